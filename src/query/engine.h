@@ -1,0 +1,37 @@
+/* engine.h - the engine's front door: one engine for the process, a SQL context for each session.
+ */
+#pragma once
+
+#include "catalog/session_catalog.h"
+
+typedef struct SkepEngine SkepEngine;
+typedef struct SkepSqlContext SkepSqlContext;
+
+typedef struct {
+    const char *data_directory;
+    const char *const *readable_paths; /* each list ends with NULL, or is NULL */
+    const char *const *writable_paths;
+    const SkepSettings *settings; /* the daemon's; they must outlive the engine */
+} SkepEngineOptions;
+
+/* Threads that plan statements need a stack of this size. */
+#define SKEP_STACK_SIZE ((size_t) 32 << 20)
+
+SkepEngine *skep_engine_new(const SkepEngineOptions *options, GError **error);
+/* After all its SQL contexts. */
+void skep_engine_free(SkepEngine *engine);
+SkepFileSystem *skep_engine_get_fs(SkepEngine *engine);
+SkepWarehouse *skep_engine_get_warehouse(SkepEngine *engine);
+
+/* A SQL context is safe from any thread, and making one does not block. */
+SkepSqlContext *skep_sql_context_new(SkepEngine *engine, const char *user);
+/* After all its query executions. */
+void skep_sql_context_free(SkepSqlContext *sql_context);
+SkepSessionCatalog *skep_sql_context_get_catalog(SkepSqlContext *sql_context);
+
+bool skep_sql_context_set(SkepSqlContext *sql_context, const char *key, const char *value,
+                          GError **error);
+/* All of them when `key` is NULL. */
+void skep_sql_context_reset(SkepSqlContext *sql_context, const char *key);
+/* The session's settings as of now, for the caller to read, overlay and free. */
+SkepSettings *skep_sql_context_copy_settings(SkepSqlContext *sql_context);

@@ -1,0 +1,38 @@
+/* query_execution.h - one SQL statement on its way through the stages: parsed, analyzed, optimized
+ * and physical.
+ *
+ * Order: new; prepare, on a thread that may block; start; the sink's finish; free. Cancel and
+ * resume are safe from any thread between new and free, and neither blocks. */
+#pragma once
+
+#include "query/engine.h"
+#include "vector/sink.h"
+
+typedef struct SkepQueryExecution SkepQueryExecution;
+
+/* Copies the text. Takes `settings`: skep_sql_context_copy_settings() with any overlay. */
+SkepQueryExecution *skep_query_execution_new(SkepSqlContext *sql_context, SkepSettings *settings,
+                                             const char *sql, size_t length);
+/* Not between start and the sink's finish. It may block on deleting files. */
+void skep_query_execution_free(SkepQueryExecution *execution);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SkepQueryExecution, skep_query_execution_free)
+
+/* Plans a query, or runs a command to its end. */
+bool skep_query_execution_prepare(SkepQueryExecution *execution, GError **error);
+
+/* These two hold once it is prepared. The schema is a STRUCT, or NULL for a command without a
+ * result, which need not be started. The count is -1 unless rows were written. */
+const SkepType *skep_query_execution_schema(const SkepQueryExecution *execution);
+int64_t skep_query_execution_modified_rows(const SkepQueryExecution *execution);
+const SkepContext *skep_query_execution_get_context(const SkepQueryExecution *execution);
+
+/* Sends the result to `sink`. A trivial query runs, and finishes the sink, before this returns. */
+void skep_query_execution_start(SkepQueryExecution *execution, SkepSink *sink);
+/* Lets it go on after the sink said SKEP_FLOW_BLOCKED, even if that call has yet to return. The
+ * sink may be called before this returns. */
+void skep_query_execution_resume(SkepQueryExecution *execution);
+/* Makes prepare, or the sink's finish, fail soon with SKEP_ERROR_QUERY_CANCELED. */
+void skep_query_execution_cancel(SkepQueryExecution *execution);
+
+/* skep_error_describe() with this statement's text. */
+char *skep_query_execution_describe_error(const SkepQueryExecution *execution, const GError *error);

@@ -1,0 +1,63 @@
+/* relation.h - a table as one statement sees it: a schema and a fixed list of files.
+ *
+ * The catalog fills it in the statement's arena, and keeps its files readable until that arena is
+ * freed. */
+#pragma once
+
+#include "plan/plan.h"
+#include "storage/formats/format.h"
+
+typedef struct SkepCache SkepCache;
+
+/* The engine's one cache of footers, statistics and columns. */
+SkepCache *skep_cache_new(const SkepSettings *settings);
+void skep_cache_free(SkepCache *cache);
+
+typedef struct {
+    SkepFileStatus status; /* as it was when the statement listed it */
+    /* A constant vector for each partition column; files of one partition share the array. */
+    const SkepVector *partition_values;
+    void *pin; /* for `open_file` */
+} SkepDataFile;
+
+typedef struct SkepRelationState SkepRelationState;
+
+struct SkepRelation {
+    const char *location;
+    const SkepFormat *format;
+    SkepOptions options;
+    const SkepType *schema; /* a STRUCT: the files' columns, then the partition columns */
+    size_t n_partition_columns;
+    const SkepDataFile *files;
+    size_t n_files;
+
+    SkepFileSystem *fs;
+    SkepCache *cache;
+    /* If set, opens a file that a later commit may have moved aside. Safe from any thread. */
+    SkepFile *(*open_file)(const SkepRelation *relation, const SkepDataFile *file, GError **error);
+    SkepRelationState *state; /* storage's own, made on first use; starts as NULL */
+};
+
+/* The schema of the relation's files, for one that has all but `schema` filled in. */
+const SkepType *skep_relation_infer_schema(SkepContext *context, const SkepRelation *relation,
+                                           GError **error);
+
+/* Estimates for the optimizer, from footers and samples. They never decide an answer. */
+
+typedef struct {
+    double n_distinct; /* without NULL; at least 1 */
+    double null_fraction;
+    bool has_bounds; /* for types that fit a word */
+    int64_t low, high;
+    double width; /* bytes */
+} SkepColumnEstimate;
+
+bool skep_relation_estimate_rows(SkepContext *context, const SkepRelation *relation, double *n_rows,
+                                 GError **error);
+bool skep_relation_estimate_column(SkepContext *context, const SkepRelation *relation,
+                                   size_t column, SkepColumnEstimate *estimate, GError **error);
+/* The share of rows for which all the conjuncts hold, where `attributes` are the relation's
+ * columns. A conjunct that fails on the sample is not an error. */
+bool skep_relation_estimate_selectivity(SkepContext *context, const SkepRelation *relation,
+                                        SkepExprList attributes, SkepExprList conjuncts,
+                                        double *selectivity, GError **error);

@@ -1,0 +1,21 @@
+/* time_zone.h - time zones, by Java's names and rules. Zones are shared, immutable, safe from any
+ * thread, and never freed. */
+#pragma once
+
+#include "base/settings.h"
+
+typedef struct SkepTimeZone SkepTimeZone;
+
+extern const SkepSetting skep_setting_time_zone; /* spark.sql.session.timeZone */
+
+/* A region (Europe/Paris), an offset (+08:00, GMT+8) or one of Java's short ids (PST). */
+const SkepTimeZone *skep_time_zone_find(const char *name, size_t length, GError **error);
+const SkepTimeZone *skep_time_zone_utc(void);
+const char *skep_time_zone_name(const SkepTimeZone *zone);
+/* True, with its seconds east of UTC, for a zone whose offset never changes. */
+bool skep_time_zone_is_fixed(const SkepTimeZone *zone, int32_t *offset);
+
+/* Between microseconds since 1970 UTC and those of the zone's wall clock. A wall-clock time in a
+ * gap moves forward by the gap's length; one that occurs twice is the earlier. */
+int64_t skep_time_zone_to_local(const SkepTimeZone *zone, int64_t instant);
+int64_t skep_time_zone_to_instant(const SkepTimeZone *zone, int64_t local);
