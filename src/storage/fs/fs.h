@@ -43,7 +43,7 @@ bool skep_fs_stat(SkepFileSystem *fs, SkepArena *arena, const char *path, SkepFi
 /* A directory's entries, sorted by name. */
 bool skep_fs_list(SkepFileSystem *fs, SkepArena *arena, const char *path,
                   SkepFileStatusList *entries, GError **error);
-/* What matches Hadoop's glob syntax, sorted; a plain path matches itself. */
+/* What matches Hadoop's glob syntax, sorted; a plain path matches itself if it exists. */
 bool skep_fs_glob(SkepFileSystem *fs, SkepArena *arena, const char *pattern,
                   SkepFileStatusList *matches, GError **error);
 
