@@ -14,11 +14,17 @@ struct SkepBuilder {
     SkepBuilder *children; /* fill a nested value's parts here, then end it */
     SkepArena *arena;
     size_t capacity;
+    size_t n_elements; /* of a LIST's child, that rows have taken */
 };
 
 SkepBuilder *skep_builder_new(SkepArena *arena, const SkepType *type);
 
+/* Makes room for this many more rows. */
+void skep_builder_reserve(SkepBuilder *builder, size_t n_rows);
+
 void skep_builder_append(SkepBuilder *builder, const SkepVector *from, size_t n_rows);
+/* The same, but long strings' bytes stay where they are. */
+void skep_builder_append_borrowing(SkepBuilder *builder, const SkepVector *from, size_t n_rows);
 void skep_builder_append_row(SkepBuilder *builder, const SkepVector *from, size_t row);
 void skep_builder_append_null(SkepBuilder *builder);
 void skep_builder_append_integer(SkepBuilder *builder, SkepInt128 value);

@@ -31,3 +31,8 @@ void skep_gather(void *to, const void *from, size_t item_size, const uint32_t *r
 
 /* The rows of any vector that fits a word, widened to 64 bits. May return its own data. */
 const int64_t *skep_vector_words(SkepArena *arena, const SkepVector *vector, size_t n_rows);
+
+/* A bitmap of the listed bits; NULL when all of them are set. */
+uint64_t *skep_gather_bits(SkepArena *arena, const uint64_t *bits, const uint32_t *rows,
+                           size_t n_rows);
+bool skep_all_bits_set(const uint64_t *bits, size_t n_bits);

@@ -1,0 +1,26 @@
+/* scheduler.h - the one pool of execution threads, shared by all queries.
+ *
+ * A task does a slice of work each time it runs, and goes to the back of the queue if it has more,
+ * so queries take turns and a short one passes a long one. */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct SkepScheduler SkepScheduler;
+typedef struct SkepTask SkepTask;
+
+/* Embedded in its owner. It may be submitted again once `run` has begun. */
+struct SkepTask {
+    /* Returns whether it wants to run again. If not, the scheduler does not touch it afterwards. */
+    bool (*run)(SkepTask *task);
+    SkepTask *next;
+};
+
+SkepScheduler *skep_scheduler_new(size_t n_threads, size_t stack_size, GError **error);
+/* Waits for the queue to run dry. */
+void skep_scheduler_free(SkepScheduler *scheduler);
+
+size_t skep_scheduler_n_threads(const SkepScheduler *scheduler);
+void skep_scheduler_submit(SkepScheduler *scheduler, SkepTask *task);
+/* Whether any task is waiting for a thread; cheap enough to ask after each batch. */
+bool skep_scheduler_is_contended(const SkepScheduler *scheduler);
