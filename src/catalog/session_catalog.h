@@ -4,7 +4,8 @@
  * It is safe from any thread. What it returns is a copy in the caller's arena. Calls may block. */
 #pragma once
 
-#include "storage/relation.h"
+#include "catalog/definitions.h"
+#include "plan/rule_executor.h"
 
 /* What all sessions share: the external catalog, global temporary views, table locks and the
  * commit journal, under a data directory that it locks. */
@@ -23,46 +24,15 @@ void skep_session_catalog_free(SkepSessionCatalog *catalog);
 const char *skep_session_catalog_database(SkepSessionCatalog *catalog, SkepArena *arena);
 bool skep_session_catalog_use(SkepSessionCatalog *catalog, const char *database, GError **error);
 
-typedef enum {
-    SKEP_TABLE_MANAGED,
-    SKEP_TABLE_EXTERNAL,
-    SKEP_TABLE_VIEW,
-} SkepTableKind;
-
-typedef struct {
-    int64_t id;
-    const char *database; /* NULL for a session's temporary one */
-    const char *name;
-    SkepTableKind kind;
-    bool temporary;
-    const SkepType *schema; /* a STRUCT, with the partition columns last */
-    size_t n_partition_columns;
-    const char *const *defaults; /* each column's DEFAULT as SQL, or NULL; NULL if none has one */
-    const char *comment;
-    const char *owner;
-    int64_t created; /* microseconds since 1970 */
-    SkepOptions properties;
-
-    const char *provider;
-    const char *location;
-    SkepOptions options;
-
-    /* A view is its text, analyzed anew in the database and with the settings of its creation. Its
-     * query's columns `view_columns` become the schema's, by name. */
-    const char *view_text;
-    const char *view_database;
-    SkepOptions view_settings;
-    const char *const *view_columns;
-} SkepTable;
-
 /* A name of one to three parts. One part means a temporary view if `temporary_too`, or else
- * context->database. Sets *table to NULL if there is none. */
+ * context->database. Sets *table to NULL if there is none. Within a statement, a name keeps the
+ * first definition that it was found to have. */
 bool skep_session_catalog_find_table(SkepSessionCatalog *catalog, SkepContext *context,
                                      SkepName name, bool temporary_too, const SkepTable **table,
                                      GError **error);
 
 /* The files of a table that is no view, as of now. Within a statement, the same table always gives
- * the same relation. */
+ * the same relation. Its schema is the one to go by: the table may just have been replaced. */
 const SkepRelation *skep_session_catalog_open_table(SkepSessionCatalog *catalog,
                                                     SkepContext *context, const SkepTable *table,
                                                     GError **error);
@@ -71,16 +41,6 @@ const SkepRelation *skep_session_catalog_open_path(SkepSessionCatalog *catalog,
                                                    SkepContext *context, const char *format,
                                                    const char *path, SkepOptions options,
                                                    GError **error);
-
-typedef struct {
-    const char **items;
-    size_t n;
-} SkepNameList;
-
-typedef struct {
-    const SkepTable **items;
-    size_t n;
-} SkepTableList;
 
 /* Sorted by name. A NULL database lists the session's temporary views. */
 bool skep_session_catalog_list_databases(SkepSessionCatalog *catalog, SkepArena *arena,
@@ -91,3 +51,40 @@ bool skep_session_catalog_list_tables(SkepSessionCatalog *catalog, SkepContext *
 /* Lets queries read `path` by its bare name; a NULL path takes the name away. */
 void skep_session_catalog_set_added_file(SkepSessionCatalog *catalog, const char *name,
                                          const char *path);
+
+/* Names as for tables. Sets *function to NULL if there is none. */
+bool skep_session_catalog_find_function(SkepSessionCatalog *catalog, SkepContext *context,
+                                        SkepName name, bool temporary_too,
+                                        const SkepSqlFunction **function, GError **error);
+/* Sorted. A NULL database lists the session's temporary functions. */
+bool skep_session_catalog_list_functions(SkepSessionCatalog *catalog, SkepArena *arena,
+                                         const char *database, SkepNameList *functions,
+                                         GError **error);
+
+typedef struct {
+    const char *name;
+    const SkepExpr *value;    /* a LITERAL of the variable's type */
+    const char *default_text; /* or NULL */
+} SkepVariable;
+
+/* For v, session.v or system.session.v; NULL if there is none. */
+const SkepVariable *skep_session_catalog_find_variable(SkepSessionCatalog *catalog,
+                                                       SkepContext *context, SkepName name);
+
+/* The settings under which a view's or a function's text is analyzed: `stored` over the context's.
+ * They last as long as the statement. */
+const SkepSettings *skep_stored_settings_apply(SkepContext *context, SkepOptions stored,
+                                               GError **error);
+/* Those of the context's settings that decide what a text means. */
+SkepOptions skep_stored_settings_capture(SkepContext *context);
+
+/* The rules that a catalog adds to the analyzer. Each list ends with NULL. */
+typedef struct {
+    const SkepRule *const *resolution; /* at the end of the Resolution batch */
+    const SkepRule *const *post_hoc;
+} SkepAnalyzerExtension;
+
+/* Before the catalog's first use. The extension must outlive it. */
+void skep_session_catalog_extend(SkepSessionCatalog *catalog,
+                                 const SkepAnalyzerExtension *extension);
+const SkepAnalyzerExtension *skep_session_catalog_get_extension(SkepSessionCatalog *catalog);

@@ -26,7 +26,12 @@ struct SkepCommandCall {
     /* What the command reports. */
     const SkepRows *rows;    /* NULL if it has no result */
     int64_t n_modified_rows; /* -1 if it writes none */
+    const SkepPlan *query;   /* of EXECUTE IMMEDIATE: analyzed, and to be run in its place */
 };
+
+/* Fills in DEFAULT, and shapes an INSERT's query to its table. For skep_session_catalog_extend().
+ */
+extern const SkepAnalyzerExtension skep_command_rules;
 
 /* Runs an analyzed COMMAND other than EXPLAIN. It blocks. */
 bool skep_command_run(SkepCommandCall *call, const SkepPlan *analyzed, GError **error);

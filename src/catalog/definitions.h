@@ -1,0 +1,124 @@
+/* definitions.h - what a catalog knows of databases, tables, partitions and functions.
+ *
+ * A definition is immutable and lives in an arena. To change one, copy the struct. Names are in
+ * lower case, and locations are resolved paths without `file:`. */
+#pragma once
+
+#include "storage/relation.h"
+
+#define SKEP_CATALOG_NAME "spark_catalog"
+#define SKEP_DEFAULT_DATABASE "default"
+#define SKEP_GLOBAL_TEMPORARY_DATABASE "global_temp"
+
+typedef struct {
+    const char **items;
+    size_t n;
+} SkepNameList;
+
+typedef struct {
+    const char *name;
+    const char *comment;
+    const char *owner;
+    const char *location;
+    SkepOptions properties;
+} SkepDatabase;
+
+typedef enum {
+    SKEP_TABLE_MANAGED,
+    SKEP_TABLE_EXTERNAL,
+    SKEP_TABLE_VIEW,
+} SkepTableKind;
+
+/* What a view does when its query comes to give other columns than it did. */
+typedef enum {
+    SKEP_VIEW_COMPENSATION,   /* casts to the stored types */
+    SKEP_VIEW_BINDING,        /* casts only without loss */
+    SKEP_VIEW_TYPE_EVOLUTION, /* takes the new types */
+    SKEP_VIEW_EVOLUTION,      /* takes the new columns */
+} SkepViewSchemaMode;
+
+extern const char *const skep_view_schema_modes[]; /* as SQL spells them; ends with NULL */
+
+typedef struct {
+    int64_t id;           /* never used again; 0 for a temporary one */
+    const char *database; /* NULL for a session's temporary one */
+    const char *name;
+    SkepTableKind kind; /* a temporary view over files is EXTERNAL */
+    bool temporary;
+    const SkepType *schema; /* a STRUCT, with the partition columns last */
+    size_t n_partition_columns;
+    const char *const *defaults; /* each column's DEFAULT as SQL, or NULL; NULL if none has one */
+    const char *comment;
+    const char *owner;
+    int64_t created; /* microseconds since 1970 */
+    SkepOptions properties;
+    SkepOptions statistics; /* what ANALYZE found; only shown, never relied on */
+
+    const char *provider; /* a format's name, or "hive" for a table with these three classes */
+    const char *serde, *input_format, *output_format;
+    const char *location;
+    SkepOptions options; /* OPTIONS, or SERDEPROPERTIES */
+    int n_buckets;
+    SkepName bucket_columns, sort_columns; /* a part for each */
+
+    /* A view is its text, analyzed anew in the database and with the settings of its creation. Its
+     * query's columns `view_columns` become the schema's, by name. */
+    const char *view_text;
+    const char *view_database;
+    SkepOptions view_settings;
+    const char *const *view_columns;
+    SkepViewSchemaMode view_schema_mode;
+} SkepTable;
+
+typedef struct {
+    const SkepTable **items;
+    size_t n;
+} SkepTableList;
+
+static inline size_t skep_table_n_data_columns(const SkepTable *table)
+{
+    return table->schema->n_fields - table->n_partition_columns;
+}
+
+static inline const SkepField *skep_table_partition_columns(const SkepTable *table)
+{
+    return table->schema->fields + skep_table_n_data_columns(table);
+}
+
+static inline const char *skep_table_default(const SkepTable *table, size_t column)
+{
+    return table->defaults == NULL ? NULL : table->defaults[column];
+}
+
+/* `spark_catalog`.`db`.`t`, for messages. */
+const char *skep_table_quote(SkepArena *arena, const SkepTable *table);
+
+typedef struct {
+    const char *name;     /* a=1/b=x, escaped as in Hive's folders */
+    const char *location; /* NULL for the folder of that name; else absolute, or under the table */
+    int64_t created;
+} SkepPartition;
+
+typedef struct {
+    SkepPartition *items;
+    size_t n;
+} SkepPartitionList;
+
+/* A function written in SQL. Like a view, it is its text. */
+typedef struct {
+    const char *database; /* NULL for a temporary one */
+    const char *name;
+    const SkepType *parameters;  /* a STRUCT */
+    const char *const *defaults; /* each parameter's DEFAULT as SQL, or NULL; NULL if none has */
+    const SkepType *result;      /* for a table function, a STRUCT of its columns */
+    bool returns_table;
+    const char *body;
+    bool body_is_query; /* else it is an expression */
+    const char *body_database;
+    SkepOptions settings;
+    bool deterministic;
+    bool reads_data;
+    const char *comment;
+    const char *owner;
+    int64_t created;
+} SkepSqlFunction;
