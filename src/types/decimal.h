@@ -11,6 +11,11 @@ static inline bool skep_decimal_fits(SkepInt128 value, int precision)
     return value > -skep_powers_of_ten[precision] && value < skep_powers_of_ten[precision];
 }
 
+static inline SkepUInt128 skep_magnitude(SkepInt128 value)
+{
+    return value < 0 ? -(SkepUInt128) value : (SkepUInt128) value;
+}
+
 /* Rounds half away from zero. The divisor is not 0. */
 SkepInt128 skep_divide_half_up(SkepInt128 dividend, SkepInt128 divisor);
 
@@ -23,9 +28,14 @@ bool skep_decimal_multiply(SkepInt128 a, int a_scale, SkepInt128 b, int b_scale,
                            const SkepType *type, SkepInt128 *result);
 bool skep_decimal_divide(SkepInt128 a, int a_scale, SkepInt128 b, int b_scale, const SkepType *type,
                          SkepInt128 *result);
+/* With the sign of `a`. */
+bool skep_decimal_remainder(SkepInt128 a, int a_scale, SkepInt128 b, int b_scale,
+                            const SkepType *type, SkepInt128 *result);
 
 /* The nearest double. */
 double skep_decimal_to_double(SkepInt128 value, int scale);
+/* From the digits that the double prints as; false for NaN and infinities too. */
+bool skep_decimal_from_double(double value, const SkepType *type, SkepInt128 *result);
 
 /* The DECIMAL that holds every value of a numeric type; a DECIMAL itself. */
 const SkepType *skep_decimal_for_type(const SkepType *type);

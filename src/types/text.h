@@ -8,15 +8,21 @@
 #define SKEP_SCALAR_TEXT_SIZE 128
 
 size_t skep_write_integer(char *text, int64_t value);
+size_t skep_write_padded(char *text, uint64_t value, size_t width); /* with leading zeros */
 size_t skep_write_decimal(char *text, SkepInt128 value, int scale); /* never with an exponent */
 size_t skep_write_double(char *text, double value);                 /* as Java: 1.0, 1.0E10, NaN */
 size_t skep_write_float(char *text, float value);
+/* As Java's BigDecimal.toString(), which gives small values an exponent: 1.5E-8. */
+size_t skep_write_decimal_scientific(char *text, SkepInt128 value, int scale);
 size_t skep_write_date(char *text, int32_t days);
 size_t skep_write_timestamp(char *text, int64_t local_microseconds);
 size_t skep_write_time(char *text, int64_t nanoseconds);
 size_t skep_write_year_month(char *text, int32_t months, const SkepType *type);
 size_t skep_write_day_time(char *text, int64_t microseconds, const SkepType *type);
 size_t skep_write_interval(char *text, SkepInterval interval);
+/* As clients get them: 1-2 and 1 02:03:04.500000000. */
+size_t skep_write_bare_year_month(char *text, int32_t months);
+size_t skep_write_bare_day_time(char *text, int64_t microseconds);
 
 typedef enum {
     SKEP_READ_OK,

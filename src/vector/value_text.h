@@ -14,6 +14,9 @@ typedef enum {
 void skep_value_append_text(GString *text, const SkepVector *vector, size_t row,
                             SkepTextStyle style, const SkepTimeZone *zone);
 
+/* In quotes, with JSON's escapes. */
+void skep_append_json_string(GString *text, const char *bytes, size_t length);
+
 /* A flat STRING vector with each row's text, and NULL where the row is NULL. */
 SkepVector skep_vector_to_text(SkepArena *arena, const SkepVector *vector, size_t n_rows,
                                SkepTextStyle style, const SkepTimeZone *zone);
