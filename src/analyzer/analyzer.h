@@ -4,6 +4,25 @@
 #include "catalog/session_catalog.h"
 
 /* Runs the analyzer's batches, then CheckAnalysis. Under a COMMAND it resolves the queries. No two
- * nodes of the result define the same attribute id. */
+ * nodes of the result define the same attribute id.
+ *
+ * Under CREATE VIEW and ALTER VIEW it also refuses a view that would read itself, and a permanent
+ * one that would read a temporary object. */
 const SkepPlan *skep_analyze(SkepContext *context, SkepSessionCatalog *catalog,
                              const SkepPlan *parsed, GError **error);
+
+/* An expression that reads no table's columns, such as a DEFAULT. It may hold subqueries. */
+const SkepExpr *skep_analyze_expression(SkepContext *context, SkepSessionCatalog *catalog,
+                                        const SkepExpr *parsed, GError **error);
+
+/* Puts `values` in the places of a parsed plan's ? and :name markers. Each value is a LITERAL, or
+ * an ALIAS over one if it has a name. */
+const SkepPlan *skep_bind_parameters(SkepContext *context, const SkepPlan *parsed,
+                                     SkepExprList values, GError **error);
+
+/* Checks the body of a function that is being created, and gives its result type: the declared one
+ * or, if `function->result` is NULL, the body's. It refuses a function that would call itself, and
+ * a permanent one that would read a temporary object. `facts` gets those of the body. */
+const SkepType *skep_analyze_function(SkepContext *context, SkepSessionCatalog *catalog,
+                                      const SkepSqlFunction *function, SkepFacts *facts,
+                                      GError **error);
