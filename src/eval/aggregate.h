@@ -30,6 +30,7 @@ struct SkepAggregate {
     /* Fills `out` as a kernel does. A state may be updated and finished again afterwards. In
      * `merge` and `finish` there is no call->args; types are in call->expr. */
     bool (*finish)(SkepCall *call, SkepStates states, SkepVector *out, GError **error);
+    bool ignores_values;     /* only which arguments are NULL matters: it gets no call->args */
     bool ignores_duplicates; /* DISTINCT changes nothing: min, max */
     bool order_matters;      /* first, last, collect_list */
 };

@@ -57,6 +57,7 @@ typedef enum {
 typedef SkepUInt128 SkepFacts;
 
 #define SKEP_HAS(expr_kind) ((SkepFacts) 1 << (expr_kind))
+#define SKEP_HAS_EXPANDABLE SKEP_HAS(60) /* a call that stands for other calls */
 #define SKEP_HAS_NONDETERMINISTIC SKEP_HAS(61)
 #define SKEP_HAS_FALLIBLE SKEP_HAS(62) /* may fail on some values: must stay guarded */
 #define SKEP_HAS_GENERATOR SKEP_HAS(63)
@@ -74,6 +75,7 @@ typedef struct {
     SkepMode mode;
     const SkepTimeZone *time_zone;
     bool implicit; /* a CAST that the user did not write, and names do not show */
+    bool never_null; /* else a nullable argument makes a CALL or CAST nullable */
     bool distinct, ignore_nulls, respect_nulls, filtered;
     bool is_call;       /* IDENTIFIER(...)(...) */
     bool operator_form; /* written with a keyword or a sign, not as name(...) */
@@ -176,6 +178,8 @@ SkepExprList skep_exprs_concat(SkepArena *arena, SkepExprList first, SkepExprLis
 SkepExprList skep_exprs_of(SkepArena *arena, const SkepExpr *first, ...) G_GNUC_NULL_TERMINATED;
 SkepFacts skep_exprs_facts(SkepExprList list);
 bool skep_exprs_resolved(SkepExprList list);
+/* Whether both hold the very same nodes. */
+bool skep_exprs_identical(SkepExprList a, SkepExprList b);
 /* Where an equal expression stands, and where the column `id` does; -1 if nowhere. */
 ptrdiff_t skep_exprs_find(SkepExprList list, const SkepExpr *expr);
 ptrdiff_t skep_exprs_find_id(SkepExprList list, uint32_t id);

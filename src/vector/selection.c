@@ -232,3 +232,35 @@ const int64_t *skep_vector_words(SkepArena *arena, const SkepVector *vector, siz
     widen(words, values.data, values.physical, n_rows);
     return words;
 }
+
+uint64_t *skep_rows_without_nulls(SkepArena *arena, const SkepVector *vectors, size_t n_vectors,
+                                  size_t n_rows)
+{
+    size_t n_words = skep_bitmap_words(n_rows);
+    uint64_t *all = NULL;
+    for (size_t i = 0; i < n_vectors; i++) {
+        const uint64_t *valid = skep_vector_valid_rows(arena, &vectors[i], n_rows);
+        if (valid != NULL && all == NULL)
+            all = skep_arena_copy(arena, valid, n_words * sizeof(uint64_t));
+        for (size_t word = 0; valid != NULL && word < n_words; word++)
+            all[word] &= valid[word];
+    }
+    return all;
+}
+
+SKEP_SIMD size_t skep_mask_count(const uint8_t *mask, size_t n_rows)
+{
+    uint32_t count = 0;
+    for (size_t row = 0; row < n_rows; row++)
+        count += mask[row];
+    return count;
+}
+
+SKEP_SIMD size_t skep_select_by_mask_not(SkepArena *arena, const uint8_t *mask,
+                                         const uint32_t *rows, size_t n_rows, uint32_t *selected)
+{
+    uint8_t *restrict opposite = skep_arena_alloc(arena, n_rows);
+    for (size_t row = 0; row < n_rows; row++)
+        opposite[row] = mask[row] ^ 1;
+    return skep_select_by_mask(opposite, rows, n_rows, selected);
+}

@@ -36,3 +36,13 @@ const int64_t *skep_vector_words(SkepArena *arena, const SkepVector *vector, siz
 uint64_t *skep_gather_bits(SkepArena *arena, const uint64_t *bits, const uint32_t *rows,
                            size_t n_rows);
 bool skep_all_bits_set(const uint64_t *bits, size_t n_bits);
+
+/* A new bitmap of the rows in which none of `vectors` is NULL; NULL when that is all of them. */
+uint64_t *skep_rows_without_nulls(SkepArena *arena, const SkepVector *vectors, size_t n_vectors,
+                                  size_t n_rows);
+
+/* How many of a mask's bytes are 1. */
+size_t skep_mask_count(const uint8_t *mask, size_t n_rows);
+/* Like skep_select_by_mask(), for the places where the mask is 0. */
+size_t skep_select_by_mask_not(SkepArena *arena, const uint8_t *mask, const uint32_t *rows,
+                               size_t n_rows, uint32_t *selected);

@@ -29,7 +29,8 @@ typedef struct {
 
 /* Says that a vector's slots outlast the batch: within a statement, a code under the same id
  * always means the same value, so work on a slot can be remembered. It may gain slots from one
- * batch to the next, and its values need not differ from each other. */
+ * batch to the next, and its values need not differ from each other. A slot may get its value only
+ * when the first row reads it, so never work ahead on slots that no row has read. */
 typedef struct {
     uint64_t id;
     uint32_t n_slots;

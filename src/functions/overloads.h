@@ -1,0 +1,8 @@
+/* overloads.h - picks the overload that fits a call's arguments. */
+#pragma once
+
+#include "functions/bind.h"
+
+/* Puts binding->args in the order of the parameters, adds defaults, and casts them. Sets
+ * binding->result_type where the signature decides it. */
+const SkepOverload *skep_choose_overload(SkepBinding *binding, GError **error);
