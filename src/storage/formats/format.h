@@ -59,7 +59,9 @@ typedef struct SkepFileWriter SkepFileWriter;
 
 typedef struct {
     const char *name;
-    const char *extension;
+    const char *extension; /* with its dot */
+    /* Optional: what follows it, such as ".gz", when the options compress whole files. */
+    const char *(*codec_extension)(SkepOptions options);
     bool columnar; /* reading one column costs less than reading them all */
 
     SkepFooter *(*read_footer)(SkepFile *file, SkepOptions options, GError **error);
@@ -81,6 +83,9 @@ typedef struct {
      * one for strings. It lasts until the next `advance` or the reset of `arena`. */
     bool (*read_column)(SkepPieceReader *reader, size_t column, const uint32_t *rows, size_t n_rows,
                         SkepArena *arena, SkepVector *out, GError **error);
+    /* Optional. What the file's indexes claim about a column of the stretch at hand. */
+    bool (*stretch_statistics)(SkepPieceReader *reader, size_t column,
+                               SkepPieceStatistics *statistics);
     void (*close_piece)(SkepPieceReader *reader);
 
     /* Fails for a schema or an option that the format cannot write. Optional. */

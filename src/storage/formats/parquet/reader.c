@@ -1,0 +1,124 @@
+/* reader.c - the Parquet format: a piece is a row group, and a column is opened when first read. */
+#include "storage/formats/columns.h"
+#include "storage/formats/parquet/leaf_reader.h"
+#include "storage/formats/parquet/nested_reader.h"
+#include "storage/formats/registry.h"
+
+typedef struct {
+    bool opened;
+    ParquetLeafReader *flat; /* both are NULL for a column that the file lacks */
+    ParquetNestedReader *nested;
+    uint64_t next_nested_row;
+} Column;
+
+typedef struct {
+    SkepArena *arena;
+    SkepReadRequest request;
+    size_t row_group;
+    uint64_t first_row; /* of the stretch */
+    size_t length;
+    Column *columns;
+} RowGroupReader;
+
+static SkepPieceReader *open_piece(const SkepReadRequest *request, size_t piece, GError **error)
+{
+    SkepArena *arena = skep_arena_new(request->context->memory);
+    RowGroupReader *reader = skep_new(arena, RowGroupReader);
+    *reader = (RowGroupReader){
+        .arena = arena,
+        .request = *request,
+        .row_group = piece,
+        .columns = skep_new_array(arena, Column, request->n_columns),
+    };
+    return (SkepPieceReader *) reader;
+}
+
+static void close_piece(SkepPieceReader *piece)
+{
+    skep_arena_free(((RowGroupReader *) piece)->arena);
+}
+
+static bool advance(SkepPieceReader *piece, size_t *n_rows, GError **error)
+{
+    RowGroupReader *reader = (RowGroupReader *) piece;
+    reader->first_row += reader->length;
+    uint64_t left = reader->request.footer->piece_rows[reader->row_group] - reader->first_row;
+    *n_rows = reader->length = MIN(left, SKEP_VECTOR_SIZE);
+    return true;
+}
+
+static bool open_column(RowGroupReader *reader, const SkepField *wanted, Column *column,
+                        GError **error)
+{
+    const ParquetField *root = &((const ParquetFooter *) reader->request.footer)->root;
+    size_t index;
+    if (!skep_column_find(root->type, wanted->name, &index, error))
+        return false;
+    column->opened = true;
+    if (index == root->n_children || wanted->type->id == SKEP_TYPE_NULL)
+        return true;
+    const ParquetField *field = &root->children[index];
+    if (field->element != NULL && skep_column_can_convert(field->type, wanted->type))
+        column->flat = skep_parquet_leaf_new(reader->arena, &reader->request, reader->row_group,
+                                             field, wanted->type, error);
+    else
+        column->nested = skep_parquet_nested_new(reader->arena, &reader->request, reader->row_group,
+                                                 field, wanted->type, error);
+    return column->flat != NULL || column->nested != NULL;
+}
+
+static bool read_nested(RowGroupReader *reader, Column *column, SkepArena *arena, SkepVector *out,
+                        GError **error)
+{
+    for (; column->next_nested_row < reader->first_row;
+         column->next_nested_row += SKEP_VECTOR_SIZE) {
+        g_autoptr(SkepArena) skipped = skep_arena_new(reader->arena->memory);
+        if (!skep_parquet_nested_read(column->nested, SKEP_VECTOR_SIZE, skipped, out, error))
+            return false;
+    }
+    column->next_nested_row += reader->length;
+    return skep_parquet_nested_read(column->nested, reader->length, arena, out, error);
+}
+
+static bool read_column(SkepPieceReader *piece, size_t index, const uint32_t *rows, size_t n_rows,
+                        SkepArena *arena, SkepVector *out, GError **error)
+{
+    RowGroupReader *reader = (RowGroupReader *) piece;
+    const SkepField *wanted = &reader->request.columns[index];
+    Column *column = &reader->columns[index];
+    if (rows == NULL || n_rows == reader->length) {
+        rows = NULL;
+        n_rows = reader->length;
+    }
+    bool done = column->opened || open_column(reader, wanted, column, error);
+    if (done && column->flat != NULL) {
+        done = skep_parquet_leaf_read_flat(column->flat, reader->first_row, reader->length, rows,
+                                           n_rows, arena, out, error);
+    } else if (done && column->nested != NULL) {
+        done = read_nested(reader, column, arena, out, error);
+        if (done && rows != NULL)
+            *out = skep_vector_gather(arena, out, rows, n_rows);
+    } else if (done) {
+        *out = skep_vector_null(arena, wanted->type);
+    }
+    return done || skep_fail_in_file(error, reader->request.file);
+}
+
+const SkepFormat skep_format_parquet = {
+    .name = "parquet",
+    .extension = ".parquet",
+    .columnar = true,
+    .read_footer = skep_parquet_read_footer,
+    .free_footer = skep_parquet_free_footer,
+    .piece_statistics = skep_parquet_piece_statistics,
+    .open_piece = open_piece,
+    .advance = advance,
+    .read_column = read_column,
+    .close_piece = close_piece,
+    .check_writable = skep_parquet_check_writable,
+    .open_writer = skep_parquet_open_writer,
+    .write_batch = skep_parquet_write_batch,
+    .written_size = skep_parquet_written_size,
+    .finish_writer = skep_parquet_finish_writer,
+    .free_writer = skep_parquet_free_writer,
+};
