@@ -15,6 +15,19 @@ typedef struct {
     size_t n;
 } SkepNameList;
 
+void skep_names_add(SkepArena *arena, SkepNameList *list, const char *name);
+void skep_names_sort(SkepNameList *list);
+
+/* These give new lists. Unlike options, properties tell letter cases apart. */
+SkepOptions skep_properties_with(SkepArena *arena, SkepOptions properties, const char *key,
+                                 const char *value);
+SkepOptions skep_properties_without(SkepArena *arena, SkepOptions properties, const char *key);
+SkepOptions skep_properties_sorted(SkepArena *arena, SkepOptions properties);
+const char *skep_properties_get(SkepOptions properties, const char *key);
+
+/* A database's or a table's name as that of a folder. */
+const char *skep_folder_name(SkepArena *arena, const char *name);
+
 typedef struct {
     const char *name;
     const char *comment;
@@ -28,6 +41,8 @@ typedef enum {
     SKEP_TABLE_EXTERNAL,
     SKEP_TABLE_VIEW,
 } SkepTableKind;
+
+extern const char *const skep_table_kinds[]; /* as DESCRIBE spells them */
 
 /* What a view does when its query comes to give other columns than it did. */
 typedef enum {
@@ -75,6 +90,9 @@ typedef struct {
     size_t n;
 } SkepTableList;
 
+void skep_tables_add(SkepArena *arena, SkepTableList *list, const SkepTable *table);
+int64_t skep_table_new_id(void);
+
 static inline size_t skep_table_n_data_columns(const SkepTable *table)
 {
     return table->schema->n_fields - table->n_partition_columns;
@@ -92,10 +110,14 @@ static inline const char *skep_table_default(const SkepTable *table, size_t colu
 
 /* `spark_catalog`.`db`.`t`, for messages. */
 const char *skep_table_quote(SkepArena *arena, const SkepTable *table);
+/* Where the column of this name, in any letter case, stands; -1 if nowhere. */
+ptrdiff_t skep_schema_find(const SkepType *schema, const char *name);
+/* Whether rows that were shaped for one definition can be stored under, or read with, the other. */
+bool skep_table_same_storage(const SkepTable *a, const SkepTable *b);
 
 typedef struct {
     const char *name;     /* a=1/b=x, escaped as in Hive's folders */
-    const char *location; /* NULL for the folder of that name; else absolute, or under the table */
+    const char *location; /* NULL for the folder of that name; else absolute, or ./ in the table */
     int64_t created;
 } SkepPartition;
 
@@ -103,6 +125,8 @@ typedef struct {
     SkepPartition *items;
     size_t n;
 } SkepPartitionList;
+
+void skep_partitions_add(SkepArena *arena, SkepPartitionList *list, SkepPartition partition);
 
 /* A function written in SQL. Like a view, it is its text. */
 typedef struct {

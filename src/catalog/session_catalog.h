@@ -31,8 +31,8 @@ bool skep_session_catalog_find_table(SkepSessionCatalog *catalog, SkepContext *c
                                      SkepName name, bool temporary_too, const SkepTable **table,
                                      GError **error);
 
-/* The files of a table that is no view, as of now. Within a statement, the same table always gives
- * the same relation. Its schema is the one to go by: the table may just have been replaced. */
+/* For a table that is no view. Within a statement, the same table always gives the same relation.
+ * It has no files until skep_session_catalog_list_files(). */
 const SkepRelation *skep_session_catalog_open_table(SkepSessionCatalog *catalog,
                                                     SkepContext *context, const SkepTable *table,
                                                     GError **error);
@@ -41,6 +41,14 @@ const SkepRelation *skep_session_catalog_open_path(SkepSessionCatalog *catalog,
                                                    SkepContext *context, const char *format,
                                                    const char *path, SkepOptions options,
                                                    GError **error);
+
+/* Lists, as of one moment, the files of all the tables that an analyzed plan scans, leaving out
+ * partitions that its filters reject. A relation is listed only once. Fails with WRITE_CONFLICT if
+ * a table was altered since it was found; the statement should then be ended and analyzed anew. */
+bool skep_session_catalog_list_files(SkepSessionCatalog *catalog, SkepContext *context,
+                                     const SkepPlan *analyzed, GError **error);
+/* Lets go of the statement's files, as freeing its arena would. It may block on deleting them. */
+void skep_session_catalog_end_statement(SkepSessionCatalog *catalog, SkepContext *context);
 
 /* Sorted by name. A NULL database lists the session's temporary views. */
 bool skep_session_catalog_list_databases(SkepSessionCatalog *catalog, SkepArena *arena,

@@ -1,0 +1,73 @@
+/* external_catalog.h - where databases, tables, partitions and functions are kept.
+ *
+ * Calls are safe from any thread, may block, and return copies in the caller's arena. Nothing is
+ * changed but through the journal, whose record carries SkepCatalogChanges. */
+#pragma once
+
+#include "catalog/definitions.h"
+#include "storage/commit/journal.h"
+
+typedef enum {
+    SKEP_CHANGE_PUT_DATABASE,
+    SKEP_CHANGE_DROP_DATABASE, /* with all that is in it */
+    SKEP_CHANGE_PUT_TABLE,     /* known by its id, so this also renames */
+    SKEP_CHANGE_DROP_TABLE,    /* with its partitions */
+    SKEP_CHANGE_PUT_PARTITION, /* of `table` */
+    SKEP_CHANGE_DROP_PARTITION,
+    SKEP_CHANGE_PUT_FUNCTION,
+    SKEP_CHANGE_DROP_FUNCTION,
+} SkepChangeKind;
+
+typedef struct {
+    SkepChangeKind kind;
+    union {
+        const SkepDatabase *database;
+        const SkepTable *table;
+        const SkepSqlFunction *function;
+    };
+    SkepPartition partition;
+} SkepChange;
+
+struct SkepCatalogChanges {
+    SkepChange *items;
+    size_t n;
+};
+
+typedef struct SkepExternalCatalog SkepExternalCatalog;
+
+/* What is not found is NULL, or has a NULL name. Lists are sorted by name. */
+struct SkepExternalCatalog {
+    SkepJournal journal;
+    const char *daemon_id; /* the same at every start */
+
+    bool (*get_database)(SkepExternalCatalog *catalog, SkepArena *arena, const char *name,
+                         const SkepDatabase **database, GError **error);
+    bool (*list_databases)(SkepExternalCatalog *catalog, SkepArena *arena, SkepNameList *names,
+                           GError **error);
+
+    bool (*get_table)(SkepExternalCatalog *catalog, SkepArena *arena, const char *database,
+                      const char *name, const SkepTable **table, GError **error);
+    bool (*list_tables)(SkepExternalCatalog *catalog, SkepArena *arena, const char *database,
+                        SkepTableList *tables, GError **error);
+    bool (*list_table_names)(SkepExternalCatalog *catalog, SkepArena *arena, const char *database,
+                             bool views_only, SkepNameList *names, GError **error);
+    /* Those whose location is `folder` or lies under it. */
+    bool (*list_tables_within)(SkepExternalCatalog *catalog, SkepArena *arena, const char *folder,
+                               SkepTableList *tables, GError **error);
+
+    bool (*get_partition)(SkepExternalCatalog *catalog, SkepArena *arena, const SkepTable *table,
+                          const char *name, SkepPartition *partition, GError **error);
+    bool (*list_partitions)(SkepExternalCatalog *catalog, SkepArena *arena, const SkepTable *table,
+                            SkepPartitionList *partitions, GError **error);
+
+    bool (*get_function)(SkepExternalCatalog *catalog, SkepArena *arena, const char *database,
+                         const char *name, const SkepSqlFunction **function, GError **error);
+    bool (*list_functions)(SkepExternalCatalog *catalog, SkepArena *arena, const char *database,
+                           SkepNameList *names, GError **error);
+
+    void (*free)(SkepExternalCatalog *catalog);
+};
+
+/* The catalog in `data_directory`, made if it is not there. One of a newer version is refused, and
+ * left untouched. */
+SkepExternalCatalog *skep_sqlite_catalog_open(const char *data_directory, GError **error);

@@ -1,0 +1,407 @@
+/* statement.c - a statement's tables, and the listing of their files.
+ *
+ * Analysis only opens a table. Listing waits until the whole plan is known, so that all its tables
+ * are listed under one lock, and only the partitions that it can need. */
+#include "catalog/statement.h"
+
+#include "catalog/partitions.h"
+#include "catalog/pruning.h"
+#include "catalog/table_format.h"
+#include "storage/fs/access.h"
+#include "storage/fs/path.h"
+#include "storage/listing.h"
+
+typedef struct {
+    const SkepPlan *scan;
+    SkepExprList conjuncts;
+} Use;
+
+typedef struct {
+    SkepRelation relation;
+    const SkepTable *table;
+    bool listed;
+    bool whole; /* all its partitions are needed; else those that one of the uses needs */
+    Use *uses;
+    size_t n_uses;
+} OpenedTable;
+
+struct SkepStatement {
+    SkepSessionCatalog *catalog; /* NULL once it has ended */
+    SkepContext *context;
+    GHashTable *definitions; /* a set of SkepTables, by name */
+    GHashTable *by_table;    /* OpenedTables */
+    GHashTable *by_relation;
+    GPtrArray *opened;
+    GPtrArray *snapshots;
+};
+
+static guint hash_table_name(gconstpointer table)
+{
+    return g_str_hash(((const SkepTable *) table)->name);
+}
+
+static gboolean same_table_name(gconstpointer a, gconstpointer b)
+{
+    const SkepTable *first = a;
+    const SkepTable *second = b;
+    return strcmp(first->name, second->name) == 0 &&
+           g_strcmp0(first->database, second->database) == 0;
+}
+
+static void statement_end(void *data)
+{
+    SkepStatement *statement = data;
+    SkepSessionCatalog *catalog = g_steal_pointer(&statement->catalog);
+    if (catalog == NULL)
+        return;
+    g_mutex_lock(&catalog->mutex);
+    g_hash_table_remove(catalog->statements, statement->context);
+    g_mutex_unlock(&catalog->mutex);
+    g_hash_table_unref(statement->definitions);
+    g_hash_table_unref(statement->by_table);
+    g_hash_table_unref(statement->by_relation);
+    g_ptr_array_unref(statement->opened);
+    g_ptr_array_unref(statement->snapshots);
+}
+
+static SkepStatement *find_statement(SkepSessionCatalog *catalog, const SkepContext *context)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&catalog->mutex);
+    return catalog->statements == NULL ? NULL : g_hash_table_lookup(catalog->statements, context);
+}
+
+SkepStatement *skep_statement_get(SkepSessionCatalog *catalog, SkepContext *context)
+{
+    SkepStatement *statement = find_statement(catalog, context);
+    if (statement != NULL)
+        return statement;
+    statement = skep_new(context->arena, SkepStatement);
+    *statement = (SkepStatement){
+        .catalog = catalog,
+        .context = context,
+        .definitions = g_hash_table_new(hash_table_name, same_table_name),
+        .by_table = g_hash_table_new(hash_table_name, same_table_name),
+        .by_relation = g_hash_table_new(NULL, NULL),
+        .opened = g_ptr_array_new(),
+        .snapshots = g_ptr_array_new_with_free_func((GDestroyNotify) skep_snapshot_free),
+    };
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&catalog->mutex);
+    if (catalog->statements == NULL)
+        catalog->statements = g_hash_table_new(NULL, NULL);
+    g_hash_table_insert(catalog->statements, context, statement);
+    return skep_arena_own(context->arena, statement, statement_end);
+}
+
+void skep_session_catalog_end_statement(SkepSessionCatalog *catalog, SkepContext *context)
+{
+    SkepStatement *statement = find_statement(catalog, context);
+    if (statement != NULL)
+        statement_end(statement);
+}
+
+const SkepTable *skep_statement_recall_table(SkepStatement *statement, const char *database,
+                                             const char *name)
+{
+    SkepTable key = { .database = database, .name = name };
+    return g_hash_table_lookup(statement->definitions, &key);
+}
+
+void skep_statement_remember_table(SkepStatement *statement, const SkepTable *table)
+{
+    g_hash_table_add(statement->definitions, (SkepTable *) table);
+}
+
+/* Opening. */
+
+static SkepFile *open_listed_file(const SkepRelation *relation, const SkepDataFile *file,
+                                  GError **error)
+{
+    return skep_snapshot_open(file->pin, relation->fs, &file->status, error);
+}
+
+/* Other programs write a table's files too, so NOT NULL is no promise about what is read. */
+static const SkepType *all_nullable(SkepArena *arena, const SkepType *type)
+{
+    if (!skep_type_is_nested(type))
+        return type;
+    if (type->id == SKEP_TYPE_ARRAY)
+        return skep_type_array(arena, all_nullable(arena, type->element), true);
+    if (type->id == SKEP_TYPE_MAP)
+        return skep_type_map(arena, all_nullable(arena, skep_map_key_type(type)),
+                             all_nullable(arena, skep_map_value_type(type)), true);
+    SkepField *fields = skep_new_unset(arena, SkepField, type->n_fields);
+    for (size_t i = 0; i < type->n_fields; i++) {
+        fields[i] = type->fields[i];
+        fields[i].type = all_nullable(arena, fields[i].type);
+        fields[i].nullable = true;
+    }
+    return skep_type_struct(arena, fields, type->n_fields);
+}
+
+bool skep_relation_init(SkepRelation *relation, SkepWarehouse *warehouse, SkepArena *arena,
+                        const SkepTable *table, GError **error)
+{
+    *relation = (SkepRelation){
+        .location = table->location,
+        .format = skep_table_format(table, error),
+        .options = skep_table_format_options(arena, table),
+        .schema = table->schema == NULL ? NULL : all_nullable(arena, table->schema),
+        .n_partition_columns = table->n_partition_columns,
+        .fs = warehouse->fs,
+        .cache = warehouse->cache,
+    };
+    return relation->format != NULL;
+}
+
+static SkepSnapshot *take_snapshot(SkepStatement *statement)
+{
+    SkepSnapshot *snapshot = skep_committer_snapshot(statement->catalog->warehouse->committer);
+    g_ptr_array_add(statement->snapshots, snapshot);
+    return snapshot;
+}
+
+static void pin_files(SkepRelation *relation, SkepSnapshot *snapshot)
+{
+    for (size_t i = 0; i < relation->n_files; i++)
+        ((SkepDataFile *) relation->files)[i].pin = snapshot;
+    relation->open_file = open_listed_file;
+}
+
+/* Files that are named by a path may decide the columns, so they are listed at once. */
+static bool discover_now(SkepStatement *statement, SkepRelation *relation, GError **error)
+{
+    SkepContext *context = statement->context;
+    const char *key = relation->location;
+    size_t plain_length = strcspn(key, "*?[{");
+    if (key[plain_length] != '\0')
+        key = skep_arena_strndup(context->arena, key,
+                                 (size_t) ((char *) memrchr(key, '/', plain_length) - key) + 1);
+    g_autofree char *folder = g_canonicalize_filename(key, "/");
+    const char *keys[] = { folder };
+    g_autoptr(SkepLock) lock =
+        skep_committer_lock(statement->catalog->warehouse->committer, context, SKEP_LOCK_LIST,
+                            (SkepLockKeys){ keys, 1 }, error);
+    if (lock == NULL || !skep_relation_discover(context, relation, error))
+        return false;
+    pin_files(relation, take_snapshot(statement));
+    return true;
+}
+
+static OpenedTable *open_table(SkepStatement *statement, const SkepTable *table, GError **error)
+{
+    OpenedTable *opened = g_hash_table_lookup(statement->by_table, table);
+    if (opened != NULL)
+        return opened;
+    SkepArena *arena = statement->context->arena;
+    opened = skep_new(arena, OpenedTable);
+    opened->table = table;
+    opened->listed = table->temporary;
+    if (!skep_relation_init(&opened->relation, statement->catalog->warehouse, arena, table,
+                            error) ||
+        (table->temporary && !discover_now(statement, &opened->relation, error)))
+        return NULL;
+    g_hash_table_insert(statement->by_table, (SkepTable *) table, opened);
+    g_hash_table_insert(statement->by_relation, &opened->relation, opened);
+    g_ptr_array_add(statement->opened, opened);
+    return opened;
+}
+
+const SkepRelation *skep_session_catalog_open_table(SkepSessionCatalog *catalog,
+                                                    SkepContext *context, const SkepTable *table,
+                                                    GError **error)
+{
+    OpenedTable *opened = open_table(skep_statement_get(catalog, context), table, error);
+    return opened == NULL ? NULL : &opened->relation;
+}
+
+const SkepRelation *skep_statement_open_whole(SkepStatement *statement, const SkepTable *table,
+                                              GError **error)
+{
+    OpenedTable *opened = open_table(statement, table, error);
+    if (opened == NULL)
+        return NULL;
+    opened->whole = true;
+    return &opened->relation;
+}
+
+bool skep_statement_reads(SkepStatement *statement, const SkepTable *table)
+{
+    for (guint i = 0; i < statement->opened->len; i++) {
+        const char *location = ((OpenedTable *) statement->opened->pdata[i])->table->location;
+        if (skep_path_is_within(location, table->location) ||
+            skep_path_is_within(table->location, location))
+            return true;
+    }
+    return false;
+}
+
+const SkepRelation *skep_session_catalog_open_path(SkepSessionCatalog *catalog,
+                                                   SkepContext *context, const char *format,
+                                                   const char *path, SkepOptions options,
+                                                   GError **error)
+{
+    SkepArena *arena = context->arena;
+    const char *added = skep_temporary_get_path(&catalog->added_files, arena, path);
+    SkepTable table = { .provider = format, .options = options };
+    table.location =
+        skep_warehouse_resolve_path(catalog->warehouse, arena, NULL, added ? added : path, error);
+    SkepRelation *relation = skep_new(arena, SkepRelation);
+    if (table.location == NULL ||
+        !skep_relation_init(relation, catalog->warehouse, arena, &table, error) ||
+        !discover_now(skep_statement_get(catalog, context), relation, error))
+        return NULL;
+    return relation;
+}
+
+/* Listing. */
+
+static bool add_folder(SkepContext *context, OpenedTable *opened, const char *folder,
+                       const SkepVector *partition_values, GError **error)
+{
+    SkepRelation *relation = &opened->relation;
+    SkepFileStatusList found = { 0 };
+    if (!skep_list_data_files(context, relation->fs, folder, skep_table_is_hive(opened->table),
+                              &found, error))
+        return false;
+    for (size_t i = 0; i < found.n; i++) {
+        SkepDataFile *files =
+            skep_arena_grow_array(context->arena, (SkepDataFile *) relation->files,
+                                  relation->n_files, sizeof(SkepDataFile));
+        files[relation->n_files++] = (SkepDataFile){ found.items[i], partition_values };
+        relation->files = files;
+    }
+    return true;
+}
+
+static SkepVector **read_partition_values(SkepContext *context, const OpenedTable *opened,
+                                          SkepPartitionList partitions, GError **error)
+{
+    const SkepTable *table = opened->table;
+    const SkepField *columns = opened->relation.schema->fields + skep_table_n_data_columns(table);
+    SkepVector **values = skep_new_unset(context->arena, SkepVector *, partitions.n);
+    for (size_t i = 0; i < partitions.n; i++) {
+        const char **texts = skep_partition_texts(context->arena, table, partitions.items[i].name);
+        values[i] = skep_new_unset(context->arena, SkepVector, table->n_partition_columns);
+        for (size_t column = 0; column < table->n_partition_columns; column++) {
+            if (!skep_partition_value(context, &columns[column], texts[column], &values[i][column],
+                                      error))
+                return NULL;
+        }
+    }
+    return values;
+}
+
+static bool list_partitions(SkepStatement *statement, OpenedTable *opened, const SkepTable *current,
+                            GError **error)
+{
+    SkepContext *context = statement->context;
+    SkepExternalCatalog *external = statement->catalog->warehouse->external;
+    SkepPartitionList partitions;
+    if (!external->list_partitions(external, context->arena, current, &partitions, error))
+        return false;
+    SkepVector **values = read_partition_values(context, opened, partitions, error);
+    if (values == NULL)
+        return false;
+    bool *needed = skep_new_array(context->arena, bool, partitions.n);
+    for (size_t i = 0; i < opened->n_uses && !opened->whole; i++)
+        skep_mark_needed_partitions(context, opened->uses[i].scan, opened->uses[i].conjuncts,
+                                    values, partitions.n, needed);
+    for (size_t i = 0; i < partitions.n; i++) {
+        if (!opened->whole && !needed[i])
+            continue;
+        const char *folder = skep_partition_folder(context->arena, current, &partitions.items[i]);
+        if (!add_folder(context, opened, folder, values[i], error))
+            return false;
+    }
+    return true;
+}
+
+/* Its location may be a file or a glob, and its options may choose among the files. */
+static bool list_external_table(SkepContext *context, OpenedTable *opened, GError **error)
+{
+    SkepRelation found = opened->relation;
+    g_autoptr(GError) failure = NULL;
+    if (!skep_relation_discover(context, &found, &failure)) {
+        if (failure->code == SKEP_ERROR_PATH_NOT_FOUND)
+            return true;
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    if (found.schema->n_fields - found.n_partition_columns != opened->relation.schema->n_fields)
+        return skep_fail(error, SKEP_ERROR_COMMAND_FAILED,
+                         "Folders under %s hold values of columns of %s, which is not "
+                         "partitioned. Create the table with PARTITIONED BY.",
+                         found.location, skep_table_quote(context->arena, opened->table));
+    opened->relation.files = found.files;
+    opened->relation.n_files = found.n_files;
+    return true;
+}
+
+static bool list_table(SkepStatement *statement, OpenedTable *opened, GError **error)
+{
+    SkepContext *context = statement->context;
+    SkepExternalCatalog *external = statement->catalog->warehouse->external;
+    const SkepTable *table = opened->table;
+    const SkepTable *current = NULL;
+    if (!external->get_table(external, context->arena, table->database, table->name, &current,
+                             error))
+        return false;
+    if (current == NULL || !skep_table_same_storage(table, current))
+        return skep_fail_table_changed(error, context->arena, table);
+    if (table->n_partition_columns > 0)
+        return list_partitions(statement, opened, current, error);
+    if (table->kind == SKEP_TABLE_EXTERNAL && !skep_table_is_hive(table))
+        return list_external_table(context, opened, error);
+    return add_folder(context, opened, table->location, NULL, error);
+}
+
+static void note_use(const SkepPlan *scan, SkepExprList conjuncts, void *data)
+{
+    SkepStatement *statement = data;
+    OpenedTable *opened = g_hash_table_lookup(statement->by_relation, scan->scan.relation);
+    if (opened == NULL || opened->listed)
+        return;
+    opened->whole |= conjuncts.n == 0 || !statement->context->fast_paths;
+    opened->uses =
+        skep_arena_grow_array(statement->context->arena, opened->uses, opened->n_uses, sizeof(Use));
+    opened->uses[opened->n_uses++] = (Use){ scan, conjuncts };
+}
+
+static bool awaits_listing(const OpenedTable *opened)
+{
+    return !opened->listed && (opened->whole || opened->n_uses > 0);
+}
+
+bool skep_session_catalog_list_files(SkepSessionCatalog *catalog, SkepContext *context,
+                                     const SkepPlan *analyzed, GError **error)
+{
+    SkepStatement *statement = find_statement(catalog, context);
+    if (statement == NULL)
+        return true;
+    if (!skep_visit_scans(context, analyzed, note_use, statement, error))
+        return false;
+    SkepLockKeys keys = { 0 };
+    for (guint i = 0; i < statement->opened->len; i++) {
+        const OpenedTable *opened = statement->opened->pdata[i];
+        if (awaits_listing(opened))
+            skep_lock_keys_add_table(context->arena, &keys, opened->table);
+    }
+    if (keys.n == 0)
+        return true;
+
+    g_autoptr(SkepLock) lock =
+        skep_committer_lock(catalog->warehouse->committer, context, SKEP_LOCK_LIST, keys, error);
+    if (lock == NULL)
+        return false;
+    SkepSnapshot *snapshot = take_snapshot(statement);
+    for (guint i = 0; i < statement->opened->len; i++) {
+        OpenedTable *opened = statement->opened->pdata[i];
+        if (!awaits_listing(opened))
+            continue;
+        if (!list_table(statement, opened, error))
+            return false;
+        pin_files(&opened->relation, snapshot);
+        opened->listed = true;
+    }
+    return true;
+}

@@ -1,0 +1,25 @@
+/* statement.h - what a session's catalog keeps for one statement: the definitions that it has
+ * found, and the relations that it has opened. It belongs to the statement's thread. */
+#pragma once
+
+#include "catalog/warehouse.h"
+
+typedef struct SkepStatement SkepStatement;
+
+/* Made on first use; it ends with the context's arena at the latest. */
+SkepStatement *skep_statement_get(SkepSessionCatalog *catalog, SkepContext *context);
+
+const SkepTable *skep_statement_recall_table(SkepStatement *statement, const char *database,
+                                             const char *name);
+void skep_statement_remember_table(SkepStatement *statement, const SkepTable *table);
+
+/* For a statement that is going to replace what it reads. Makes the next listing take in the
+ * table's every partition, whatever the plan scans of it. */
+const SkepRelation *skep_statement_open_whole(SkepStatement *statement, const SkepTable *table,
+                                              GError **error);
+/* Whether it has opened a table that shares files with this one. */
+bool skep_statement_reads(SkepStatement *statement, const SkepTable *table);
+
+/* A relation over the table's location, with all but its files filled in. */
+bool skep_relation_init(SkepRelation *relation, SkepWarehouse *warehouse, SkepArena *arena,
+                        const SkepTable *table, GError **error);

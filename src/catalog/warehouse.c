@@ -1,0 +1,158 @@
+/* warehouse.c - opens the data directory, and what all sessions share in it. */
+#include "catalog/warehouse.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "storage/fs/path.h"
+
+const SkepSetting skep_setting_warehouse_directory = {
+    .name = "spark.sql.warehouse.dir",
+    .type = SKEP_SETTING_TEXT,
+    .scope = SKEP_SCOPE_DAEMON,
+    .default_value = "",
+    .doc = "The folder for new databases and managed tables. If empty, the one that "
+           "hive.metastore.warehouse.dir names, or else `warehouse` in the data directory.",
+};
+
+static char *make_directory(const char *path, int mode, GError **error)
+{
+    char *real = g_mkdir_with_parents(path, mode) == 0 ? realpath(path, NULL) : NULL;
+    if (real == NULL)
+        skep_fail_errno(error, "make the directory", path);
+    return real;
+}
+
+static bool lock_data_directory(SkepWarehouse *warehouse, const char *directory, GError **error)
+{
+    warehouse->lock_descriptor = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (warehouse->lock_descriptor >= 0 &&
+        flock(warehouse->lock_descriptor, LOCK_EX | LOCK_NB) == 0)
+        return true;
+    if (errno != EWOULDBLOCK)
+        return skep_fail_errno(error, "lock", directory);
+    return skep_fail(error, SKEP_ERROR_CATALOG_FAILURE,
+                     "Another skepd is using the data directory %s. Stop it, or give this one "
+                     "another with --data-dir.",
+                     directory);
+}
+
+static bool make_warehouse(SkepWarehouse *warehouse, const char *directory,
+                           const SkepSettings *settings, GError **error)
+{
+    const char *chosen = skep_settings_text(settings, &skep_setting_warehouse_directory);
+    if (chosen[0] == '\0')
+        chosen = skep_settings_lookup(settings, "hive.metastore.warehouse.dir");
+    g_autofree char *path = chosen == NULL ? g_build_filename(directory, "warehouse", NULL)
+                                           : skep_path_normalize(chosen, error);
+    if (path == NULL)
+        return false;
+    bool is_new = access(path, F_OK) != 0;
+    warehouse->location = make_directory(path, 0777, error);
+    if (is_new && warehouse->location != NULL && fsync(warehouse->lock_descriptor) != 0)
+        return skep_fail_errno(error, "sync", directory);
+    return warehouse->location != NULL && skep_fs_deny(warehouse->fs, directory, error) &&
+           skep_fs_allow(warehouse->fs, warehouse->location, true, error);
+}
+
+SkepWarehouse *skep_warehouse_open(const char *data_directory, const SkepSettings *settings,
+                                   SkepFileSystem *fs, SkepCache *cache, GError **error)
+{
+    SkepWarehouse *warehouse = g_new(SkepWarehouse, 1);
+    *warehouse = (SkepWarehouse){ .lock_descriptor = -1, .fs = fs, .cache = cache };
+    g_autofree char *directory = make_directory(data_directory, 0750, error);
+    if (directory != NULL && lock_data_directory(warehouse, directory, error))
+        warehouse->external = skep_sqlite_catalog_open(directory, error);
+    SkepExternalCatalog *external = warehouse->external;
+    if (external != NULL && make_warehouse(warehouse, directory, settings, error))
+        warehouse->committer = skep_committer_new(fs, &external->journal, warehouse->location,
+                                                  external->daemon_id, error);
+    if (warehouse->committer != NULL)
+        return warehouse;
+    skep_warehouse_close(warehouse);
+    return NULL;
+}
+
+void skep_warehouse_close(SkepWarehouse *warehouse)
+{
+    if (warehouse == NULL)
+        return;
+    g_clear_pointer(&warehouse->committer, skep_committer_free);
+    if (warehouse->external != NULL)
+        warehouse->external->free(warehouse->external);
+    if (warehouse->lock_descriptor >= 0)
+        close(warehouse->lock_descriptor);
+    skep_temporary_clear(&warehouse->global_views);
+    g_free(warehouse->location);
+    g_free(warehouse);
+}
+
+bool skep_warehouse_find_database(SkepWarehouse *warehouse, SkepArena *arena, const char *name,
+                                  const SkepDatabase **database, GError **error)
+{
+    if (!warehouse->external->get_database(warehouse->external, arena, name, database, error))
+        return false;
+    if (*database != NULL && (*database)->location == NULL) {
+        SkepDatabase *located = skep_arena_copy(arena, *database, sizeof(SkepDatabase));
+        located->location = warehouse->location;
+        *database = located;
+    }
+    return true;
+}
+
+const SkepDatabase *skep_warehouse_get_database(SkepWarehouse *warehouse, SkepArena *arena,
+                                                const char *name, GError **error)
+{
+    const SkepDatabase *database = NULL;
+    SkepNameList known;
+    if (!skep_warehouse_find_database(warehouse, arena, name, &database, error) || database != NULL)
+        return database;
+    if (warehouse->external->list_databases(warehouse->external, arena, &known, error))
+        skep_error_set(error, SKEP_ERROR_SCHEMA_NOT_FOUND, SKEP_NO_SPAN,
+                       "The schema `" SKEP_CATALOG_NAME "`.%s cannot be found.%s",
+                       skep_identifier_quote(arena, name),
+                       skep_suggest_names(arena, name, known.items, known.n));
+    return NULL;
+}
+
+const char *skep_warehouse_resolve_path(SkepWarehouse *warehouse, SkepArena *arena,
+                                        const char *base, const char *path, GError **error)
+{
+    if (path[0] == '\0') {
+        skep_error_set(error, SKEP_ERROR_INVALID_EMPTY_LOCATION, SKEP_NO_SPAN,
+                       "A location cannot be empty.");
+        return NULL;
+    }
+    if (path[0] != '/' && g_uri_peek_scheme(path) == NULL)
+        path = skep_arena_printf(arena, "%s/%s", base == NULL ? warehouse->location : base, path);
+    g_autofree char *normal = skep_path_normalize(path, error);
+    return skep_arena_strdup(arena, normal);
+}
+
+void skep_lock_keys_add_name(SkepArena *arena, SkepLockKeys *keys, const char *database,
+                             const char *name)
+{
+    const char *key = skep_folder_name(arena, database);
+    if (name != NULL)
+        key = skep_arena_printf(arena, "%s/%s", key, skep_folder_name(arena, name));
+    skep_lock_keys_add(arena, keys, key);
+}
+
+void skep_lock_keys_add_table(SkepArena *arena, SkepLockKeys *keys, const SkepTable *table)
+{
+    if (!table->temporary)
+        skep_lock_keys_add_name(arena, keys, table->database, table->name);
+    if (table->location != NULL)
+        skep_lock_keys_add(arena, keys, table->location);
+}
+
+bool skep_fail_table_changed(GError **error, SkepArena *arena, const SkepTable *table)
+{
+    return skep_fail(error, SKEP_ERROR_WRITE_CONFLICT,
+                     "Another statement altered, replaced or dropped %s meanwhile. Nothing was "
+                     "changed; run this statement again.",
+                     skep_table_quote(arena, table));
+}
