@@ -12,6 +12,10 @@ typedef struct SkepCache SkepCache;
 /* The engine's one cache of footers, statistics and columns. */
 SkepCache *skep_cache_new(const SkepSettings *settings);
 void skep_cache_free(SkepCache *cache);
+/* Frees what is kept for a table that is gone. Answers are right without this. */
+void skep_cache_forget(SkepCache *cache, const char *location);
+/* The bytes of columns and samples that it holds. */
+size_t skep_cache_used(const SkepCache *cache);
 
 typedef struct {
     SkepFileStatus status; /* as it was when the statement listed it */
@@ -19,6 +23,14 @@ typedef struct {
     const SkepVector *partition_values;
     void *pin; /* for `open_file` */
 } SkepDataFile;
+
+/* A scan's attributes may go on, after the relation's columns, with these facts about a row's file.
+ */
+typedef enum {
+    SKEP_FILE_NAME,         /* STRING */
+    SKEP_FILE_BLOCK_START,  /* BIGINT */
+    SKEP_FILE_BLOCK_LENGTH, /* BIGINT */
+} SkepFileFact;
 
 typedef struct SkepRelationState SkepRelationState;
 

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "vector/compare.h"
+#include "vector/row_set.h"
 
 typedef struct {
     bool keeps_nulls;
@@ -29,6 +30,9 @@ static inline uint64_t skep_bloom_bits(uint64_t hash)
     return one << (hash & 63) | one << ((hash >> 6) & 63) | one << ((hash >> 12) & 63);
 }
 
+/* Drops from `rows` those of any vector that do not pass. */
+void skep_runtime_filter_apply(const SkepRuntimeFilter *filter, SkepArena *arena,
+                               const SkepVector *vector, SkepRowSet *rows);
 /* Lists the rows of any vector that pass, in a list from skep_selection_new(). */
 size_t skep_runtime_filter_select(const SkepRuntimeFilter *filter, SkepArena *arena,
                                   const SkepVector *vector, size_t n_rows, uint32_t *selected);
