@@ -21,4 +21,4 @@ SkepKernel skep_negation_kernel(SkepPhysical physical);
 bool skep_decimal_arithmetic(SkepCall *call, SkepVector *out, GError **error);
 
 bool skep_reject_zero_divisor(SkepCall *call, SkepVector *out, size_t row, GError **error);
-bool skep_reject_overflow(SkepCall *call, SkepVector *out, size_t row, GError **error);
+bool skep_reject_result(SkepCall *call, SkepVector *out, size_t row, GError **error);

@@ -236,7 +236,7 @@ static bool compute_row(SkepCall *call, SkepVector *out, size_t row, SkepInt128 
     bool fits = compute(operation, decimal_at(&call->args[0], row), b, out->type, result);
     if (operation == SKEP_QUOTIENT && call->mode != SKEP_MODE_LEGACY)
         fits = fits && *result == (int64_t) *result;
-    return fits || skep_reject_overflow(call, out, row, error);
+    return fits || skep_reject_result(call, out, row, error);
 }
 
 bool skep_decimal_arithmetic(SkepCall *call, SkepVector *out, GError **error)

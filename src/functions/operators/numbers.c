@@ -14,7 +14,7 @@ bool skep_reject_zero_divisor(SkepCall *call, SkepVector *out, size_t row, GErro
                             remainder ? "try_mod" : "try_divide");
 }
 
-bool skep_reject_overflow(SkepCall *call, SkepVector *out, size_t row, GError **error)
+bool skep_reject_result(SkepCall *call, SkepVector *out, size_t row, GError **error)
 {
     SkepCondition condition = SKEP_ERROR_ARITHMETIC_OVERFLOW;
     if (out->type->id == SKEP_TYPE_DECIMAL)
@@ -44,7 +44,7 @@ static bool check_rows(SkepCall *call, SkepVector *out, GError **error)
 {
     for (size_t row = 0; row < call->n_rows && call->mode != SKEP_MODE_LEGACY; row++) {
         if (exact_result(call, row) != skep_vector_integer(out, row) &&
-            !skep_reject_overflow(call, out, row, error))
+            !skep_reject_result(call, out, row, error))
             return false;
     }
     return true;
@@ -85,7 +85,7 @@ static bool divide_any(SkepCall *call, const int64_t *a, const int64_t *b, int64
         } else if (operation == SKEP_QUOTIENT) {
             results[row] = b[row] == -1 ? -a[row] : a[row] / b[row];
             if (b[row] == -1 && a[row] == INT64_MIN && call->mode != SKEP_MODE_LEGACY &&
-                !skep_reject_overflow(call, out, row, error))
+                !skep_reject_result(call, out, row, error))
                 return false;
         } else if (b[row] != -1) {
             results[row] = a[row] % b[row];
