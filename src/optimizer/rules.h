@@ -1,0 +1,20 @@
+/* rules.h - the optimizer's rules. optimizer.c puts them in order. */
+#pragma once
+
+#include "optimizer/rewriting.h"
+
+/* These lower the plan, and always run. */
+extern const SkepRule skep_split_conjuncts;
+extern const SkepRule skep_lower_operators;
+extern const SkepRule skep_inline_common_tables;
+extern const SkepRule skep_unnest_subqueries;
+extern const SkepRule skep_fix_joined_nullability;
+extern const SkepRule skep_expand_defined_calls;
+
+/* A GROUP by `keys`, under a PROJECT of the named `results`, which are expressions over the keys
+ * and over aggregates. */
+const SkepPlan *skep_aggregate_new(SkepOptimizer *optimizer, SkepExprList keys,
+                                   SkepExprList results, const SkepPlan *child);
+
+bool skep_check_optimized_plan(SkepRuleCall *call, const SkepPlan *before, const SkepPlan *after,
+                               GError **error);
