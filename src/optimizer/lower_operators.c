@@ -7,6 +7,7 @@
  *               of a row matches only its nth copy on the other side
  *   LIMIT       the same, with BIGINT literals */
 #include "eval/evaluator.h"
+#include "functions/bind.h"
 #include "optimizer/rules.h"
 
 typedef struct {
