@@ -41,7 +41,9 @@ static const char *find_fault(Inspection *inspection, const SkepPlan *plan)
             return "defines an id that another node defines";
     }
     for (size_t i = 0; i < plan->columns.n; i++) {
-        if (!define_once(inspection, plan->columns.items[i]))
+        const SkepExpr *column = plan->columns.items[i];
+        bool repeated = skep_exprs_find_id(skep_exprs_slice(plan->columns, 0, i), column->id) >= 0;
+        if (!repeated && !define_once(inspection, column))
             return "defines an id that another node defines";
     }
     bool by_position = plan->kind == SKEP_PLAN_UNION || plan->kind == SKEP_PLAN_RECURSION;

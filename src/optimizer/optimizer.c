@@ -18,6 +18,11 @@ static const SkepRuleBatch batches[] = {
       SKEP_RULES(&skep_split_conjuncts, &skep_lower_operators, &skep_inline_common_tables,
                  &skep_unnest_subqueries, &skep_fix_joined_nullability,
                  &skep_expand_defined_calls) },
+    { "Simplify", SKEP_ONCE,
+      SKEP_RULES(&skep_simplify_expressions, &skep_push_filters, &skep_simplify_operators,
+                 &skep_merge_projections, &skep_prune_columns) },
+    { "Order", SKEP_ONCE,
+      SKEP_RULES(&skep_reorder_joins, &skep_prune_columns, &skep_choose_build_sides) },
 };
 
 const SkepPlan *skep_optimize(SkepContext *context, const SkepPlan *analyzed, GError **error)

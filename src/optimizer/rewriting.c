@@ -172,6 +172,29 @@ SkepExprList skep_substitute_named(SkepArena *arena, SkepExprList named, const S
     return results;
 }
 
+/* Stops counting soon after `limit`. */
+static size_t count_nodes(const SkepExpr *expr, size_t limit)
+{
+    size_t n_nodes = 1;
+    for (size_t i = 0; i < expr->children.n && n_nodes <= limit; i++)
+        n_nodes += count_nodes(skep_expr_child(expr, i), limit - n_nodes);
+    return n_nodes;
+}
+
+const SkepExpr *skep_substitute_within_reason(SkepArena *arena, const SkepExpr *expr,
+                                              const SkepIdMap *map)
+{
+    /* Without a bound, views that each use a column twice would double it at every level. */
+    enum {
+        SMALL = 200
+    };
+    const SkepExpr *result = skep_expr_substitute(arena, expr, map);
+    if (result == expr)
+        return expr;
+    size_t limit = MAX(SMALL, count_nodes(expr, SIZE_MAX));
+    return count_nodes(result, limit) <= limit ? result : NULL;
+}
+
 bool skep_exprs_add_new(SkepArena *arena, SkepExprList *list, const SkepExpr *expr)
 {
     if (skep_exprs_find(*list, expr) >= 0)
@@ -208,6 +231,16 @@ const SkepPlan *skep_project_new(SkepArena *arena, SkepExprList named, const Ske
 const SkepPlan *skep_project_more(SkepArena *arena, SkepExprList named, const SkepPlan *child)
 {
     return skep_project_new(arena, skep_exprs_concat(arena, child->output, named), child);
+}
+
+const SkepPlan *skep_pad_with_nulls(SkepArena *arena, const SkepPlan *child, SkepExprList columns)
+{
+    SkepExprList nulls = { 0 };
+    for (size_t i = 0; i < columns.n; i++) {
+        const SkepExpr *null = skep_literal_null(arena, columns.items[i]->type);
+        skep_exprs_add(arena, &nulls, skep_alias_as(arena, null, columns.items[i]));
+    }
+    return skep_project_more(arena, nulls, child);
 }
 
 const SkepPlan *skep_plan_with_inputs(SkepArena *arena, const SkepPlan *plan, SkepExprList exprs,

@@ -64,6 +64,9 @@ SkepIdMap *skep_map_of_definitions(SkepArena *arena, SkepExprList named);
 SkepExprList skep_substitute_all(SkepArena *arena, SkepExprList exprs, const SkepIdMap *map);
 /* The same for ATTRIBUTEs and ALIASes, which keep their ids. */
 SkepExprList skep_substitute_named(SkepArena *arena, SkepExprList named, const SkepIdMap *map);
+/* NULL if the result would be much larger, or slower to compute, than is good. */
+const SkepExpr *skep_substitute_within_reason(SkepArena *arena, const SkepExpr *expr,
+                                              const SkepIdMap *map);
 /* Adds `expr` unless an equal one is there, and says whether it did. */
 bool skep_exprs_add_new(SkepArena *arena, SkepExprList *list, const SkepExpr *expr);
 
@@ -76,6 +79,9 @@ GHashTable *skep_expr_table_new(SkepArena *arena);
 const SkepPlan *skep_project_new(SkepArena *arena, SkepExprList named, const SkepPlan *child);
 /* The child's columns, then these. */
 const SkepPlan *skep_project_more(SkepArena *arena, SkepExprList named, const SkepPlan *child);
+/* The child's columns, then a NULL under the id of each of `columns`. */
+const SkepPlan *skep_pad_with_nulls(SkepArena *arena, const SkepPlan *child, SkepExprList columns);
+/* `second` is NULL for a node with one child. */
 const SkepPlan *skep_plan_with_inputs(SkepArena *arena, const SkepPlan *plan, SkepExprList exprs,
                                       const SkepPlan *first, const SkepPlan *second);
 const SkepPlan *skep_union_new(SkepArena *arena, SkepExprList columns, SkepPlanList children);

@@ -11,6 +11,15 @@ extern const SkepRule skep_unnest_subqueries;
 extern const SkepRule skep_fix_joined_nullability;
 extern const SkepRule skep_expand_defined_calls;
 
+/* These only make it faster. */
+extern const SkepRule skep_simplify_expressions;
+extern const SkepRule skep_push_filters;
+extern const SkepRule skep_simplify_operators;
+extern const SkepRule skep_merge_projections;
+extern const SkepRule skep_prune_columns;
+extern const SkepRule skep_reorder_joins;
+extern const SkepRule skep_choose_build_sides;
+
 /* A GROUP by `keys`, under a PROJECT of the named `results`, which are expressions over the keys
  * and over aggregates. */
 const SkepPlan *skep_aggregate_new(SkepOptimizer *optimizer, SkepExprList keys,
