@@ -131,7 +131,7 @@ static Bound new_domain(Unnesting *unnesting)
                 SKEP_ERROR_UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY__UNSUPPORTED_CORRELATED_REFERENCE_DATA_TYPE,
                 key->span, "This subquery cannot read a map of the query around it.");
         key = skep_expr_substitute(arena, key, copies);
-        skep_exprs_add(arena, &keys, skep_make_named(unnesting->optimizer, key, "parameter"));
+        skep_exprs_add(arena, &keys, skep_build_named(unnesting->optimizer, key, "parameter"));
     }
     const SkepPlan *domain = skep_group_new(arena, keys, (SkepExprList){ 0 }, rows);
     return (Bound){ domain, domain->output, false };
@@ -161,8 +161,8 @@ static SkepExprList match_all(Unnesting *unnesting, SkepExprList left, const Bou
     SkepExprList conjuncts = { 0 };
     for (size_t i = 0; i < left.n; i++)
         skep_exprs_add(unnesting->arena, &conjuncts,
-                       skep_make_call(unnesting->optimizer, right->never_null ? "=" : "<=>",
-                                      left.items[i], right->columns.items[i]));
+                       skep_build_call(unnesting->optimizer, right->never_null ? "=" : "<=>",
+                                       left.items[i], right->columns.items[i]));
     return conjuncts;
 }
 
@@ -204,7 +204,7 @@ static bool bind_by_equalities(Unnesting *unnesting, const SkepPlan *filter, Bou
             place++;
         if (stand_in == NULL)
             return false;
-        conjuncts.items[place] = skep_make_call(unnesting->optimizer, "isnotnull", stand_in, NULL);
+        conjuncts.items[place] = skep_build_call(unnesting->optimizer, "isnotnull", stand_in, NULL);
         skep_exprs_add(arena, &stand_ins,
                        skep_alias_new(unnesting->optimizer->context, stand_in, "parameter"));
     }
@@ -266,7 +266,7 @@ static Bound bind_single_group(Unnesting *unnesting, const SkepPlan *group, Skep
             skep_optimizer_fail(optimizer, SKEP_ERROR_UNSUPPORTED_FEATURE, aggregate->span,
                                 "This aggregate cannot stand in a correlated subquery.");
         else if (!skep_expr_is_null_literal(otherwise))
-            result = skep_make_coalesce(optimizer, result, otherwise);
+            result = skep_build_coalesce(optimizer, result, otherwise);
         skep_id_map_put(results, named->id, result);
     }
     return bind_group_keys(unnesting, group, aggregates);
@@ -298,7 +298,7 @@ static Bound bind_expand(Unnesting *unnesting, const SkepPlan *expand)
         skep_exprs_add_all(arena, &draft.exprs, bind_exprs(unnesting, row, bound.columns));
         skep_exprs_add_all(arena, &draft.exprs, bound.columns);
     }
-    bound.columns = skep_make_columns_like(unnesting->optimizer, bound.columns);
+    bound.columns = skep_build_columns_like(unnesting->optimizer, bound.columns);
     draft.columns = skep_exprs_concat(arena, expand->columns, bound.columns);
     draft.children = skep_plans_of(arena, bound.plan, NULL);
     bound.plan = skep_plan_new(arena, &draft);
@@ -343,12 +343,13 @@ static Bound bind_limit(Unnesting *unnesting, const SkepPlan *limit)
     const SkepExpr *number = skep_last_column(numbered);
     SkepExprList conjuncts = { 0 };
     if (offset > 0)
-        skep_exprs_add(arena, &conjuncts,
-                       skep_make_call(optimizer, ">", number, skep_make_bigint(optimizer, offset)));
+        skep_exprs_add(
+            arena, &conjuncts,
+            skep_build_call(optimizer, ">", number, skep_build_bigint(optimizer, offset)));
     if (count >= 0)
         skep_exprs_add(
             arena, &conjuncts,
-            skep_make_call(optimizer, "<=", number, skep_make_bigint(optimizer, offset + count)));
+            skep_build_call(optimizer, "<=", number, skep_build_bigint(optimizer, offset + count)));
     bound.plan = skep_filter_new(arena, conjuncts, numbered);
     return bound;
 }
@@ -393,8 +394,8 @@ static Bound bind_both_sides(Unnesting *unnesting, const SkepPlan *join)
 
     SkepExprList merged = { 0 };
     for (size_t i = 0; i < left.columns.n; i++) {
-        const SkepExpr *either =
-            skep_make_coalesce(unnesting->optimizer, left.columns.items[i], right.columns.items[i]);
+        const SkepExpr *either = skep_build_coalesce(unnesting->optimizer, left.columns.items[i],
+                                                     right.columns.items[i]);
         skep_exprs_add(arena, &merged,
                        skep_alias_new(unnesting->optimizer->context, either, "parameter"));
     }

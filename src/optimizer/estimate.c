@@ -233,8 +233,8 @@ double skep_guess_key_domain(SkepOptimizer *optimizer, const SkepColumnGuess *ke
     const SkepType *type = key->attribute->type;
     SkepExprList conjuncts = skep_exprs_of(
         arena,
-        skep_make_call(optimizer, ">=", key->attribute, skep_literal_integer(arena, type, low)),
-        skep_make_call(optimizer, "<=", key->attribute, skep_literal_integer(arena, type, high)),
+        skep_build_call(optimizer, ">=", key->attribute, skep_literal_integer(arena, type, low)),
+        skep_build_call(optimizer, "<=", key->attribute, skep_literal_integer(arena, type, high)),
         NULL);
     skep_exprs_add_all(arena, &conjuncts, key->scan->exprs);
     double n_within = key->table_rows * sampled_selectivity(optimizer, key->scan, conjuncts);

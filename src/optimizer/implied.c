@@ -10,8 +10,8 @@ static const SkepExpr *without_failure(SkepOptimizer *optimizer, const SkepExpr 
     SkepArena *arena = optimizer->arena;
     const SkepExpr *yes = skep_literal_boolean(arena, true);
     const SkepExpr *holds =
-        skep_make_coalesce(optimizer, conjunct, skep_literal_boolean(arena, false));
-    return skep_make_coalesce(
+        skep_build_coalesce(optimizer, conjunct, skep_literal_boolean(arena, false));
+    return skep_build_coalesce(
         optimizer, skep_expr_of(arena, SKEP_EXPR_TRY, skep_exprs_of(arena, holds, NULL)), yes);
 }
 

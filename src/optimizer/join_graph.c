@@ -431,7 +431,7 @@ const SkepPlan *skep_join_graph_build(const SkepJoinGraph *graph, SkepInputSet l
         const Member *b = find_member(graph, first, end, right);
         if (a != NULL && b != NULL)
             skep_exprs_add(arena, &conjuncts,
-                           skep_make_call(graph->optimizer, "=", a->expr, b->expr));
+                           skep_build_call(graph->optimizer, "=", a->expr, b->expr));
     }
     for (size_t i = 0; i < graph->n_conditions; i++) {
         if (is_first_covered(graph, graph->conditions[i].inputs, left, right))

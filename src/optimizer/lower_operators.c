@@ -20,7 +20,7 @@ static const SkepExpr *add_column(Grouping *grouping, SkepExprList *list, const 
                                   const char *name)
 {
     SkepArena *arena = grouping->optimizer->arena;
-    const SkepExpr *named = skep_make_named(grouping->optimizer, expr, name);
+    const SkepExpr *named = skep_build_named(grouping->optimizer, expr, name);
     const SkepExpr *column = skep_expr_to_attribute(arena, named);
     skep_exprs_add(arena, list, named);
     g_hash_table_insert(grouping->columns, (void *) expr, (void *) column);
@@ -79,7 +79,7 @@ static const SkepPlan *lower_set_operation(SkepOptimizer *optimizer, const SkepP
     for (size_t i = 0; i < left->output.n; i++)
         skep_exprs_add(
             arena, &conjuncts,
-            skep_make_call(optimizer, "<=>", left->output.items[i], right->output.items[i]));
+            skep_build_call(optimizer, "<=>", left->output.items[i], right->output.items[i]));
     SkepJoinType type = plan->kind == SKEP_PLAN_INTERSECT ? SKEP_JOIN_SEMI : SKEP_JOIN_ANTI;
     const SkepPlan *join = skep_join_new(arena, type, left, right, conjuncts);
     return plan->set.all ? skep_project_new(arena, plan->output, join)

@@ -69,8 +69,8 @@ SkepExprList skep_map_exprs(SkepOptimizer *optimizer, SkepExprList exprs, SkepWa
     return results;
 }
 
-const SkepExpr *skep_make_call_in_mode(SkepOptimizer *optimizer, SkepMode mode, const char *name,
-                                       SkepExprList args)
+const SkepExpr *skep_build_call_in_mode(SkepOptimizer *optimizer, SkepMode mode, const char *name,
+                                        SkepExprList args)
 {
     const SkepExpr *call = NULL;
     if (optimizer->failure == NULL)
@@ -78,15 +78,15 @@ const SkepExpr *skep_make_call_in_mode(SkepOptimizer *optimizer, SkepMode mode, 
     return call != NULL ? call : skep_literal_boolean(optimizer->arena, false);
 }
 
-const SkepExpr *skep_make_call(SkepOptimizer *optimizer, const char *name, const SkepExpr *first,
-                               const SkepExpr *second)
+const SkepExpr *skep_build_call(SkepOptimizer *optimizer, const char *name, const SkepExpr *first,
+                                const SkepExpr *second)
 {
-    return skep_make_call_in_mode(optimizer, skep_context_mode(optimizer->context), name,
-                                  skep_exprs_of(optimizer->arena, first, second, NULL));
+    return skep_build_call_in_mode(optimizer, skep_context_mode(optimizer->context), name,
+                                   skep_exprs_of(optimizer->arena, first, second, NULL));
 }
 
-const SkepExpr *skep_make_cast(SkepOptimizer *optimizer, SkepMode mode, const SkepExpr *expr,
-                               const SkepType *type)
+const SkepExpr *skep_build_cast(SkepOptimizer *optimizer, SkepMode mode, const SkepExpr *expr,
+                                const SkepType *type)
 {
     const SkepExpr *cast = NULL;
     if (optimizer->failure == NULL)
@@ -94,26 +94,26 @@ const SkepExpr *skep_make_cast(SkepOptimizer *optimizer, SkepMode mode, const Sk
     return cast != NULL ? cast : skep_literal_null(optimizer->arena, type);
 }
 
-const SkepExpr *skep_make_bigint(SkepOptimizer *optimizer, int64_t value)
+const SkepExpr *skep_build_bigint(SkepOptimizer *optimizer, int64_t value)
 {
     return skep_literal_integer(optimizer->arena, skep_type(SKEP_TYPE_BIGINT), value);
 }
 
-const SkepExpr *skep_make_coalesce(SkepOptimizer *optimizer, const SkepExpr *first,
-                                   const SkepExpr *second)
+const SkepExpr *skep_build_coalesce(SkepOptimizer *optimizer, const SkepExpr *first,
+                                    const SkepExpr *second)
 {
     return skep_expr_of(optimizer->arena, SKEP_EXPR_COALESCE,
                         skep_exprs_of(optimizer->arena, first, second, NULL));
 }
 
-const SkepExpr *skep_make_named(SkepOptimizer *optimizer, const SkepExpr *expr, const char *name)
+const SkepExpr *skep_build_named(SkepOptimizer *optimizer, const SkepExpr *expr, const char *name)
 {
     if (expr->kind == SKEP_EXPR_ATTRIBUTE)
         return expr;
     return skep_alias_new(optimizer->context, expr, name);
 }
 
-SkepExprList skep_make_columns_like(SkepOptimizer *optimizer, SkepExprList models)
+SkepExprList skep_build_columns_like(SkepOptimizer *optimizer, SkepExprList models)
 {
     SkepExprList columns = { 0 };
     for (size_t i = 0; i < models.n; i++) {
@@ -263,8 +263,8 @@ const SkepPlan *skep_union_new(SkepArena *arena, SkepExprList columns, SkepPlanL
 
 const SkepPlan *skep_limit_new(SkepOptimizer *optimizer, int64_t count, const SkepPlan *child)
 {
-    SkepExprList bounds = skep_exprs_of(optimizer->arena, skep_make_bigint(optimizer, count),
-                                        skep_make_bigint(optimizer, 0), NULL);
+    SkepExprList bounds = skep_exprs_of(optimizer->arena, skep_build_bigint(optimizer, count),
+                                        skep_build_bigint(optimizer, 0), NULL);
     return skep_plan_over(optimizer->arena, SKEP_PLAN_LIMIT, bounds, child);
 }
 
@@ -274,7 +274,8 @@ const SkepPlan *skep_number_rows(SkepOptimizer *optimizer, SkepExprList partitio
     SkepArena *arena = optimizer->arena;
     SkepExpr draft = {
         .kind = SKEP_EXPR_WINDOW,
-        .children = skep_exprs_of(arena, skep_make_call(optimizer, "row_number", NULL, NULL), NULL),
+        .children =
+            skep_exprs_of(arena, skep_build_call(optimizer, "row_number", NULL, NULL), NULL),
         .window = { .n_partition = partition.n,
                     .n_order = order.n,
                     .has_frame = true,

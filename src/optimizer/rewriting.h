@@ -41,19 +41,19 @@ SkepExprList skep_map_exprs(SkepOptimizer *optimizer, SkepExprList exprs, SkepWa
 /* Expressions. */
 
 /* A call of a built-in; `second` may be NULL. */
-const SkepExpr *skep_make_call(SkepOptimizer *optimizer, const char *name, const SkepExpr *first,
-                               const SkepExpr *second);
-const SkepExpr *skep_make_call_in_mode(SkepOptimizer *optimizer, SkepMode mode, const char *name,
-                                       SkepExprList args);
-const SkepExpr *skep_make_cast(SkepOptimizer *optimizer, SkepMode mode, const SkepExpr *expr,
-                               const SkepType *type);
-const SkepExpr *skep_make_bigint(SkepOptimizer *optimizer, int64_t value);
-const SkepExpr *skep_make_coalesce(SkepOptimizer *optimizer, const SkepExpr *first,
-                                   const SkepExpr *second);
+const SkepExpr *skep_build_call(SkepOptimizer *optimizer, const char *name, const SkepExpr *first,
+                                const SkepExpr *second);
+const SkepExpr *skep_build_call_in_mode(SkepOptimizer *optimizer, SkepMode mode, const char *name,
+                                        SkepExprList args);
+const SkepExpr *skep_build_cast(SkepOptimizer *optimizer, SkepMode mode, const SkepExpr *expr,
+                                const SkepType *type);
+const SkepExpr *skep_build_bigint(SkepOptimizer *optimizer, int64_t value);
+const SkepExpr *skep_build_coalesce(SkepOptimizer *optimizer, const SkepExpr *first,
+                                    const SkepExpr *second);
 /* `expr` if it is an ATTRIBUTE, else an ALIAS over it. */
-const SkepExpr *skep_make_named(SkepOptimizer *optimizer, const SkepExpr *expr, const char *name);
+const SkepExpr *skep_build_named(SkepOptimizer *optimizer, const SkepExpr *expr, const char *name);
 /* A new ATTRIBUTE with the name and type of each of `models`. */
-SkepExprList skep_make_columns_like(SkepOptimizer *optimizer, SkepExprList models);
+SkepExprList skep_build_columns_like(SkepOptimizer *optimizer, SkepExprList models);
 SkepExprList skep_attributes_of(SkepArena *arena, SkepExprList named);
 
 /* A map from the id of each of `from` to the expression at the same place in `to`. */

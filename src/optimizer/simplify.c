@@ -39,16 +39,16 @@ static const SkepExpr *push_negation(SkepOptimizer *optimizer, const SkepExpr *e
     if (skep_expr_is_call(expr, "not"))
         return skep_expr_child(expr, 0);
     if (skep_expr_is_call(expr, "isnull"))
-        return skep_make_call(optimizer, "isnotnull", skep_expr_child(expr, 0), NULL);
+        return skep_build_call(optimizer, "isnotnull", skep_expr_child(expr, 0), NULL);
     if (skep_expr_is_call(expr, "isnotnull"))
-        return skep_make_call(optimizer, "isnull", skep_expr_child(expr, 0), NULL);
+        return skep_build_call(optimizer, "isnull", skep_expr_child(expr, 0), NULL);
     return skep_is_comparison(expr) ? skep_negate_comparison(optimizer, expr) : NULL;
 }
 
 static const SkepExpr *negate(SkepOptimizer *optimizer, const SkepExpr *expr)
 {
     const SkepExpr *negated = push_negation(optimizer, expr);
-    return negated != NULL ? negated : skep_make_call(optimizer, "not", expr, NULL);
+    return negated != NULL ? negated : skep_build_call(optimizer, "not", expr, NULL);
 }
 
 /* a = 1 OR a = 2 => a IN (1, 2). NULL if the branches are of another form. */

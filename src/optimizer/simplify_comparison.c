@@ -27,7 +27,7 @@ const SkepExpr *skep_negate_comparison(SkepOptimizer *optimizer, const SkepExpr 
     const char *name = operator_of(comparison)->negated;
     if (name == NULL)
         return NULL;
-    return skep_make_call_in_mode(optimizer, comparison->call.mode, name, comparison->children);
+    return skep_build_call_in_mode(optimizer, comparison->call.mode, name, comparison->children);
 }
 
 static bool is_exact_number(const SkepType *type)
@@ -94,8 +94,8 @@ const SkepExpr *skep_simplify_comparison(SkepOptimizer *optimizer, const SkepExp
     }
     if (left == skep_expr_child(comparison, 0))
         return comparison;
-    return skep_make_call_in_mode(optimizer, comparison->call.mode, name,
-                                  skep_exprs_of(optimizer->arena, left, right, NULL));
+    return skep_build_call_in_mode(optimizer, comparison->call.mode, name,
+                                   skep_exprs_of(optimizer->arena, left, right, NULL));
 }
 
 const SkepExpr *skep_simplify_in(SkepOptimizer *optimizer, const SkepExpr *in)
@@ -104,7 +104,7 @@ const SkepExpr *skep_simplify_in(SkepOptimizer *optimizer, const SkepExpr *in)
     const SkepExpr *value = skep_expr_child(in, 0);
     if (in->children.n == 2 && !skep_type_is_nested(value->type))
         return skep_simplify_comparison(
-            optimizer, skep_make_call(optimizer, "=", value, skep_expr_child(in, 1)));
+            optimizer, skep_build_call(optimizer, "=", value, skep_expr_child(in, 1)));
     const SkepExpr *narrow = widened_number(value);
     if (narrow == NULL)
         return in;

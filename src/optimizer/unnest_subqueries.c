@@ -110,8 +110,8 @@ static SkepDecorrelated candidates_of(Input *input, const SkepExpr *subquery, bo
     SkepExprList equalities = { 0 };
     for (size_t i = 0; i < subquery->subquery.n_values; i++)
         skep_exprs_add(arena, &equalities,
-                       skep_make_call(input->optimizer, "=", skep_expr_child(subquery, i),
-                                      plan->output.items[i]));
+                       skep_build_call(input->optimizer, "=", skep_expr_child(subquery, i),
+                                       plan->output.items[i]));
     right.conjuncts = for_nulls ? skep_exprs_concat(arena, equalities, right.conjuncts)
                                 : skep_exprs_concat(arena, right.conjuncts, equalities);
     return right;
