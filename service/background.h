@@ -1,0 +1,24 @@
+/* background.h - threads for what an event loop must not wait for: pools, and periodic work. */
+#pragma once
+
+#include "base/error.h"
+
+typedef void (*SkepJob)(void *data);
+
+/* Threads come and go with the work. */
+GThreadPool *skep_job_pool_new(size_t max_threads);
+void skep_job_pool_run(GThreadPool *pool, SkepJob job, void *data);
+/* Waits for every job. */
+void skep_job_pool_free(GThreadPool *pool);
+
+/* Runs a job again and again on a thread of its own. */
+typedef struct SkepTicker SkepTicker;
+
+SkepTicker *skep_ticker_new(int64_t milliseconds, SkepJob job, void *data);
+/* Waits for a run that has begun. */
+void skep_ticker_free(SkepTicker *ticker);
+
+static inline int64_t skep_monotonic_milliseconds(void)
+{
+    return g_get_monotonic_time() / G_TIME_SPAN_MILLISECOND;
+}

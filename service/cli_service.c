@@ -1,0 +1,188 @@
+/* cli_service.c - CLIService: what the server does for its clients. */
+#include "service/cli_service.h"
+
+#include <malloc.h>
+
+#include "base/names.h"
+#include "parser/parser.h"
+#include "service/background.h"
+#include "service/operation/sql_operation.h"
+
+#define TRIM_MILLISECONDS 5000
+#define MAX_NAME_LENGTH 128
+
+struct SkepCliService {
+    SkepCompositeService composite;
+    SkepEngineOptions options;
+    const char *server_user;
+    SkepSessionManager *sessions;
+    SkepOperationManager *operations;
+    SkepEngine *engine;
+    SkepTicker *trimmer;
+};
+
+static void trim_memory(void *unused)
+{
+    skep_memory_trim();
+    malloc_trim(0);
+}
+
+static bool init(SkepService *service, GError **error)
+{
+    SkepCliService *cli = (SkepCliService *) service;
+    cli->options.settings = service->settings;
+    cli->server_user = g_get_user_name();
+    return skep_composite_service_init(service, error);
+}
+
+static bool start(SkepService *service, GError **error)
+{
+    SkepCliService *cli = (SkepCliService *) service;
+    cli->engine = skep_engine_new(&cli->options, error);
+    if (cli->engine == NULL)
+        return false;
+    if (!skep_composite_service_start(service, error)) {
+        g_clear_pointer(&cli->engine, skep_engine_free);
+        return false;
+    }
+    cli->trimmer = skep_ticker_new(TRIM_MILLISECONDS, trim_memory, NULL);
+    return true;
+}
+
+static void stop(SkepService *service)
+{
+    SkepCliService *cli = (SkepCliService *) service;
+    skep_ticker_free(cli->trimmer);
+    skep_composite_service_stop(service);
+    g_clear_pointer(&cli->engine, skep_engine_free);
+}
+
+static const SkepServiceClass cli_service_class = {
+    .name = "CLIService",
+    .init = init,
+    .start = start,
+    .stop = stop,
+    .finalize = skep_composite_service_finalize,
+};
+
+SkepCliService *skep_cli_service_new(const SkepEngineOptions *options)
+{
+    SkepCliService *cli = skep_service_new(&cli_service_class, sizeof *cli);
+    cli->options = *options;
+    cli->sessions = skep_session_manager_new(options->data_directory);
+    cli->operations = skep_session_manager_get_operations(cli->sessions);
+    skep_composite_service_add(&cli->composite, (SkepService *) cli->sessions, NULL);
+    return cli;
+}
+
+SkepSession *skep_cli_service_open_session(SkepCliService *cli, const char *user,
+                                           SkepTProtocolVersion protocol, GHashTable *configuration,
+                                           GError **error)
+{
+    if (user == NULL || *user == '\0')
+        user = cli->server_user;
+    g_autoptr(SkepSession) session =
+        skep_session_new(cli->engine, cli->options.settings, user, protocol);
+    if (!skep_session_configure(session, configuration, error) ||
+        !skep_session_manager_add(cli->sessions, session, error))
+        return NULL;
+    return g_steal_pointer(&session);
+}
+
+SkepSession *skep_cli_service_find_session(SkepCliService *cli, const SkepHandle *handle,
+                                           GError **error)
+{
+    return skep_session_manager_find(cli->sessions, handle, error);
+}
+
+void skep_cli_service_close_session(SkepCliService *cli, const SkepHandle *handle)
+{
+    skep_session_manager_close(cli->sessions, handle);
+}
+
+/* Passes the reference on, or drops it. */
+static SkepOperation *start_operation(SkepCliService *cli, SkepOperation *operation, GError **error)
+{
+    if (operation != NULL && skep_operation_manager_add(cli->operations, operation, error))
+        return operation;
+    skep_operation_unref(operation);
+    return NULL;
+}
+
+SkepOperation *skep_cli_service_execute_statement(SkepCliService *cli, SkepSession *session,
+                                                  const SkepStatement *statement, GError **error)
+{
+    return start_operation(cli, skep_execute_statement_operation_new(session, statement, error),
+                           error);
+}
+
+SkepOperation *skep_cli_service_use_database(SkepCliService *cli, SkepSession *session,
+                                             const char *database, GError **error)
+{
+    g_autoptr(SkepArena) arena = skep_arena_new(NULL);
+    const char *sql = skep_arena_printf(arena, "USE %s", skep_identifier_quote(arena, database));
+    SkepSettings *settings = skep_sql_context_copy_settings(session->sql_context);
+    return start_operation(cli, skep_sql_operation_new(session, settings, sql, strlen(sql)), error);
+}
+
+SkepOperation *skep_cli_service_get_metadata(SkepCliService *cli, SkepSession *session,
+                                             const SkepMetadataRequest *request, GError **error)
+{
+    return start_operation(cli, skep_metadata_operation_new(session, request), error);
+}
+
+SkepOperation *skep_cli_service_find_operation(SkepCliService *cli, const SkepHandle *handle,
+                                               GError **error)
+{
+    return skep_operation_manager_find(cli->operations, handle, error);
+}
+
+void skep_cli_service_close_operation(SkepCliService *cli, SkepOperation *operation)
+{
+    skep_operation_manager_close(cli->operations, operation);
+}
+
+static char *join_keywords(void)
+{
+    GString *keywords = g_string_new(NULL);
+    bool reserved = false;
+    for (size_t i = 0; skep_keyword_at(i, &reserved) != NULL; i++)
+        g_string_append_printf(keywords, "%s%s", i > 0 ? "," : "", skep_keyword_at(i, &reserved));
+    return g_string_free(keywords, false);
+}
+
+/* Drivers choose their SQL by the product's name and version, so these are the dialect's. */
+static char *text_info(SkepTGetInfoType type, bool as_hive)
+{
+    switch (type) {
+    case SKEP_T_GET_INFO_TYPE_SERVER_NAME:
+        return g_strdup(as_hive ? "Hive" : "Spark SQL");
+    case SKEP_T_GET_INFO_TYPE_DBMS_NAME:
+        return g_strdup(as_hive ? "Apache Hive" : "Spark SQL");
+    case SKEP_T_GET_INFO_TYPE_DBMS_VER:
+        return g_strdup(as_hive ? "2.3.10" : "4.1.2");
+    case SKEP_T_GET_INFO_TYPE_ODBC_KEYWORDS:
+        return join_keywords();
+    default:
+        return NULL;
+    }
+}
+
+bool skep_cli_service_get_info(SkepSession *session, SkepTGetInfoType type,
+                               SkepTGetInfoValue *value, GError **error)
+{
+    if (type == SKEP_T_GET_INFO_TYPE_MAX_COLUMN_NAME_LEN ||
+        type == SKEP_T_GET_INFO_TYPE_MAX_SCHEMA_NAME_LEN ||
+        type == SKEP_T_GET_INFO_TYPE_MAX_TABLE_NAME_LEN) {
+        value->lenValue = MAX_NAME_LENGTH;
+        value->__isset_lenValue = true;
+        return true;
+    }
+    g_autoptr(SkepSettings) settings = skep_sql_context_copy_settings(session->sql_context);
+    bool as_hive = skep_settings_number(settings, &skep_setting_dialect) == SKEP_DIALECT_HIVEQL;
+    value->stringValue = text_info(type, as_hive);
+    value->__isset_stringValue = value->stringValue != NULL;
+    return value->stringValue != NULL ||
+           skep_fail(error, SKEP_ERROR_FEATURE_NOT_SUPPORTED,
+                     "GetInfo has no answer for the type %d.", (int) type);
+}

@@ -1,0 +1,36 @@
+/* cli_service.h - CLIService: what the server does for its clients, whatever their transport.
+ *
+ * It owns the engine and the SessionManager. Between start and stop it is safe from any thread, and
+ * nothing here blocks. */
+#pragma once
+
+#include "service/operation/execute_statement.h"
+#include "service/operation/metadata.h"
+#include "service/session/session_manager.h"
+
+typedef struct SkepCliService SkepCliService;
+
+/* The options, whose settings are filled in at init, must outlive it. */
+SkepCliService *skep_cli_service_new(const SkepEngineOptions *options);
+
+/* Each of these returns a reference. `user` is NULL or empty if the client gave no name, and the
+ * session then has the server's. */
+SkepSession *skep_cli_service_open_session(SkepCliService *cli, const char *user,
+                                           SkepTProtocolVersion protocol, GHashTable *configuration,
+                                           GError **error);
+SkepSession *skep_cli_service_find_session(SkepCliService *cli, const SkepHandle *handle,
+                                           GError **error);
+SkepOperation *skep_cli_service_execute_statement(SkepCliService *cli, SkepSession *session,
+                                                  const SkepStatement *statement, GError **error);
+SkepOperation *skep_cli_service_use_database(SkepCliService *cli, SkepSession *session,
+                                             const char *database, GError **error);
+SkepOperation *skep_cli_service_get_metadata(SkepCliService *cli, SkepSession *session,
+                                             const SkepMetadataRequest *request, GError **error);
+SkepOperation *skep_cli_service_find_operation(SkepCliService *cli, const SkepHandle *handle,
+                                               GError **error);
+
+void skep_cli_service_close_session(SkepCliService *cli, const SkepHandle *handle);
+void skep_cli_service_close_operation(SkepCliService *cli, SkepOperation *operation);
+
+bool skep_cli_service_get_info(SkepSession *session, SkepTGetInfoType type,
+                               SkepTGetInfoValue *value, GError **error);

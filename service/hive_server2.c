@@ -1,0 +1,52 @@
+/* hive_server2.c - HiveServer2, the root of the service tree. */
+#include "service/hive_server2.h"
+
+#include "service/transport/thrift_cli_service.h"
+
+typedef enum {
+    TRANSPORT_BINARY,
+    TRANSPORT_HTTP,
+    TRANSPORT_ALL,
+} TransportMode;
+
+const SkepSetting skep_setting_transport_mode = {
+    .name = "hive.server2.transport.mode",
+    .type = SKEP_SETTING_CHOICE,
+    .scope = SKEP_SCOPE_DAEMON,
+    .default_value = "binary",
+    .choices = (const char *const[]){ "binary", "http", "all", NULL },
+    .doc = "Which ports the server opens. --http-port makes it all.",
+};
+
+typedef struct {
+    SkepCompositeService composite;
+    const SkepEngineOptions *options;
+} HiveServer2;
+
+static bool init(SkepService *service, GError **error)
+{
+    HiveServer2 *server = (HiveServer2 *) service;
+    TransportMode mode = skep_settings_number(service->settings, &skep_setting_transport_mode);
+    SkepCliService *cli = skep_cli_service_new(server->options);
+    skep_composite_service_add(&server->composite, (SkepService *) cli, NULL);
+    if (mode != TRANSPORT_HTTP)
+        skep_composite_service_add(&server->composite, skep_thrift_binary_service_new(cli), NULL);
+    if (mode != TRANSPORT_BINARY)
+        skep_composite_service_add(&server->composite, skep_thrift_http_service_new(cli), NULL);
+    return skep_composite_service_init(service, error);
+}
+
+static const SkepServiceClass hive_server2_class = {
+    .name = "HiveServer2",
+    .init = init,
+    .start = skep_composite_service_start,
+    .stop = skep_composite_service_stop,
+    .finalize = skep_composite_service_finalize,
+};
+
+SkepService *skep_hive_server2_new(const SkepEngineOptions *options)
+{
+    HiveServer2 *server = skep_service_new(&hive_server2_class, sizeof *server);
+    server->options = options;
+    return &server->composite.service;
+}

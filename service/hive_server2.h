@@ -1,0 +1,13 @@
+/* hive_server2.h - HiveServer2, the root of the service tree.
+ *
+ * At init it adds CLIService, and then a ThriftCLIService for each transport that the settings ask
+ * for. So the engine is ready before a port opens, and the ports close before it stops. */
+#pragma once
+
+#include "query/engine.h"
+#include "service/service.h"
+
+extern const SkepSetting skep_setting_transport_mode;
+
+/* The options, but for their settings, must outlive it. */
+SkepService *skep_hive_server2_new(const SkepEngineOptions *options);

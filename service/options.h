@@ -1,0 +1,25 @@
+/* options.h - skepd's command line, and the settings that it and hive-site.xml give. */
+#pragma once
+
+#include "base/settings.h"
+
+typedef struct {
+    char *data_directory; /* paths are absolute */
+    char **readable_paths;
+    char **writable_paths;
+    char *config_file;
+    char *port;
+    char *http_port;
+    char **assignments;
+    gboolean print_config;
+    gboolean print_functions;
+    gboolean print_version;
+} SkepDaemonOptions;
+
+/* For --help it prints and exits. */
+bool skep_daemon_options_parse(SkepDaemonOptions *options, int argc, char **argv, GError **error);
+void skep_daemon_options_clear(SkepDaemonOptions *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SkepDaemonOptions, skep_daemon_options_clear)
+
+/* hive-site.xml, under --hiveconf, under --port and --http-port. */
+SkepSettings *skep_daemon_options_load_settings(const SkepDaemonOptions *options, GError **error);

@@ -1,0 +1,163 @@
+/* session_calls.c - the handlers of the calls that open, close and ask about a session. */
+#include "service/rpc/handlers.h"
+
+/* Hive's JDBC driver 4.0.0 does not connect unless the response holds this. */
+const SkepSetting skep_setting_default_fetch_size = {
+    .name = "hive.server2.thrift.resultset.default.fetch.size",
+    .type = SKEP_SETTING_INTEGER,
+    .default_value = "1000",
+    .minimum = 1,
+    .maximum = INT32_MAX,
+    .doc = "How many rows JDBC fetches at a time, unless its URL or the program says otherwise.",
+};
+
+static bool check_catalog(GHashTable *configuration, GError **error)
+{
+    const char *catalog = g_hash_table_lookup(configuration, "use:catalog");
+    return catalog == NULL || g_ascii_strcasecmp(catalog, SKEP_CATALOG_NAME) == 0 ||
+           skep_fail(error, SKEP_ERROR_CATALOG_NOT_FOUND,
+                     "There is no catalog called %s. The only one is " SKEP_CATALOG_NAME ".",
+                     catalog);
+}
+
+/* Leaves rpc->operation set if the session must first move to another database. */
+static bool begin_session(SkepRpc *rpc, GError **error)
+{
+    const SkepTOpenSessionReq *request = rpc->request;
+    SkepTOpenSessionResp *response = rpc->response;
+    SkepCliService *cli = rpc->dispatcher->cli;
+    if ((int32_t) request->client_protocol < 0)
+        return skep_fail(error, SKEP_ERROR_PROTOCOL_VIOLATION, "There is no protocol version %d.",
+                         (int32_t) request->client_protocol);
+    response->serverProtocolVersion = MIN(request->client_protocol, SKEP_T_PROTOCOL_VERSION_V11);
+    if (!check_catalog(request->configuration, error))
+        return false;
+
+    const char *user = rpc->caller->user != NULL ? rpc->caller->user : request->username;
+    rpc->session = skep_cli_service_open_session(cli, user, response->serverProtocolVersion,
+                                                 request->configuration, error);
+    if (rpc->session == NULL)
+        return false;
+    rpc->session_unannounced = true;
+
+    const char *database = g_hash_table_lookup(request->configuration, "use:database");
+    if (database == NULL || *database == '\0' || strcmp(database, SKEP_DEFAULT_DATABASE) == 0)
+        return true;
+    rpc->operation = skep_cli_service_use_database(cli, rpc->session, database, error);
+    rpc->operation_unannounced = rpc->operation != NULL;
+    return rpc->operation != NULL;
+}
+
+static void announce_session(SkepRpc *rpc)
+{
+    SkepTOpenSessionResp *response = rpc->response;
+    skep_rpc_write_handle(response->sessionHandle->sessionId, &rpc->session->handle);
+    response->__isset_sessionHandle = true;
+
+    g_autoptr(SkepSettings) settings = skep_sql_context_copy_settings(rpc->session->sql_context);
+    int64_t fetch_size = skep_settings_number(settings, &skep_setting_default_fetch_size);
+    g_hash_table_insert(response->configuration, g_strdup(skep_setting_default_fetch_size.name),
+                        g_strdup_printf("%" G_GINT64_FORMAT, fetch_size));
+    response->__isset_configuration = true;
+
+    rpc->session_unannounced = false;
+    if (rpc->caller->sessions != NULL)
+        g_array_append_val(rpc->caller->sessions, rpc->session->handle);
+}
+
+static bool open_session(SkepRpc *rpc, GError **error)
+{
+    if (rpc->session == NULL && !begin_session(rpc, error))
+        return false;
+    if (rpc->operation != NULL) {
+        SkepOperationStatus status = skep_operation_get_status(rpc->operation);
+        if (!skep_operation_has_outcome(&status))
+            return skep_rpc_park(rpc, SKEP_RPC_NO_TIMEOUT);
+        if (status.error != NULL) {
+            g_propagate_error(error, g_error_copy(status.error));
+            return false;
+        }
+    }
+    announce_session(rpc);
+    return true;
+}
+
+bool skep_rpc_open_session(SkepRpc *rpc, GError **error)
+{
+    if (open_session(rpc, error))
+        return true;
+    g_prefix_error(error, "Failed to open new session: ");
+    return false;
+}
+
+bool skep_rpc_close_session(SkepRpc *rpc, GError **error)
+{
+    const SkepHandle *handle = &rpc->session->handle;
+    GArray *opened = rpc->caller->sessions;
+    for (guint i = 0; opened != NULL && i < opened->len; i++) {
+        if (memcmp(&g_array_index(opened, SkepHandle, i), handle, sizeof *handle) == 0)
+            g_array_remove_index_fast(opened, i);
+    }
+    skep_cli_service_close_session(rpc->dispatcher->cli, handle);
+    return true;
+}
+
+/* The client's name for itself changes no answer, and there is nowhere to show it. */
+bool skep_rpc_set_client_info(SkepRpc *rpc, GError **error)
+{
+    return true;
+}
+
+bool skep_rpc_get_info(SkepRpc *rpc, GError **error)
+{
+    const SkepTGetInfoReq *request = rpc->request;
+    SkepTGetInfoResp *response = rpc->response;
+    return skep_cli_service_get_info(rpc->session, request->infoType, response->infoValue, error);
+}
+
+static SkepMetadataRequest read_metadata_request(const SkepRpc *rpc)
+{
+    SkepMetadataKind kind = rpc->method->metadata;
+    if (kind == SKEP_METADATA_SCHEMAS) {
+        const SkepTGetSchemasReq *request = rpc->request;
+        return (SkepMetadataRequest){ kind, request->schemaName };
+    }
+    if (kind == SKEP_METADATA_TABLES) {
+        const SkepTGetTablesReq *request = rpc->request;
+        return (SkepMetadataRequest){ kind, request->schemaName, request->tableName,
+                                      .table_types = request->tableTypes };
+    }
+    if (kind == SKEP_METADATA_COLUMNS) {
+        const SkepTGetColumnsReq *request = rpc->request;
+        return (SkepMetadataRequest){ kind, request->schemaName, request->tableName,
+                                      request->columnName };
+    }
+    if (kind == SKEP_METADATA_FUNCTIONS) {
+        const SkepTGetFunctionsReq *request = rpc->request;
+        return (SkepMetadataRequest){ kind, request->schemaName, request->functionName };
+    }
+    return (SkepMetadataRequest){ kind };
+}
+
+/* JDBC fetches without asking for the status, so the reply waits for the rows. */
+bool skep_rpc_get_metadata(SkepRpc *rpc, GError **error)
+{
+    if (rpc->operation == NULL) {
+        SkepMetadataRequest request = read_metadata_request(rpc);
+        rpc->operation =
+            skep_cli_service_get_metadata(rpc->dispatcher->cli, rpc->session, &request, error);
+    }
+    return rpc->operation != NULL && skep_rpc_announce_operation(rpc, true, error);
+}
+
+bool skep_rpc_refuse(SkepRpc *rpc, GError **error)
+{
+    if (SKEP_IS_T_OPERATION_RESP(rpc->response)) { /* its handle is required in Hive's IDL */
+        SkepTOperationResp *response = rpc->response;
+        skep_rpc_write_handle(response->operationHandle->operationId, &(SkepHandle){ 0 });
+        response->operationHandle->operationType = SKEP_T_OPERATION_TYPE_UNKNOWN;
+        response->__isset_operationHandle = true;
+    }
+    return skep_fail(error, SKEP_ERROR_FEATURE_NOT_SUPPORTED, "The call %s is not supported.",
+                     rpc->method->name);
+}

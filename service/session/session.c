@@ -1,0 +1,92 @@
+/* session.c - one client's session. */
+#include "service/session/session.h"
+
+#include "service/background.h"
+#include "service/session/variables.h"
+
+#define SET_PREFIX "set:"
+
+SkepSession *skep_session_new(SkepEngine *engine, const SkepSettings *daemon_settings,
+                              const char *user, SkepTProtocolVersion protocol)
+{
+    SkepSession *session = g_atomic_rc_box_new0(SkepSession);
+    session->handle = skep_handle_random();
+    session->user = g_utf8_make_valid(user, -1);
+    session->protocol = protocol;
+    session->engine = engine;
+    session->daemon_settings = daemon_settings;
+    session->sql_context = skep_sql_context_new(engine, session->user);
+    session->last_used = skep_monotonic_milliseconds();
+    g_mutex_init(&session->lock);
+    for (size_t kind = 0; kind < SKEP_N_RESOURCE_KINDS; kind++)
+        session->resources[kind] = g_ptr_array_new_with_free_func(g_free);
+    return session;
+}
+
+SkepSession *skep_session_ref(SkepSession *session)
+{
+    return g_atomic_rc_box_acquire(session);
+}
+
+static void clear_session(gpointer data)
+{
+    SkepSession *session = data;
+    for (size_t kind = 0; kind < SKEP_N_RESOURCE_KINDS; kind++)
+        g_ptr_array_unref(session->resources[kind]);
+    g_mutex_clear(&session->lock);
+    skep_sql_context_free(session->sql_context);
+    g_free(session->user);
+}
+
+void skep_session_unref(SkepSession *session)
+{
+    if (session != NULL)
+        g_atomic_rc_box_release_full(session, clear_session);
+}
+
+bool skep_session_set(SkepSession *session, const char *key, const char *value, GError **error)
+{
+    if (g_str_has_prefix(key, SKEP_ENVIRONMENT_PREFIX))
+        return skep_fail(error, SKEP_ERROR_CANNOT_MODIFY_CONFIG,
+                         "Cannot set %s: a session has no environment variables.", key);
+    g_autoptr(SkepSettings) settings = skep_sql_context_copy_settings(session->sql_context);
+    return skep_sql_context_set(session->sql_context, skep_variable_stored_key(settings, key),
+                                value, error);
+}
+
+bool skep_session_configure(SkepSession *session, GHashTable *configuration, GError **error)
+{
+    GHashTableIter iterator;
+    gpointer name = NULL;
+    gpointer value = NULL;
+    g_autoptr(SkepSettings) settings = skep_sql_context_copy_settings(session->sql_context);
+    g_hash_table_iter_init(&iterator, configuration);
+    while (g_hash_table_iter_next(&iterator, &name, &value)) {
+        const char *key = name;
+        if (g_str_has_prefix(key, "use:"))
+            continue;
+        if (g_str_has_prefix(key, SET_PREFIX))
+            key += strlen(SET_PREFIX);
+        key = skep_variable_stored_key(settings, key);
+        if (!skep_sql_context_set(session->sql_context, key, value, error))
+            return false;
+    }
+    return true;
+}
+
+SkepSettings *skep_session_statement_settings(SkepSession *session, GHashTable *overlay,
+                                              GError **error)
+{
+    g_autoptr(SkepSettings) settings = skep_sql_context_copy_settings(session->sql_context);
+    if (overlay == NULL)
+        return g_steal_pointer(&settings);
+    GHashTableIter iterator;
+    gpointer key = NULL;
+    gpointer value = NULL;
+    g_hash_table_iter_init(&iterator, overlay);
+    while (g_hash_table_iter_next(&iterator, &key, &value)) {
+        if (!skep_settings_set(settings, SKEP_SCOPE_SESSION, key, value, error))
+            return NULL;
+    }
+    return g_steal_pointer(&settings);
+}

@@ -1,0 +1,114 @@
+/* listen.c - the sockets that the server listens on. */
+#include "service/transport/listen.h"
+
+#include <arpa/inet.h>
+#include <errno.h>
+#include <netdb.h>
+#include <netinet/tcp.h>
+#include <unistd.h>
+
+#include "service/auth/admission.h"
+
+const SkepSetting skep_setting_bind_host = {
+    .name = "hive.server2.thrift.bind.host",
+    .type = SKEP_SETTING_TEXT,
+    .scope = SKEP_SCOPE_DAEMON,
+    .default_value = "",
+    .doc = "The address to listen on; empty for 127.0.0.1 and ::1. One that other machines can "
+           "reach needs skep.allow.unauthenticated.",
+};
+
+typedef struct addrinfo AddressList;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AddressList, freeaddrinfo)
+
+static bool is_loopback_v4(const struct in_addr *address)
+{
+    return ntohl(address->s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+}
+
+static bool is_loopback(const struct sockaddr *address)
+{
+    if (address->sa_family == AF_INET)
+        return is_loopback_v4(&((const struct sockaddr_in *) address)->sin_addr);
+    return IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *) address)->sin6_addr);
+}
+
+bool skep_host_is_loopback(const char *host)
+{
+    struct in_addr address;
+    return g_ascii_strcasecmp(host, "localhost") == 0 || strcmp(host, "[::1]") == 0 ||
+           strcmp(host, "::1") == 0 ||
+           (inet_pton(AF_INET, host, &address) == 1 && is_loopback_v4(&address));
+}
+
+static bool turn_on(int descriptor, int level, int option)
+{
+    return setsockopt(descriptor, level, option, &(int){ 1 }, sizeof(int)) == 0;
+}
+
+/* Connections inherit the options. Returns -1, with errno set, on failure. */
+static int open_socket(const struct addrinfo *address)
+{
+    int descriptor = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (descriptor < 0)
+        return -1;
+    if (turn_on(descriptor, SOL_SOCKET, SO_REUSEADDR) &&
+        turn_on(descriptor, SOL_SOCKET, SO_KEEPALIVE) &&
+        turn_on(descriptor, IPPROTO_TCP, TCP_NODELAY) &&
+        bind(descriptor, address->ai_addr, address->ai_addrlen) == 0 &&
+        listen(descriptor, SOMAXCONN) == 0)
+        return descriptor;
+    int failure = errno;
+    close(descriptor);
+    errno = failure;
+    return -1;
+}
+
+static void close_socket(gpointer descriptor)
+{
+    close(*(int *) descriptor);
+}
+
+static bool open_sockets(const SkepSettings *settings, const AddressList *addresses,
+                         const char *where, GArray *sockets, GError **error)
+{
+    bool may_go_beyond = skep_settings_boolean(settings, &skep_setting_allow_unauthenticated);
+    for (const struct addrinfo *address = addresses; address != NULL; address = address->ai_next) {
+        if (!may_go_beyond && !is_loopback(address->ai_addr))
+            return skep_fail(error, SKEP_ERROR_ACCESS_DENIED,
+                             "Will not listen on %s: other machines could connect without signing "
+                             "in. If that is meant, set %s=true.",
+                             where, skep_setting_allow_unauthenticated.name);
+        int descriptor = open_socket(address);
+        if (descriptor >= 0)
+            g_array_append_val(sockets, descriptor);
+        else if (errno != EAFNOSUPPORT && errno != EADDRNOTAVAIL) /* as where IPv6 is off */
+            return skep_fail_errno(error, "listen on", where);
+    }
+    return sockets->len > 0 || skep_fail_errno(error, "listen on", where);
+}
+
+const char *skep_listen_host(const SkepSettings *settings)
+{
+    const char *host = skep_settings_text(settings, &skep_setting_bind_host);
+    return *host != '\0' ? host : "localhost";
+}
+
+GArray *skep_listen(const SkepSettings *settings, int port, GError **error)
+{
+    const char *host = skep_settings_text(settings, &skep_setting_bind_host);
+    g_autofree char *service = g_strdup_printf("%d", port);
+    g_autofree char *where = g_strdup_printf("%s:%d", skep_listen_host(settings), port);
+    const struct addrinfo hints = { .ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM };
+    g_autoptr(AddressList) addresses = NULL;
+    int failure = getaddrinfo(*host != '\0' ? host : NULL, service, &hints, &addresses);
+    if (failure != 0) {
+        skep_error_set(error, SKEP_ERROR_IO_ERROR, SKEP_NO_SPAN, "Cannot listen on %s: %s.", where,
+                       gai_strerror(failure));
+        return NULL;
+    }
+    g_autoptr(GArray) sockets = g_array_new(false, false, sizeof(int));
+    g_array_set_clear_func(sockets, close_socket);
+    return open_sockets(settings, addresses, where, sockets, error) ? g_steal_pointer(&sockets)
+                                                                    : NULL;
+}

@@ -1,0 +1,33 @@
+/* sasl.h - the messages of Thrift's SASL handshake, and the frames that follow it. */
+#pragma once
+
+#include "thrift/wire/bytes.h"
+#include "thrift/wire/scanner.h"
+
+typedef enum {
+    SKEP_SASL_START = 1,
+    SKEP_SASL_OK,
+    SKEP_SASL_BAD,
+    SKEP_SASL_ERROR,
+    SKEP_SASL_COMPLETE,
+} SkepSaslStatus;
+
+typedef struct {
+    const uint8_t *payload;
+    size_t payload_length;
+    size_t length; /* with its header */
+    SkepSaslStatus status;
+} SkepSaslMessage;
+
+/* These two look at the start of `bytes`, and lend from it. MALFORMED sets *error. */
+SkepScanStatus skep_sasl_read_handshake(const uint8_t *bytes, size_t length,
+                                        SkepSaslMessage *message, GError **error);
+SkepScanStatus skep_sasl_read_frame(SkepScanLimits limits, const uint8_t *bytes, size_t length,
+                                    SkepSaslMessage *frame, GError **error);
+
+void skep_sasl_write_handshake(struct evbuffer *output, SkepSaslStatus status, const char *text);
+/* Moves all of `message` into a frame. */
+void skep_sasl_write_frame(struct evbuffer *output, struct evbuffer *message);
+
+/* The user that a PLAIN response names. The caller frees it. */
+char *skep_sasl_plain_user(const SkepSaslMessage *response, GError **error);
