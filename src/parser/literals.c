@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "parser/grammar.h"
-#include "types/calendar.h"
 #include "types/text.h"
+#include "types/timestamp.h"
 
 /* The value of `n_digits` digits; -1 if they are not all there. */
 static int64_t read_digits(const char *text, const char *end, int n_digits, int base)
@@ -223,32 +223,15 @@ int64_t skep_take_integer(SkepParser *parser)
     return parser->error == NULL ? value : 0;
 }
 
-/* The wall clock that 'now', 'today' and their kin mean. */
-static bool read_special_moment(const SkepContext *context, const char *text, int64_t *local)
-{
-    static const char *const days[] = { "yesterday", "today", "tomorrow" };
-    g_autofree char *word = g_strstrip(g_ascii_strdown(text, -1));
-    int64_t now = skep_time_zone_to_local(context->time_zone, context->now);
-    for (int i = 0; i < 3; i++) {
-        if (strcmp(word, days[i]) == 0) {
-            *local = (skep_day_of(now) + i - 1) * SKEP_MICROS_PER_DAY;
-            return true;
-        }
-    }
-    *local = strcmp(word, "now") == 0 ? now : 0;
-    return *local != 0 || strcmp(word, "epoch") == 0;
-}
-
 static bool read_moment(const SkepContext *context, const char *text, SkepTypeId id, int64_t *value)
 {
     const SkepTimeZone *zone = id == SKEP_TYPE_TIMESTAMP ? context->time_zone : NULL;
     if (id == SKEP_TYPE_TIME)
         return skep_read_time(text, strlen(text), value) == SKEP_READ_OK;
-    if (read_special_moment(context, text, value)) {
-        if (id == SKEP_TYPE_DATE)
-            *value = skep_day_of(*value);
-        else if (zone != NULL && *value != 0)
-            *value = skep_time_zone_to_instant(zone, *value);
+    if (zone != NULL && skep_read_special_timestamp(text, strlen(text), zone, context->now, value))
+        return true;
+    if (skep_read_special_local(text, strlen(text), context->time_zone, context->now, value)) {
+        *value = id == SKEP_TYPE_DATE ? skep_day_of(*value) : *value;
         return true;
     }
     if (id != SKEP_TYPE_DATE)
