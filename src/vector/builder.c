@@ -94,7 +94,7 @@ static void copy_values(const SkepVector *to, char *data, const SkepVector *from
     }
 }
 
-static void copy_long_strings(SkepArena *arena, SkepString *strings, size_t n_strings)
+void skep_strings_copy_bytes(SkepArena *arena, SkepString *strings, size_t n_strings)
 {
     size_t total = 0;
     for (size_t i = 0; i < n_strings; i++)
@@ -149,7 +149,7 @@ static void append_slots(SkepBuilder *builder, const SkepVector *from, Slots slo
     } else {
         copy_values(to, data, from, slots);
         if (to->physical == SKEP_PHYSICAL_STRING && !borrow && !from->lasting)
-            copy_long_strings(builder->arena, data, slots.n);
+            skep_strings_copy_bytes(builder->arena, data, slots.n);
     }
     for (size_t i = 0; from->valid != NULL && i < slots.n; i++) {
         if (!skep_bit_is_set(from->valid, slot_at(slots, i)))

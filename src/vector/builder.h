@@ -36,6 +36,9 @@ void skep_builder_append_text(SkepBuilder *builder, const char *text); /* NULL a
  * of which each child has been given one more value. */
 void skep_builder_end_nested(SkepBuilder *builder);
 
+/* Makes long strings refer to copies of their bytes. */
+void skep_strings_copy_bytes(SkepArena *arena, SkepString *strings, size_t n_strings);
+
 /* Rows with a schema, as commands and metadata calls report them. */
 typedef struct {
     const SkepType *schema; /* a STRUCT */

@@ -5,7 +5,7 @@
 #include "vector/selection.h"
 
 /* How many distinct lists of codes skep_batch_select() remembers having composed. */
-#define REMEMBERED_CODES 8
+#define REMEMBERED_CODES 16
 
 int64_t skep_vector_integer(const SkepVector *vector, size_t row)
 {
@@ -242,7 +242,7 @@ SkepBatch skep_batch_select(SkepArena *arena, const SkepBatch *batch, const uint
             continue;
         }
         columns[i] = skep_vector_select(arena, column, rows, n_rows);
-        if (column->codes != NULL && column->dictionary == NULL && known < REMEMBERED_CODES) {
+        if (column->codes != NULL && known < REMEMBERED_CODES) {
             composed[known].before = column->codes;
             composed[known].after = columns[i].codes;
             n_composed++;

@@ -1,0 +1,28 @@
+/* ordering.h - sorts row numbers by key columns. The sort is stable.
+ *
+ * Keys are turned into a series of 64-bit words that order as the keys do: several narrow keys
+ * share a word, and a string takes one for every seven bytes. Rows are radix-sorted by the first
+ * word, and each run of equal words by the next. */
+#pragma once
+
+#include "plan/expr.h"
+
+typedef struct SkepOrdering SkepOrdering;
+
+typedef struct {
+    const SkepVector *column; /* flat */
+    SkepOrder order;
+} SkepSortKey;
+
+/* Negative if row `a_row` of `a` comes before row `b_row` of `b`. */
+int skep_order_compare(SkepOrder order, const SkepVector *a, size_t a_row, const SkepVector *b,
+                       size_t b_row);
+
+/* Splits the rows into parts that can be sorted side by side. */
+SkepOrdering *skep_ordering_new(const SkepContext *context, SkepArena *arena, const SkepSortKey *keys,
+                                size_t n_keys, size_t n_rows, GError **error);
+size_t skep_ordering_count_parts(const SkepOrdering *ordering);
+/* It gives up if the statement is canceled. */
+bool skep_ordering_sort_part(SkepOrdering *ordering, size_t part, GError **error);
+/* Filled in once every part is sorted. */
+const uint32_t *skep_ordering_get_rows(const SkepOrdering *ordering);

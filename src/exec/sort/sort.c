@@ -1,0 +1,93 @@
+/* sort.c - SORT: stores its input, orders the row numbers, and reads the rows in that order. */
+#include "exec/sort/sort.h"
+
+/* For more rows than this, keeping only the best costs more than sorting them all. */
+#define MAX_TOP_N (1 << 20)
+
+SkepSortSpec skep_sort_spec_new(SkepArena *arena, SkepExprList orders, SkepExprList *columns)
+{
+    size_t *places = skep_new_unset(arena, size_t, orders.n);
+    *columns = skep_exprs_copy(arena, *columns);
+    for (size_t i = 0; i < orders.n; i++) {
+        const SkepExpr *key = skep_expr_child(orders.items[i], 0);
+        ptrdiff_t known = skep_exprs_find(*columns, key);
+        places[i] = known >= 0 ? (size_t) known : columns->n;
+        if (known < 0)
+            skep_exprs_add(arena, columns, key);
+    }
+    return (SkepSortSpec){ orders, places };
+}
+
+SkepSortKey *skep_sort_spec_keys(SkepArena *arena, SkepSortSpec spec, const SkepVector *columns)
+{
+    SkepSortKey *keys = skep_new_unset(arena, SkepSortKey, spec.orders.n);
+    for (size_t i = 0; i < spec.orders.n; i++)
+        keys[i] = (SkepSortKey){ &columns[spec.places[i]], spec.orders.items[i]->order };
+    return keys;
+}
+
+typedef struct {
+    const SkepContext *context;
+    SkepStore *store;
+    SkepSortSpec spec;
+    SkepOrdering *ordering;
+} Sorting;
+
+static bool start_sorting(void *owner, size_t *n_units, GError **error)
+{
+    Sorting *sorting = owner;
+    SkepArena *arena = skep_store_get_arena(sorting->store);
+    SkepStoredRows *rows = skep_store_get_rows(sorting->store);
+    const SkepSortKey *keys = skep_sort_spec_keys(arena, sorting->spec, rows->columns);
+    sorting->ordering =
+        skep_ordering_new(sorting->context, arena, keys, sorting->spec.orders.n, rows->n_rows, error);
+    if (sorting->ordering == NULL)
+        return false;
+    rows->order = skep_ordering_get_rows(sorting->ordering);
+    *n_units = skep_ordering_count_parts(sorting->ordering);
+    return true;
+}
+
+static bool sort_part(void *owner, const SkepLane *lane, GError **error)
+{
+    return skep_ordering_sort_part(((Sorting *) owner)->ordering, lane->unit, error);
+}
+
+void skep_add_sorting(SkepPlanner *planner, const SkepPlan *plan, SkepStore *store, SkepSortSpec spec)
+{
+    Sorting *sorting = skep_new(planner->arena, Sorting);
+    *sorting = (Sorting){ planner->context, store, spec };
+    skep_add_job(planner, plan, sorting, start_sorting, sort_part);
+}
+
+static SkepStore *plan_input(SkepPlanner *planner, const SkepPlan *plan, SkepExprList columns,
+                             SkepSortSpec spec, SkepDemand demand, GError **error)
+{
+    if (demand.row_limit == 0 || demand.row_limit > MAX_TOP_N || spec.orders.n == 0 ||
+        !planner->context->fast_paths)
+        return skep_plan_stored(planner, plan, skep_plan_child(plan, 0), columns, demand.filters,
+                                error);
+    SkepStore *store = skep_store_new(planner, plan, columns);
+    if (!skep_plan_top_n(planner, plan, store, columns, spec, demand.row_limit, error))
+        return NULL;
+    skep_store_add_completion(planner, store);
+    return store;
+}
+
+bool skep_plan_sort(SkepPlanner *planner, const SkepPlan *plan, SkepDemand demand, GError **error)
+{
+    SkepExprList columns = demand.columns;
+    SkepSortSpec spec = skep_sort_spec_new(planner->arena, plan->exprs, &columns);
+    SkepStore *store = plan_input(planner, plan, columns, spec, demand, error);
+    if (store == NULL)
+        return false;
+    skep_add_sorting(planner, plan, store, spec);
+
+    const size_t *places = skep_column_places(planner->arena, demand.columns, columns);
+    SkepOperator *source =
+        skep_stored_source_new(planner, plan, skep_store_get_rows(store), places, demand);
+    source->sorted = true;
+    skep_add_pipeline(planner, source);
+    skep_add_release(planner, store, skep_store_release);
+    return true;
+}
