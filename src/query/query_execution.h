@@ -25,6 +25,8 @@ bool skep_query_execution_prepare(SkepQueryExecution *execution, GError **error)
 const SkepType *skep_query_execution_schema(const SkepQueryExecution *execution);
 int64_t skep_query_execution_modified_rows(const SkepQueryExecution *execution);
 const SkepContext *skep_query_execution_get_context(const SkepQueryExecution *execution);
+/* A sink's `worker` is below this. */
+size_t skep_query_execution_count_workers(const SkepQueryExecution *execution);
 
 /* Sends the result to `sink`. A trivial query runs, and finishes the sink, before this returns. */
 void skep_query_execution_start(SkepQueryExecution *execution, SkepSink *sink);

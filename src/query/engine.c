@@ -1,0 +1,125 @@
+/* engine.c - puts the engine's shared parts together, and a session's. */
+#include "commands/commands.h"
+#include "exec/execution.h"
+#include "query/engine_parts.h"
+
+const SkepSetting skep_setting_memory_limit = {
+    .name = "skep.memory.limit",
+    .type = SKEP_SETTING_BYTES,
+    .scope = SKEP_SCOPE_DAEMON,
+    .default_value = "0",
+    .doc = "The most memory that statements and the column cache may hold together. 0 means 70% of "
+           "the machine's memory, or of the control group's if that is less.",
+};
+
+static bool allow_all(SkepFileSystem *fs, const char *const *folders, bool writable, GError **error)
+{
+    for (; folders != NULL && *folders != NULL; folders++) {
+        if (!skep_fs_allow(fs, *folders, writable, error))
+            return false;
+    }
+    return true;
+}
+
+static bool start_engine(SkepEngine *engine, const SkepEngineOptions *options, GError **error)
+{
+    const SkepSettings *settings = options->settings;
+    size_t limit = (size_t) skep_settings_number(settings, &skep_setting_memory_limit);
+    skep_memory_set_limit(limit != 0 ? limit : skep_memory_default_limit());
+    engine->settings = settings;
+    engine->fs = skep_fs_new();
+    engine->cache = skep_cache_new(settings);
+    if (!allow_all(engine->fs, options->readable_paths, false, error) ||
+        !allow_all(engine->fs, options->writable_paths, true, error))
+        return false;
+    engine->warehouse =
+        skep_warehouse_open(options->data_directory, settings, engine->fs, engine->cache, error);
+    if (engine->warehouse == NULL)
+        return false;
+    size_t n_threads = (size_t) skep_settings_number(settings, &skep_setting_threads);
+    engine->scheduler = skep_scheduler_new(n_threads != 0 ? n_threads : g_get_num_processors(),
+                                           SKEP_STACK_SIZE, error);
+    return engine->scheduler != NULL;
+}
+
+SkepEngine *skep_engine_new(const SkepEngineOptions *options, GError **error)
+{
+    SkepEngine *engine = g_new0(SkepEngine, 1);
+    if (start_engine(engine, options, error))
+        return engine;
+    skep_engine_free(engine);
+    return NULL;
+}
+
+void skep_engine_free(SkepEngine *engine)
+{
+    if (engine == NULL)
+        return;
+    g_clear_pointer(&engine->scheduler, skep_scheduler_free);
+    g_clear_pointer(&engine->warehouse, skep_warehouse_close);
+    g_clear_pointer(&engine->cache, skep_cache_free);
+    g_clear_pointer(&engine->fs, skep_fs_free);
+    g_free(engine);
+}
+
+SkepFileSystem *skep_engine_get_fs(SkepEngine *engine)
+{
+    return engine->fs;
+}
+
+SkepWarehouse *skep_engine_get_warehouse(SkepEngine *engine)
+{
+    return engine->warehouse;
+}
+
+SkepSqlContext *skep_sql_context_new(SkepEngine *engine, const char *user)
+{
+    SkepSqlContext *sql_context = g_new0(SkepSqlContext, 1);
+    sql_context->engine = engine;
+    sql_context->user = g_strdup(user);
+    sql_context->catalog = skep_session_catalog_new(engine->warehouse);
+    skep_session_catalog_extend(sql_context->catalog, &skep_command_rules);
+    g_mutex_init(&sql_context->lock);
+    sql_context->settings = skep_settings_new(engine->settings);
+    return sql_context;
+}
+
+void skep_sql_context_free(SkepSqlContext *sql_context)
+{
+    if (sql_context == NULL)
+        return;
+    skep_settings_free(sql_context->settings);
+    g_mutex_clear(&sql_context->lock);
+    skep_session_catalog_free(sql_context->catalog);
+    g_free(sql_context->user);
+    g_free(sql_context);
+}
+
+SkepSessionCatalog *skep_sql_context_get_catalog(SkepSqlContext *sql_context)
+{
+    return sql_context->catalog;
+}
+
+bool skep_sql_context_set(SkepSqlContext *sql_context, const char *key, const char *value,
+                          GError **error)
+{
+    g_mutex_lock(&sql_context->lock);
+    bool done = skep_settings_set(sql_context->settings, SKEP_SCOPE_SESSION, key, value, error);
+    g_mutex_unlock(&sql_context->lock);
+    return done;
+}
+
+void skep_sql_context_reset(SkepSqlContext *sql_context, const char *key)
+{
+    g_mutex_lock(&sql_context->lock);
+    skep_settings_reset(sql_context->settings, key);
+    g_mutex_unlock(&sql_context->lock);
+}
+
+SkepSettings *skep_sql_context_copy_settings(SkepSqlContext *sql_context)
+{
+    g_mutex_lock(&sql_context->lock);
+    SkepSettings *copy = skep_settings_copy(sql_context->settings);
+    g_mutex_unlock(&sql_context->lock);
+    return copy;
+}

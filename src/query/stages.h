@@ -1,0 +1,47 @@
+/* stages.h - a query execution from the inside; for query/ alone. */
+#pragma once
+
+#include "commands/commands.h"
+#include "exec/execution.h"
+#include "query/engine_parts.h"
+#include "query/query_execution.h"
+
+/* Passes batches on to `target`, and learns of the end before it does. */
+typedef struct {
+    SkepSink base;
+    SkepSink *target;
+    SkepQueryExecution *execution;
+} SkepRelay;
+
+struct SkepQueryExecution {
+    SkepCommandCall call; /* first, so that its callbacks can find the rest */
+    SkepSqlContext *sql_context;
+    SkepSettings *settings;
+    SkepContext *context;
+    size_t sql_length;
+
+    const SkepPlan *parsed;
+    const SkepPlan *analyzed;
+    const SkepType *schema;
+    SkepExecution *physical;          /* of the result */
+    _Atomic(SkepExecution *) running; /* that, or a command's query */
+    SkepRelay relay;
+};
+
+SkepRelay skep_relay(SkepQueryExecution *execution, SkepSink *target,
+                     void (*finish)(SkepSink *relay, GError *error));
+
+/* The last two stages, for any analyzed query. */
+const SkepPlan *skep_query_optimize(SkepQueryExecution *execution, const SkepPlan *analyzed,
+                                    GError **error);
+SkepExecution *skep_query_plan(SkepQueryExecution *execution, const SkepPlan *optimized,
+                               bool profile, GError **error);
+
+/* Runs it to its end, and waits for that. The sink's `finish` is not called. */
+bool skep_query_run(SkepQueryExecution *execution, SkepExecution *physical, SkepSink *sink,
+                    GError **error);
+/* Sets the callbacks of execution->call. */
+void skep_query_serve_commands(SkepQueryExecution *execution);
+
+/* For a parsed EXPLAIN. */
+const SkepRows *skep_explain(SkepQueryExecution *execution, GError **error);
