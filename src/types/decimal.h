@@ -39,6 +39,9 @@ bool skep_decimal_from_double(double value, const SkepType *type, SkepInt128 *re
 
 /* The DECIMAL that holds every value of a numeric type; a DECIMAL itself. */
 const SkepType *skep_decimal_for_type(const SkepType *type);
+/* The narrowest DECIMAL that holds a number as it is written, such as -1.50 or 2e3; NULL if that
+ * needs more than 38 digits, or is no number. */
+const SkepType *skep_decimal_type_of_text(const char *text, size_t length);
 /* With both cut to 38. */
 const SkepType *skep_decimal_bounded(int precision, int scale);
 /* Past 38 digits it keeps the integer digits and gives up scale, but not below 6. */

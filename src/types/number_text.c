@@ -195,3 +195,22 @@ SkepReadStatus skep_read_decimal(const char *text, size_t length, const SkepType
         *value = -*value;
     return status;
 }
+
+const SkepType *skep_decimal_type_of_text(const char *text, size_t length)
+{
+    SkepCursor cursor = skep_cursor(text, length);
+    skep_cursor_take_sign(&cursor);
+    bool has_zeros = skep_cursor_peek(&cursor) == '0';
+    while (skep_cursor_take(&cursor, '0'))
+        continue;
+    int64_t n_whole = (int64_t) skep_cursor_skip_digits(&cursor);
+    int64_t n_fraction =
+        skep_cursor_take(&cursor, '.') ? (int64_t) skep_cursor_skip_digits(&cursor) : 0;
+    int64_t exponent;
+    if (has_zeros + n_whole + n_fraction == 0 || !take_exponent(&cursor, &exponent) ||
+        !skep_cursor_at_end(&cursor))
+        return NULL;
+    int64_t scale = MAX(n_fraction - exponent, 0);
+    int64_t precision = MAX(MAX(n_whole + exponent, 0) + scale, 1);
+    return precision <= SKEP_MAX_PRECISION ? skep_type_decimal((int) precision, (int) scale) : NULL;
+}

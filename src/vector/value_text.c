@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "types/text.h"
+#include "vector/variant.h"
 
 /* How nested values are punctuated. */
 typedef struct {
@@ -180,6 +181,18 @@ static void append_bytes(const Writer *writer, const SkepVector *vector, size_t 
         g_string_append_len(writer->text, skep_string_bytes(value), value->length);
 }
 
+static void append_variant(const Writer *writer, const SkepString *value)
+{
+    if (writer->style != SKEP_TEXT_SQL) {
+        skep_variant_append_json(writer->text, skep_variant(value), writer->zone);
+        return;
+    }
+    g_autoptr(GString) json = g_string_new(NULL);
+    skep_variant_append_json(json, skep_variant(value), writer->zone);
+    append_sql_string(g_string_append(writer->text, "PARSE_JSON("), json->str, json->len);
+    g_string_append_c(writer->text, ')');
+}
+
 static bool is_bare_in_json(const SkepVector *vector, size_t row)
 {
     return vector->type->id <= SKEP_TYPE_DOUBLE && is_finite(vector, row);
@@ -279,6 +292,8 @@ static void append_value(const Writer *writer, const SkepVector *vector, size_t 
         append_map(writer, vector, row);
     else if (id == SKEP_TYPE_STRUCT)
         append_struct(writer, vector, row);
+    else if (id == SKEP_TYPE_VARIANT)
+        append_variant(writer, skep_vector_string(vector, row));
     else if (vector->physical == SKEP_PHYSICAL_STRING)
         append_bytes(writer, vector, row, nested);
     else

@@ -1,0 +1,114 @@
+/* json_scanner.h - JSON text as tokens, in place, with the liberties that Spark's options allow.
+ *
+ * After a syntax error the scanner stands at the end with `problem` set, so every loop over it
+ * ends; callers check once, afterwards. */
+#pragma once
+
+#include "base/arena.h"
+
+#define SKEP_JSON_MAX_DEPTH 1000
+
+typedef enum {
+    SKEP_JSON_SINGLE_QUOTES = 1 << 0,
+    SKEP_JSON_NON_NUMBERS = 1 << 1, /* NaN, Infinity */
+    SKEP_JSON_CONTROL_CHARACTERS = 1 << 2,
+    SKEP_JSON_COMMENTS = 1 << 3,
+    SKEP_JSON_BARE_KEYS = 1 << 4,
+    SKEP_JSON_LEADING_ZEROS = 1 << 5,
+    SKEP_JSON_ANY_ESCAPE = 1 << 6,
+} SkepJsonSyntax;
+
+typedef enum {
+    SKEP_JSON_INVALID,
+    SKEP_JSON_NULL,
+    SKEP_JSON_BOOLEAN,
+    SKEP_JSON_INTEGER,
+    SKEP_JSON_FRACTION, /* any other number */
+    SKEP_JSON_STRING,
+    SKEP_JSON_ARRAY, /* these two have only been opened */
+    SKEP_JSON_OBJECT,
+} SkepJsonKind;
+
+typedef struct {
+    const char *text; /* a string's is without its quotes */
+    uint32_t length;
+    uint8_t kind;
+    bool escaped;
+} SkepJsonToken;
+
+typedef struct {
+    const char *next;
+    const char *end;
+    unsigned syntax;
+    int depth;
+    const char *problem;
+    const char *problem_place;
+} SkepJsonScanner;
+
+static inline SkepJsonScanner skep_json_scanner(const char *text, size_t length, unsigned syntax)
+{
+    return (SkepJsonScanner){ text, text + length, syntax };
+}
+
+SkepJsonToken skep_json_fail(SkepJsonScanner *scanner, const char *problem);
+char skep_json_skip_blanks(SkepJsonScanner *scanner);
+
+/* The next byte that counts; NUL at the end. */
+static inline char skep_json_peek(SkepJsonScanner *scanner)
+{
+    if (G_LIKELY(scanner->next<scanner->end && * scanner->next> ' ' && *scanner->next != '/'))
+        return *scanner->next;
+    return skep_json_skip_blanks(scanner);
+}
+
+static inline bool skep_json_is_blank(SkepJsonScanner *scanner)
+{
+    return skep_json_peek(scanner) == '\0' && scanner->next == scanner->end &&
+           scanner->problem == NULL;
+}
+
+SkepJsonToken skep_json_next_value(SkepJsonScanner *scanner);
+/* A key and its colon. */
+SkepJsonToken skep_json_next_key(SkepJsonScanner *scanner);
+
+/* Whether the open array or object has an item with this index. If not, it is closed. */
+static inline bool skep_json_has_item(SkepJsonScanner *scanner, SkepJsonKind kind, size_t index)
+{
+    char next = skep_json_peek(scanner);
+    if (index > 0 && next == ',') {
+        scanner->next++;
+        return true;
+    }
+    if (next == (kind == SKEP_JSON_ARRAY ? ']' : '}')) {
+        scanner->next++;
+        scanner->depth--;
+        return false;
+    }
+    if (index > 0)
+        skep_json_fail(scanner, "a comma or a closing bracket is missing");
+    return index == 0;
+}
+
+void skep_json_skip_items(SkepJsonScanner *scanner, SkepJsonKind kind);
+
+/* Passes the rest of the value that starts with `token`. */
+static inline void skep_json_skip(SkepJsonScanner *scanner, SkepJsonToken token)
+{
+    if (token.kind >= SKEP_JSON_ARRAY)
+        skep_json_skip_items(scanner, token.kind);
+}
+
+SkepJsonToken skep_json_resolve_escapes(SkepArena *arena, SkepJsonToken token);
+
+/* A string or key with its escapes resolved, if it has any, into the arena. */
+static inline SkepJsonToken skep_json_unescape(SkepArena *arena, SkepJsonToken token)
+{
+    return token.escaped ? skep_json_resolve_escapes(arena, token) : token;
+}
+
+/* Of a number, or of NaN or an infinity in quotes; false for any other token. */
+bool skep_json_double(SkepJsonToken token, double *value);
+
+/* Appends the value that starts with `token` as Spark rewrites it: without blanks, with the usual
+ * escapes, and with fractions as doubles print. */
+void skep_json_copy(SkepJsonScanner *scanner, SkepJsonToken token, SkepArena *arena, GString *text);
