@@ -24,8 +24,7 @@ static void open_generate(SkepOperator *self, SkepOperatorCall *call)
 {
     GenerateState *state = call->state;
     state->evaluator = skep_evaluator_new(((Generate *) self)->program, call->lasting);
-    state->input_arena = skep_arena_own(call->lasting, skep_arena_new(call->lasting->memory),
-                                        (GDestroyNotify) skep_arena_free);
+    state->input_arena = skep_operator_new_arena(call);
 }
 
 /* Lists up to a vector of pairs of an input row and an element's slot. */
@@ -112,7 +111,8 @@ static bool generate_rows(SkepOperator *self, SkepOperatorCall *call, const Skep
     const SkepVector *elements = state->arrays.children;
     SkepBatch passed = { in->n_rows, generate->n_passed, in->columns };
     passed = skep_batch_select(call->arena, &passed, rows, n_pairs);
-    SkepBatch all = skep_batch_new(call->arena, n_pairs, passed.n_columns + elements->type->n_fields);
+    SkepBatch all =
+        skep_batch_new(call->arena, n_pairs, passed.n_columns + elements->type->n_fields);
     for (size_t i = 0; i < passed.n_columns; i++)
         all.columns[i] = passed.columns[i];
     pick_fields(call->arena, elements, slots, n_pairs, all.columns + passed.n_columns);

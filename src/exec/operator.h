@@ -10,11 +10,11 @@
 /* One lane's use of one operator. */
 typedef struct {
     const SkepLane *lane;
-    void *state;         /* the operator's own; zeroed, and then filled by `open` */
-    SkepArena *lasting;  /* until the operator is released */
-    SkepArena *arena;    /* reset before each call */
-    bool again;          /* the input, or a source's unit, is that of the last call */
-    bool more;           /* set by the operator to be called again for this input or unit */
+    void *state;        /* the operator's own; zeroed, and then filled by `open` */
+    SkepArena *lasting; /* until the operator is released */
+    SkepArena *arena;   /* reset before each call */
+    bool again;         /* the input, or a source's unit, is that of the last call */
+    bool more;          /* set by the operator to be called again for this input or unit */
     int64_t n_rows, nanoseconds;
 } SkepOperatorCall;
 
@@ -46,6 +46,8 @@ struct SkepOperator {
 
 /* Opens the operator for that lane if need be. */
 SkepOperatorCall *skep_operator_call(SkepOperator *self, size_t lane);
+/* A further arena, which the operator resets when it likes. */
+SkepArena *skep_operator_new_arena(SkepOperatorCall *call);
 /* Frees every lane's state and arenas. */
 void skep_operator_release(SkepOperator *self);
 

@@ -43,6 +43,12 @@ SkepOperatorCall *skep_operator_call(SkepOperator *self, size_t lane)
     return call;
 }
 
+SkepArena *skep_operator_new_arena(SkepOperatorCall *call)
+{
+    return skep_arena_own(call->lasting, skep_arena_new(call->lasting->memory),
+                          (GDestroyNotify) skep_arena_free);
+}
+
 void skep_operator_release(SkepOperator *self)
 {
     for (size_t lane = 0; lane < self->execution->n_lanes; lane++) {

@@ -39,8 +39,7 @@ static void open_top_n(SkepOperator *self, SkepOperatorCall *call)
 {
     Candidates *kept = call->state;
     for (size_t i = 0; i < G_N_ELEMENTS(kept->arenas); i++)
-        kept->arenas[i] = skep_arena_own(call->lasting, skep_arena_new(call->lasting->memory),
-                                         (GDestroyNotify) skep_arena_free);
+        kept->arenas[i] = skep_operator_new_arena(call);
     start_columns((TopN *) self, kept);
 }
 
@@ -66,7 +65,8 @@ static void tighten_threshold(const TopN *top, const Candidates *kept)
         return;
     int64_t boundary = skep_vector_integer(first_key, top->n_wanted - 1);
     bool descending = top->spec.orders.items[0]->order.descending;
-    _Atomic int64_t *bound = descending ? &top->threshold->filter.low : &top->threshold->filter.high;
+    _Atomic int64_t *bound =
+        descending ? &top->threshold->filter.low : &top->threshold->filter.high;
     int64_t current = *bound;
     while ((descending ? boundary > current : boundary < current) &&
            !atomic_compare_exchange_weak(bound, &current, boundary)) {
@@ -85,7 +85,8 @@ static bool cut_back(const TopN *top, Candidates *kept, SkepArena *arena, GError
         if (!skep_ordering_sort_part(ordering, part, error))
             return false;
     }
-    SkepBatch best = skep_batch_select(arena, &all, skep_ordering_get_rows(ordering), top->n_wanted);
+    SkepBatch best =
+        skep_batch_select(arena, &all, skep_ordering_get_rows(ordering), top->n_wanted);
     *kept = (Candidates){ { kept->arenas[1], kept->arenas[0] }, .has_boundary = true };
     start_columns(top, kept);
     keep(kept, &best);
@@ -94,12 +95,14 @@ static bool cut_back(const TopN *top, Candidates *kept, SkepArena *arena, GError
     return true;
 }
 
-static bool beats_boundary(const TopN *top, const Candidates *kept, const SkepBatch *batch, size_t row)
+static bool beats_boundary(const TopN *top, const Candidates *kept, const SkepBatch *batch,
+                           size_t row)
 {
     for (size_t i = 0; i < top->spec.orders.n; i++) {
         size_t place = top->spec.places[i];
-        int comparison = skep_order_compare(top->spec.orders.items[i]->order, &batch->columns[place],
-                                            row, kept->columns[place]->vector, top->n_wanted - 1);
+        int comparison =
+            skep_order_compare(top->spec.orders.items[i]->order, &batch->columns[place], row,
+                               kept->columns[place]->vector, top->n_wanted - 1);
         if (comparison != 0)
             return comparison < 0;
     }
@@ -113,8 +116,8 @@ static SkepBatch pick_contenders(const TopN *top, const Candidates *kept, SkepAr
     const uint32_t *passing = skep_all_rows();
     size_t n_passing = batch->n_rows;
     if (top->threshold != NULL) {
-        n_passing = skep_runtime_filter_select(&top->threshold->filter, arena,
-                                               &batch->columns[top->spec.places[0]], n_passing, rows);
+        n_passing = skep_runtime_filter_select(
+            &top->threshold->filter, arena, &batch->columns[top->spec.places[0]], n_passing, rows);
         passing = rows;
     }
     size_t n_rows = 0;

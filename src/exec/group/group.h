@@ -1,0 +1,41 @@
+/* group.h - what the two halves of GROUP share: the operator that aggregates each lane's rows, and
+ * the source that merges the lanes' groups. For exec/group/ alone. */
+#pragma once
+
+#include "eval/aggregator.h"
+#include "exec/group/shortcuts.h"
+#include "exec/planner.h"
+
+typedef struct {
+    const SkepExpr *expr;
+    size_t offset;        /* of its state in a group's row */
+    const size_t *inputs; /* the column of each of its children */
+    /* For DISTINCT: the layout of a group's address and the arguments; else NULL. */
+    const SkepKeyLayout *seen_layout;
+} SkepGroupAggregate;
+
+/* Its input is the keys, then the aggregates' other inputs. */
+typedef struct {
+    SkepOperator base;
+    SkepKeyLayout layout;
+    SkepGroupAggregate *aggregates;
+    size_t n_aggregates;
+    size_t states_size;
+    bool has_distinct;
+} SkepGrouping;
+
+typedef struct {
+    SkepGroupTable *table;
+    SkepGroupFinder *finder;
+    SkepAggregator *aggregators;
+    SkepGroupTable **seen; /* for each DISTINCT aggregate */
+    char *only_group;      /* if there are no keys */
+} SkepGroupLane;
+
+SkepAggregator *skep_grouping_new_aggregators(const SkepGrouping *grouping, SkepArena *lasting);
+/* Makes the lane's one group, if it has none yet. */
+bool skep_group_lane_ensure_group(SkepGroupLane *lane, SkepArena *arena, GError **error);
+
+/* `places` count through the keys, and then the aggregates. */
+SkepOperator *skep_group_source_new(SkepPlanner *planner, SkepGrouping *grouping,
+                                    const size_t *places, SkepDemand demand);

@@ -1,0 +1,215 @@
+/* merge.c - GROUP, second half: a source that merges the lanes' groups, a partition at a time, and
+ * gives their results while they are still in the processor's cache. */
+#include "exec/group/group.h"
+#include "vector/narrow.h"
+
+typedef struct {
+    char **rows;
+    size_t n_rows;
+} RowList;
+
+typedef struct {
+    SkepOperator base;
+    SkepGrouping *grouping;
+    const size_t *places;
+    size_t n_places;
+
+    SkepArena *arena;
+    SkepGroupTable **tables;
+    size_t n_tables;
+    bool partitioned; /* else all rows are early ones, and make one unit */
+    RowList early[SKEP_GROUP_PARTITIONS];
+} GroupSource;
+
+typedef struct {
+    SkepArena *unit_arena; /* also for what merged states take */
+    SkepAggregator *aggregators;
+    RowList groups;
+    size_t n_given;
+} MergeState;
+
+static void partition_early_rows(GroupSource *source, RowList all)
+{
+    RowList *lists = source->early;
+    for (size_t i = 0; i < all.n_rows; i++)
+        lists[skep_group_partition(all.rows[i])].n_rows++;
+    for (size_t i = 0; i < SKEP_GROUP_PARTITIONS; i++)
+        lists[i] = (RowList){ skep_new_unset(source->arena, char *, lists[i].n_rows) };
+    for (size_t i = 0; i < all.n_rows; i++) {
+        RowList *list = &lists[skep_group_partition(all.rows[i])];
+        list->rows[list->n_rows++] = all.rows[i];
+    }
+}
+
+static bool start_merging(SkepOperator *self, size_t *n_units, GError **error)
+{
+    GroupSource *source = (GroupSource *) self;
+    SkepOperator *grouping = &source->grouping->base;
+    if (source->grouping->layout.n_fields == 0 &&
+        !skep_group_lane_ensure_group(skep_operator_call(grouping, 0)->state, source->arena, error))
+        return false;
+
+    RowList early = { 0 };
+    source->tables = skep_new_array(source->arena, SkepGroupTable *, self->execution->n_lanes);
+    for (size_t i = 0; i < self->execution->n_lanes; i++) {
+        if (grouping->calls[i] == NULL)
+            continue;
+        SkepGroupTable *table = ((SkepGroupLane *) grouping->calls[i]->state)->table;
+        skep_group_table_drop_directory(table);
+        source->tables[source->n_tables++] = table;
+        source->partitioned |= table->n_rows > table->early.n_rows;
+        early.n_rows += table->early.n_rows;
+    }
+    early.rows = skep_new_unset(source->arena, char *, early.n_rows);
+    char **next = early.rows;
+    for (size_t i = 0; i < source->n_tables; i++)
+        next =
+            skep_group_list_addresses(&source->tables[i]->early, source->tables[i]->row_size, next);
+    if (source->partitioned)
+        partition_early_rows(source, early);
+    else
+        source->early[0] = early;
+    *n_units = source->partitioned ? SKEP_GROUP_PARTITIONS : early.n_rows > 0;
+    return true;
+}
+
+static bool list_rows(const GroupSource *source, SkepArena *arena, size_t unit, RowList *list,
+                      GError **error)
+{
+    RowList early = source->early[unit];
+    list->n_rows = early.n_rows;
+    for (size_t i = 0; i < source->n_tables; i++)
+        list->n_rows += source->tables[i]->partitions[unit].n_rows;
+    list->rows = skep_arena_try_alloc(arena, list->n_rows * sizeof(char *), error);
+    if (list->rows == NULL)
+        return false;
+    char **next = mempcpy(list->rows, early.rows, early.n_rows * sizeof(char *));
+    for (size_t i = 0; i < source->n_tables; i++) {
+        const SkepGroupTable *table = source->tables[i];
+        next = skep_group_list_addresses(&table->partitions[unit], table->row_size, next);
+    }
+    return true;
+}
+
+/* Merges each of `rows` that is not the first of its group into the one that is. The first ones go
+ * to the end of state->groups, which lies no further on than `rows`. */
+static bool merge_rows(const GroupSource *source, MergeState *state, SkepArena *arena,
+                       SkepGroupDirectory *directory, RowList rows, GError **error)
+{
+    const SkepGrouping *grouping = source->grouping;
+    char **into = skep_new_unset(arena, char *, rows.n_rows);
+    char **from = skep_new_unset(arena, char *, rows.n_rows);
+    skep_group_directory_match(directory, &grouping->layout, rows.rows, rows.n_rows, into);
+    size_t n_doubles = 0;
+    size_t n_groups = state->groups.n_rows;
+    for (size_t i = 0; i < rows.n_rows; i++) {
+        char *row = rows.rows[i];
+        bool is_first = into[i] == row;
+        state->groups.rows[n_groups] = row;
+        into[n_doubles] = into[i];
+        from[n_doubles] = row;
+        n_groups += is_first;
+        n_doubles += !is_first;
+    }
+    state->groups.n_rows = n_groups;
+    for (size_t i = 0; i < grouping->n_aggregates; i++) {
+        size_t offset = grouping->aggregates[i].offset;
+        if (!skep_aggregator_merge(&state->aggregators[i], arena, (SkepStates){ into, offset },
+                                   (SkepStates){ from, offset }, n_doubles, error))
+            return false;
+    }
+    return true;
+}
+
+static bool merge_unit(const GroupSource *source, SkepOperatorCall *call, GError **error)
+{
+    MergeState *state = call->state;
+    skep_arena_reset(state->unit_arena);
+    state->aggregators = skep_grouping_new_aggregators(source->grouping, state->unit_arena);
+    state->n_given = 0;
+    if (!list_rows(source, state->unit_arena, call->lane->unit, &state->groups, error))
+        return false;
+    if (source->n_tables == 1 && !source->tables[0]->has_doubles)
+        return true;
+
+    RowList all = state->groups;
+    SkepGroupDirectory directory = {
+        .bits = skep_bit_width(all.n_rows) + (all.n_rows < 1 << 15 ? 2 : 1),
+        .skipped_bits = source->partitioned ? SKEP_GROUP_PARTITION_BITS : 0,
+    };
+    size_t size = (size_t) 8 << directory.bits;
+    directory.entries = skep_arena_try_alloc(state->unit_arena, size, error);
+    if (directory.entries == NULL)
+        return false;
+    memset(directory.entries, 0, size);
+    state->groups.n_rows = 0;
+    for (size_t first = 0; first < all.n_rows; first += SKEP_VECTOR_SIZE) {
+        RowList rows = { all.rows + first, MIN(all.n_rows - first, SKEP_VECTOR_SIZE) };
+        skep_arena_reset(call->arena);
+        if (!skep_execution_check(source->base.execution, error) ||
+            !merge_rows(source, state, call->arena, &directory, rows, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_column(const GroupSource *source, SkepOperatorCall *call, size_t place,
+                        RowList groups, SkepVector *column, GError **error)
+{
+    const SkepGrouping *grouping = source->grouping;
+    MergeState *state = call->state;
+    size_t n_keys = grouping->layout.n_fields;
+    if (place < n_keys) {
+        *column =
+            skep_keys_decode(&grouping->layout, call->arena, place, groups.rows, groups.n_rows);
+    } else {
+        SkepStates states = { groups.rows, grouping->aggregates[place - n_keys].offset };
+        if (!skep_aggregator_finish(&state->aggregators[place - n_keys], call->arena, states,
+                                    groups.n_rows, column, error))
+            return false;
+    }
+    if (source->base.execution->context->fast_paths)
+        skep_vector_try_narrow(call->arena, column, groups.n_rows);
+    return true;
+}
+
+static bool read_groups(SkepOperator *self, SkepOperatorCall *call, const SkepBatch *in,
+                        SkepBatch *out, GError **error)
+{
+    const GroupSource *source = (GroupSource *) self;
+    MergeState *state = call->state;
+    if (!call->again && !merge_unit(source, call, error))
+        return false;
+    RowList groups = { state->groups.rows + state->n_given,
+                       MIN(state->groups.n_rows - state->n_given, SKEP_VECTOR_SIZE) };
+    state->n_given += groups.n_rows;
+    call->more = state->n_given < state->groups.n_rows;
+    *out = skep_batch_new(call->arena, groups.n_rows, source->n_places);
+    for (size_t i = 0; i < source->n_places; i++) {
+        if (!read_column(source, call, source->places[i], groups, &out->columns[i], error))
+            return false;
+    }
+    return true;
+}
+
+static void open_merging(SkepOperator *self, SkepOperatorCall *call)
+{
+    ((MergeState *) call->state)->unit_arena = skep_operator_new_arena(call);
+}
+
+SkepOperator *skep_group_source_new(SkepPlanner *planner, SkepGrouping *grouping,
+                                    const size_t *places, SkepDemand demand)
+{
+    GroupSource *source = skep_operator_new(planner, sizeof(GroupSource),
+                                            (SkepOperator){ .next = demand.consumer,
+                                                            .plan = grouping->base.plan,
+                                                            .start = start_merging,
+                                                            .state_size = sizeof(MergeState),
+                                                            .open = open_merging,
+                                                            .process = read_groups });
+    source->grouping = grouping;
+    source->places = places;
+    source->n_places = demand.columns.n;
+    source->arena = skep_execution_new_arena(planner->execution);
+    return &source->base;
+}
