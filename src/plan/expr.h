@@ -74,7 +74,7 @@ typedef struct {
     SkepFacts facts;                          /* SKEP_HAS_ bits of the call itself */
     SkepMode mode;
     const SkepTimeZone *time_zone;
-    bool implicit; /* a CAST that the user did not write, and names do not show */
+    bool implicit;   /* a CAST that the user did not write, and names do not show */
     bool never_null; /* else a nullable argument makes a CALL or CAST nullable */
     bool distinct, ignore_nulls, respect_nulls, filtered;
     bool is_call;       /* IDENTIFIER(...)(...) */
@@ -133,7 +133,8 @@ struct SkepExpr {
     bool hidden;    /* ATTRIBUTE: `*` leaves it out */
     bool generated; /* ALIAS: the user did not write its name */
     uint32_t id;
-    const char *name; /* of a bound call: the function's name, as column names show it */
+    int32_t padded_length; /* of a column that was read from CHAR(n); else 0 */
+    const char *name;      /* of a bound call: the function's name, as column names show it */
     SkepName path;
     union {
         const SkepVector *value; /* a constant vector */

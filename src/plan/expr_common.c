@@ -5,8 +5,9 @@ static const SkepExpr *literal_of(SkepArena *arena, SkepVector value)
 {
     value.constant = true;
     value.lasting = true;
-    return skep_expr_new(arena, &(SkepExpr){ .kind = SKEP_EXPR_LITERAL,
-                                             .value = skep_arena_copy(arena, &value, sizeof value) });
+    return skep_expr_new(arena,
+                         &(SkepExpr){ .kind = SKEP_EXPR_LITERAL,
+                                      .value = skep_arena_copy(arena, &value, sizeof value) });
 }
 
 static bool is_ascii(const char *bytes, size_t length)
@@ -93,14 +94,16 @@ const SkepExpr *skep_alias_new(SkepContext *context, const SkepExpr *child, cons
 
 const SkepExpr *skep_alias_as(SkepArena *arena, const SkepExpr *child, const SkepExpr *named)
 {
-    return skep_expr_new(arena, &(SkepExpr){ .kind = SKEP_EXPR_ALIAS,
-                                             .span = child->span,
-                                             .children = skep_exprs_of(arena, child, NULL),
-                                             .id = named->id,
-                                             .name = named->name,
-                                             .path = named->path,
-                                             .hidden = named->hidden,
-                                             .generated = named->generated });
+    return skep_expr_new(
+        arena, &(SkepExpr){ .kind = SKEP_EXPR_ALIAS,
+                            .span = child->span,
+                            .children = skep_exprs_of(arena, child, NULL),
+                            .id = named->id,
+                            .name = named->name,
+                            .path = named->path,
+                            .hidden = named->hidden,
+                            .generated = named->generated,
+                            .padded_length = MAX(named->padded_length, child->padded_length) });
 }
 
 const SkepExpr *skep_expr_to_attribute(SkepArena *arena, const SkepExpr *named)
@@ -113,6 +116,7 @@ const SkepExpr *skep_expr_to_attribute(SkepArena *arena, const SkepExpr *named)
                                              .path = named->path,
                                              .hidden = named->hidden,
                                              .generated = named->generated,
+                                             .padded_length = named->padded_length,
                                              .type = named->type,
                                              .nullable = named->nullable });
 }

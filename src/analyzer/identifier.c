@@ -1,0 +1,137 @@
+/* identifier.c - the parts of a statement that are given as values: IDENTIFIER() and parameters. */
+#include "analyzer/rewrite.h"
+#include "analyzer/scope.h"
+#include "eval/evaluator.h"
+#include "parser/parser.h"
+
+static bool evaluate_name(SkepAnalyzer *analyzer, const SkepExpr *written, SkepName *name,
+                          GError **error)
+{
+    SkepArena *arena = analyzer->arena;
+    SkepScope scope = skep_scope_new(analyzer, NULL, (SkepExprList){ 0 });
+    const SkepExpr *value = written;
+    if (!skep_expr_has(written, SKEP_HAS(SKEP_EXPR_SUBQUERY)))
+        value = skep_resolve_expr(&scope, written, error);
+    if (value == NULL)
+        return false;
+    if (!skep_expr_is_foldable(value))
+        return skep_fail_at(error, SKEP_ERROR_NOT_A_CONSTANT_STRING__NOT_CONSTANT, written->span,
+                            "IDENTIFIER needs a constant, and %s is not one.",
+                            skep_quote_expr(arena, value));
+    if (value->type->id != SKEP_TYPE_STRING)
+        return skep_fail_at(error, SKEP_ERROR_NOT_A_CONSTANT_STRING__WRONG_TYPE, written->span,
+                            "IDENTIFIER needs a STRING, but %s has the type %s.",
+                            skep_quote_expr(arena, value), skep_type_sql(arena, value->type));
+    value = skep_evaluate_constant(analyzer->context, value, error);
+    if (value == NULL)
+        return false;
+    if (skep_expr_is_null_literal(value))
+        return skep_fail_at(error, SKEP_ERROR_NOT_A_CONSTANT_STRING__NULL, written->span,
+                            "The argument of IDENTIFIER is NULL.");
+    const char *text = skep_text_of_literal(arena, value);
+    if (skep_parse_name(analyzer->context, text, strlen(text), name, error))
+        return true;
+    skep_error_relocate(error, written->span);
+    return false;
+}
+
+static const SkepExpr *replace_identifier(const SkepExpr *expr, void *data, GError **error)
+{
+    SkepAnalyzer *analyzer = data;
+    if (expr->kind != SKEP_EXPR_IDENTIFIER)
+        return expr;
+    SkepExpr draft = *expr;
+    if (!evaluate_name(analyzer, skep_expr_child(expr, 0), &draft.path, error))
+        return NULL;
+    draft.kind = expr->call.is_call ? SKEP_EXPR_UNRESOLVED_CALL : SKEP_EXPR_NAME;
+    draft.children = skep_exprs_slice(expr->children, 1, expr->children.n - 1);
+    return skep_expr_new(analyzer->arena, &draft);
+}
+
+static const SkepPlan *resolve_identifiers(SkepRuleCall *call, const SkepPlan *plan, GError **error)
+{
+    plan =
+        skep_plan_rewrite_exprs(call->arena, plan, SKEP_BOTTOM_UP, SKEP_HAS(SKEP_EXPR_IDENTIFIER),
+                                replace_identifier, call->owner, error);
+    if (plan == NULL || plan->kind != SKEP_PLAN_UNRESOLVED_RELATION || plan->exprs.n == 0)
+        return plan;
+    SkepPlan draft = *plan;
+    draft.exprs = (SkepExprList){ 0 };
+    if (!evaluate_name(call->owner, plan->exprs.items[0], &draft.path, error))
+        return NULL;
+    return skep_plan_new(call->arena, &draft);
+}
+
+const SkepRule skep_resolve_identifier_clauses = {
+    .name = "ResolveIdentifierClause",
+    .needs = SKEP_HAS(SKEP_EXPR_IDENTIFIER) | SKEP_HAS_PLAN(SKEP_PLAN_UNRESOLVED_RELATION),
+    .walk = SKEP_BOTTOM_UP,
+    .apply = resolve_identifiers,
+};
+
+typedef struct {
+    SkepContext *context;
+    SkepExprList values;
+    bool saw_named, saw_positional;
+} Parameters;
+
+static const SkepExpr *value_of(const Parameters *parameters, const SkepExpr *marker)
+{
+    SkepExprList values = parameters->values;
+    if (marker->name == NULL)
+        return marker->id < values.n ? values.items[marker->id] : NULL;
+    for (size_t i = 0; i < values.n; i++) {
+        if (values.items[i]->kind == SKEP_EXPR_ALIAS &&
+            skep_names_match(parameters->context, values.items[i]->name, marker->name))
+            return values.items[i];
+    }
+    return NULL;
+}
+
+/* A marker without a value stays, and is reported where it is resolved. */
+static const SkepExpr *bind_parameter(const SkepExpr *expr, void *data, GError **error)
+{
+    Parameters *parameters = data;
+    if (expr->kind != SKEP_EXPR_PARAMETER)
+        return expr;
+    parameters->saw_named |= expr->name != NULL;
+    parameters->saw_positional |= expr->name == NULL;
+    const SkepExpr *value = value_of(parameters, expr);
+    if (value == NULL)
+        return expr;
+    SkepExpr draft = *skep_expr_without_alias(value);
+    draft.span = SKEP_NO_SPAN;
+    draft.name = NULL;
+    return skep_expr_new(parameters->context->arena, &draft);
+}
+
+static const SkepPlan *bind_in_node(const SkepPlan *plan, void *data, GError **error)
+{
+    const Parameters *parameters = data;
+    return skep_plan_rewrite_exprs(parameters->context->arena, plan, SKEP_BOTTOM_UP,
+                                   SKEP_HAS(SKEP_EXPR_PARAMETER), bind_parameter, data, error);
+}
+
+static bool check_markers(const Parameters *parameters, GError **error)
+{
+    if (parameters->saw_named && parameters->saw_positional)
+        return skep_fail(error, SKEP_ERROR_INVALID_QUERY_MIXED_QUERY_PARAMETERS,
+                         "A statement can have named or positional parameters, but not both.");
+    for (size_t i = 0; parameters->saw_named && i < parameters->values.n; i++) {
+        if (parameters->values.items[i]->kind != SKEP_EXPR_ALIAS)
+            return skep_fail(error, SKEP_ERROR_ALL_PARAMETERS_MUST_BE_NAMED,
+                             "The statement has named parameters, so value %zu needs a name.",
+                             i + 1);
+    }
+    return true;
+}
+
+const SkepPlan *skep_bind_parameters(SkepContext *context, const SkepPlan *parsed,
+                                     SkepExprList values, GError **error)
+{
+    Parameters parameters = { .context = context, .values = values };
+    const SkepPlan *plan =
+        skep_plan_rewrite(context->arena, parsed, SKEP_BOTTOM_UP, SKEP_HAS(SKEP_EXPR_PARAMETER),
+                          bind_in_node, &parameters, error);
+    return plan != NULL && check_markers(&parameters, error) ? plan : NULL;
+}

@@ -1,0 +1,134 @@
+/* relation.c - ResolveRelations: names in FROM become scans of tables and files, or views. */
+#include "analyzer/definition.h"
+#include "analyzer/padding.h"
+#include "types/lengths.h"
+
+static const SkepPlan *scan_new(SkepContext *context, const SkepRelation *relation, SkepName name,
+                                SkepSpan span, GError **error)
+{
+    if (relation == NULL)
+        return NULL;
+    SkepPlan draft = { .kind = SKEP_PLAN_SCAN, .span = span, .path = name };
+    for (size_t i = 0; i < relation->schema->n_fields; i++) {
+        const SkepField *field = &relation->schema->fields[i];
+        /* Other programs write these files too, so NOT NULL promises nothing. */
+        skep_exprs_add(context->arena, &draft.columns,
+                       skep_attribute_new(context, field->name,
+                                          skep_type_without_lengths(context->arena, field->type),
+                                          true));
+    }
+    draft.scan = (SkepScanInfo){ relation, draft.columns };
+    return skep_pad_scanned_columns(context, skep_plan_new(context->arena, &draft), error);
+}
+
+static SkepName full_name(SkepArena *arena, const SkepTable *table)
+{
+    const char *parts[] = { SKEP_CATALOG_NAME, table->database, table->name };
+    size_t first = table->database == NULL ? 2 : table->temporary;
+    return (SkepName){ (const char **) skep_arena_copy(arena, parts, sizeof parts) + first,
+                       G_N_ELEMENTS(parts) - first };
+}
+
+static SkepOptions written_options(SkepArena *arena, const SkepPlan *plan, SkepOptions base)
+{
+    SkepPropertyList written =
+        plan->syntax != NULL ? plan->syntax->options : (SkepPropertyList){ 0 };
+    SkepOption *options = skep_new_array(arena, SkepOption, written.n + base.n);
+    size_t n = 0;
+    for (; n < written.n; n++)
+        options[n] = (SkepOption){ written.items[n].key,
+                                   written.items[n].value != NULL ? written.items[n].value : "" };
+    for (size_t i = 0; i < base.n; i++) {
+        if (skep_options_get((SkepOptions){ options, written.n }, base.items[i].key) == NULL)
+            options[n++] = base.items[i];
+    }
+    return (SkepOptions){ options, n };
+}
+
+static const SkepRelation *open_table(SkepAnalyzer *analyzer, const SkepPlan *plan,
+                                      const SkepTable *table, GError **error)
+{
+    const SkepRelation *relation =
+        skep_session_catalog_open_table(analyzer->catalog, analyzer->context, table, error);
+    if (relation == NULL || plan->syntax == NULL || plan->syntax->options.n == 0)
+        return relation;
+    SkepRelation *copy = skep_arena_copy(analyzer->arena, relation, sizeof *relation);
+    copy->options = written_options(analyzer->arena, plan, relation->options);
+    copy->state = NULL;
+    return copy;
+}
+
+static const SkepPlan *read_table(SkepAnalyzer *analyzer, const SkepPlan *plan,
+                                  const SkepTable *table, GError **error)
+{
+    SkepArena *arena = analyzer->arena;
+    if (table->temporary &&
+        !skep_check_temporary_use(analyzer, "view", table->name, plan->span, error))
+        return NULL;
+    SkepName name = full_name(arena, table);
+    const SkepPlan *rows =
+        table->kind == SKEP_TABLE_VIEW
+            ? skep_expand_view(analyzer, table, plan->span, error)
+            : scan_new(analyzer->context, open_table(analyzer, plan, table, error), name,
+                       plan->span, error);
+    if (rows == NULL)
+        return NULL;
+    return skep_plan_new(arena, &(SkepPlan){ .kind = SKEP_PLAN_ALIAS,
+                                             .span = plan->span,
+                                             .children = skep_plans_of(arena, rows, NULL),
+                                             .path = name,
+                                             .is_view = table->kind == SKEP_TABLE_VIEW });
+}
+
+/* A name that means nothing stays, for the catalog's rules or CheckAnalysis. */
+static const SkepPlan *find_relation(SkepAnalyzer *analyzer, const SkepPlan *plan, GError **error)
+{
+    SkepContext *context = analyzer->context;
+    SkepName name = plan->path;
+    const SkepTable *table;
+    if (!skep_session_catalog_find_table(analyzer->catalog, context, name,
+                                         skep_sees_temporary_objects(analyzer), &table, error))
+        return NULL;
+    if (table != NULL)
+        return read_table(analyzer, plan, table, error);
+    if (name.n != 2 || skep_format_find(name.parts[0], NULL) == NULL)
+        return plan;
+    const SkepRelation *files = skep_session_catalog_open_path(
+        analyzer->catalog, context, name.parts[0], name.parts[1],
+        written_options(analyzer->arena, plan, (SkepOptions){ 0 }), error);
+    return scan_new(context, files, name, plan->span, error);
+}
+
+static const SkepPlan *resolve_relation(SkepRuleCall *call, const SkepPlan *plan, GError **error)
+{
+    const SkepPlan *resolved = find_relation(call->owner, plan, error);
+    if (resolved == NULL)
+        skep_error_locate(error, plan->span);
+    return resolved;
+}
+
+const SkepRule skep_resolve_relations = {
+    .name = "ResolveRelations",
+    .on = SKEP_HAS_PLAN(SKEP_PLAN_UNRESOLVED_RELATION),
+    .walk = SKEP_BOTTOM_UP,
+    .apply = resolve_relation,
+};
+
+static const SkepPlan *resolve_random_seed(SkepRuleCall *call, const SkepPlan *plan, GError **error)
+{
+    if (plan->syntax == NULL)
+        return plan;
+    SkepPlan draft = *plan;
+    draft.syntax = NULL;
+    draft.sample.seed = g_random_int();
+    return skep_plan_new(call->arena, &draft);
+}
+
+/* A sample keeps one seed, however often the optimizer copies it. */
+const SkepRule skep_resolve_random_seed = {
+    .name = "ResolveRandomSeed",
+    .on = SKEP_HAS_PLAN(SKEP_PLAN_SAMPLE),
+    .walk = SKEP_BOTTOM_UP,
+    .unresolved_only = true,
+    .apply = resolve_random_seed,
+};
