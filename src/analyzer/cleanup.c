@@ -41,8 +41,8 @@ static const SkepPlan *pull_out_nondeterministic(SkepRuleCall *call, const SkepP
     }
     if (below.items.n == child->output.n)
         return plan;
-    draft.children = skep_plans_of(arena, skep_project_new(arena, below.items, child), NULL);
-    return skep_project_new(arena, plan->output, skep_plan_new(arena, &draft));
+    draft.children = skep_plans_of(arena, skep_project_items(arena, below.items, child), NULL);
+    return skep_project_items(arena, plan->output, skep_plan_new(arena, &draft));
 }
 
 const SkepRule skep_pull_out_nondeterministic = {

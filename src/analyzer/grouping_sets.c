@@ -283,5 +283,5 @@ const SkepPlan *skep_aggregate_grouping_sets(SkepSelect *select, SkepExprList re
     }
     SkepExprList keys;
     const SkepPlan *expand = expand_new(&expansion, &keys);
-    return skep_aggregate_new(arena, keys, items, expand);
+    return skep_group_by_new(arena, keys, items, expand);
 }

@@ -33,7 +33,7 @@ static const SkepExpr *prepare_argument(Inlining *inlining, const SkepExpr *call
     }
     SkepExprList items = skep_exprs_copy(arena, inlining->input->output);
     const SkepExpr *column = skep_item_for(inlining->context, &items, arg);
-    inlining->input = skep_project_new(arena, items, inlining->input);
+    inlining->input = skep_project_items(arena, items, inlining->input);
     return column;
 }
 
@@ -75,8 +75,8 @@ static const SkepPlan *resolve_sql_functions(SkepRuleCall *call, const SkepPlan 
         call->arena, plan, SKEP_BOTTOM_UP, SKEP_HAS_SQL_FUNCTION, inline_call, &inlining, error);
     if (inlined == NULL || inlining.input == NULL || inlining.input == skep_plan_child(plan, 0))
         return inlined;
-    return skep_project_new(call->arena, plan->output,
-                            skep_plan_with_child(call->arena, inlined, 0, inlining.input));
+    return skep_project_items(call->arena, plan->output,
+                              skep_plan_with_child(call->arena, inlined, 0, inlining.input));
 }
 
 const SkepRule skep_resolve_sql_functions = {

@@ -82,7 +82,7 @@ static const SkepPlan *merge_keys(SkepContext *context, const SkepPlan *join, co
         draft.hidden |= skep_id_map_get(compared, draft.id) != NULL;
         skep_exprs_add(arena, &items, skep_expr_new(arena, &draft));
     }
-    return skep_project_new(arena, items, join);
+    return skep_project_items(arena, items, join);
 }
 
 static const SkepPlan *join_by_names(SkepContext *context, SkepPlan *draft, GError **error)

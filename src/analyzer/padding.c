@@ -51,7 +51,7 @@ const SkepPlan *skep_pad_scanned_columns(SkepContext *context, const SkepPlan *s
         if (items.items[i] == NULL)
             return NULL;
     }
-    return skep_project_new(context->arena, items, scan);
+    return skep_project_items(context->arena, items, scan);
 }
 
 /* Of a CHAR column or a constant, in characters; -1 for NULL, and for one that fails. */

@@ -180,5 +180,5 @@ const SkepPlan *skep_resolve_pivot(SkepAnalyzer *analyzer, const SkepScope *oute
             !skep_context_check(analyzer->context, error))
             return NULL;
     }
-    return skep_aggregate_new(analyzer->arena, keys, pivot.results, input);
+    return skep_group_by_new(analyzer->arena, keys, pivot.results, input);
 }

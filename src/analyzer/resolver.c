@@ -53,7 +53,7 @@ const SkepPlan *skep_rename_columns(SkepContext *context, const SkepPlan *plan, 
     for (size_t i = 0; i < names.n; i++)
         skep_exprs_add(context->arena, &items,
                        skep_alias_new(context, plan->output.items[i], names.parts[i]));
-    return skep_project_new(context->arena, items, plan);
+    return skep_project_items(context->arena, items, plan);
 }
 
 const SkepPlan *skep_cast_columns(SkepContext *context, const SkepPlan *plan,
@@ -67,7 +67,7 @@ const SkepPlan *skep_cast_columns(SkepContext *context, const SkepPlan *plan,
         if (cast != items.items[i])
             items.items[i] = skep_alias_new(context, cast, items.items[i]->name);
     }
-    return skep_project_new(context->arena, items, plan);
+    return skep_project_items(context->arena, items, plan);
 }
 
 static bool check_alias_count(const SkepPlan *written, const SkepPlan *table, SkepName names,

@@ -188,12 +188,12 @@ const SkepPlan *skep_update_nullability(SkepArena *arena, const SkepPlan *plan)
         arena, plan, replace_parts_of_all(arena, plan->exprs, update_attribute, &nullability));
 }
 
-bool skep_reads_any(const SkepExpr *expr, const SkepIdMap *columns)
+bool skep_mentions_any(const SkepExpr *expr, const SkepIdMap *columns)
 {
     if (expr->kind == SKEP_EXPR_ATTRIBUTE)
         return skep_id_map_get(columns, expr->id) != NULL;
     for (size_t i = 0; i < expr->children.n; i++) {
-        if (skep_reads_any(skep_expr_child(expr, i), columns))
+        if (skep_mentions_any(skep_expr_child(expr, i), columns))
             return true;
     }
     return false;
@@ -252,7 +252,7 @@ const SkepExpr *skep_item_for(SkepContext *context, SkepExprList *items, const S
     return skep_expr_to_attribute(arena, item);
 }
 
-const SkepPlan *skep_project_new(SkepArena *arena, SkepExprList items, const SkepPlan *child)
+const SkepPlan *skep_project_items(SkepArena *arena, SkepExprList items, const SkepPlan *child)
 {
     bool same = items.n == child->output.n;
     for (size_t i = 0; same && i < items.n; i++) {
@@ -278,7 +278,7 @@ const SkepPlan *skep_drop_hidden_columns(SkepArena *arena, const SkepPlan *plan)
 {
     for (size_t i = 0; i < plan->output.n; i++) {
         if (plan->output.items[i]->hidden)
-            return skep_project_new(arena, skep_visible_columns(arena, plan->output), plan);
+            return skep_project_items(arena, skep_visible_columns(arena, plan->output), plan);
     }
     return plan;
 }

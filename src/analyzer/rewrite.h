@@ -29,7 +29,7 @@ const SkepExpr *skep_trim_aliases(SkepArena *arena, const SkepExpr *expr);
 /* Makes a node's attributes as nullable as its children's output says. */
 const SkepPlan *skep_update_nullability(SkepArena *arena, const SkepPlan *plan);
 
-bool skep_reads_any(const SkepExpr *expr, const SkepIdMap *columns);
+bool skep_mentions_any(const SkepExpr *expr, const SkepIdMap *columns);
 /* The first node of this kind, which must be there. */
 const SkepExpr *skep_first_part(const SkepExpr *expr, SkepExprKind kind);
 bool skep_is_generator(const SkepExpr *expr);
@@ -42,7 +42,7 @@ const SkepExpr *skep_generated_alias(SkepContext *context, const SkepExpr *child
 const SkepExpr *skep_item_for(SkepContext *context, SkepExprList *items, const SkepExpr *expr);
 
 /* The child itself if it already gives just these items. */
-const SkepPlan *skep_project_new(SkepArena *arena, SkepExprList items, const SkepPlan *child);
+const SkepPlan *skep_project_items(SkepArena *arena, SkepExprList items, const SkepPlan *child);
 /* Without the columns that only a qualified name can reach. */
 SkepExprList skep_visible_columns(SkepArena *arena, SkepExprList columns);
 const SkepPlan *skep_drop_hidden_columns(SkepArena *arena, const SkepPlan *plan);

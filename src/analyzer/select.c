@@ -114,8 +114,8 @@ static const SkepPlan *stack(SkepSelect *select, const SkepPlan *written, SkepPl
 /* Leaves out the columns that clauses have added after the visible ones. */
 static const SkepPlan *keep_visible(const SkepSelect *select, const SkepPlan *plan)
 {
-    return skep_project_new(select->arena, skep_exprs_slice(plan->output, 0, select->n_visible),
-                            plan);
+    return skep_project_items(select->arena, skep_exprs_slice(plan->output, 0, select->n_visible),
+                              plan);
 }
 
 static const SkepPlan *resolve_clauses(SkepSelect *select, const Clauses *clauses, GError **error)

@@ -57,8 +57,8 @@ const SkepExpr *skep_name_item(SkepContext *context, const SkepExpr *written,
  * and sets. */
 bool skep_select_expand_grouping(SkepSelect *select, SkepExprList elements, size_t n_listed,
                                  GError **error);
-const SkepPlan *skep_aggregate_new(SkepArena *arena, SkepExprList keys, SkepExprList results,
-                                   const SkepPlan *child);
+const SkepPlan *skep_group_by_new(SkepArena *arena, SkepExprList keys, SkepExprList results,
+                                  const SkepPlan *child);
 /* An AGGREGATE of `results` over an EXPAND of the select's input. */
 const SkepPlan *skep_aggregate_grouping_sets(SkepSelect *select, SkepExprList results,
                                              GError **error);

@@ -6,8 +6,8 @@
 #include "analyzer/rewrite.h"
 #include "analyzer/select.h"
 
-const SkepPlan *skep_aggregate_new(SkepArena *arena, SkepExprList keys, SkepExprList results,
-                                   const SkepPlan *child)
+const SkepPlan *skep_group_by_new(SkepArena *arena, SkepExprList keys, SkepExprList results,
+                                  const SkepPlan *child)
 {
     return skep_plan_new(arena, &(SkepPlan){ .kind = SKEP_PLAN_AGGREGATE,
                                              .children = skep_plans_of(arena, child, NULL),
@@ -25,7 +25,7 @@ static const SkepExpr *move_below(const SkepExpr *part, void *data)
 {
     Split *split = data;
     SkepSelect *select = split->select;
-    bool is_input = part->kind == SKEP_EXPR_ATTRIBUTE && !skep_reads_any(part, select->defined);
+    bool is_input = part->kind == SKEP_EXPR_ATTRIBUTE && !skep_mentions_any(part, select->defined);
     if (is_input || part->kind == SKEP_EXPR_AGGREGATE || skep_exprs_find(select->keys, part) >= 0)
         return skep_item_for(select->context, &split->results, part);
     return NULL;
@@ -37,7 +37,7 @@ static bool fits_in_aggregate(const SkepSelect *select, const SkepExpr *item)
         return false;
     if (skep_expr_has(item, SKEP_HAS(SKEP_EXPR_SUBQUERY)))
         return false;
-    return !skep_reads_any(item, select->defined);
+    return !skep_mentions_any(item, select->defined);
 }
 
 /* Leaves the items and the generators to read the result. */
@@ -69,7 +69,7 @@ static const SkepPlan *build_aggregate(SkepSelect *select, GError **error)
     const SkepPlan *plan =
         select->grouping_sets.n > 0
             ? skep_aggregate_grouping_sets(select, split.results, error)
-            : skep_aggregate_new(arena, select->keys, split.results, select->input);
+            : skep_group_by_new(arena, select->keys, split.results, select->input);
     for (size_t i = 0, next = 0; plan != NULL && i < items.n; i++) {
         if (fits[i])
             items.items[i] = plan->output.items[next++];
@@ -126,7 +126,7 @@ static const SkepPlan *add_items(SkepSelect *select, const SkepPlan *plan, GErro
             return NULL;
     }
     plan = skep_extract_windows(select->context, select->items, plan);
-    return skep_project_new(select->arena, select->items, plan);
+    return skep_project_items(select->arena, select->items, plan);
 }
 
 static const SkepPlan *add_having(const SkepSelect *select, const SkepPlan *plan)

@@ -167,7 +167,7 @@ static const SkepPlan *table_body(SkepAnalyzer *analyzer, const SkepSqlFunction 
         skep_exprs_add(arena, &items,
                        skep_alias_new(analyzer->context, value, result->fields[i].name));
     }
-    return skep_project_new(arena, items, plan);
+    return skep_project_items(arena, items, plan);
 }
 
 /* Calls are equal only if they share a descriptor. */
@@ -243,7 +243,7 @@ static const SkepPlan *join_to_arguments(SkepArena *arena, SkepExprList paramete
         skep_plan_new(arena, &(SkepPlan){ .kind = SKEP_PLAN_JOIN,
                                           .children = skep_plans_of(arena, row, body, NULL),
                                           .join = { .type = SKEP_JOIN_INNER, .lateral = true } });
-    return skep_project_new(arena, body->output, join);
+    return skep_project_items(arena, body->output, join);
 }
 
 const SkepPlan *skep_call_sql_table_function(SkepAnalyzer *analyzer,

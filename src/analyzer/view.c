@@ -67,7 +67,7 @@ static const SkepPlan *shape_to_schema(SkepContext *context, const SkepTable *vi
             return NULL;
         skep_exprs_add(arena, &items, skep_alias_new(context, value, field->name));
     }
-    return skep_project_new(arena, items, query);
+    return skep_project_items(arena, items, query);
 }
 
 const SkepPlan *skep_expand_view(SkepAnalyzer *analyzer, const SkepTable *view, SkepSpan span,

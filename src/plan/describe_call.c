@@ -64,8 +64,25 @@ static void write_name_and_arguments(SkepExprWriter *writer, const SkepExpr *cal
     }
 }
 
+/* Such a call holds the field's number, but shows its name. */
+static bool write_field_access(SkepExprWriter *writer, const SkepExpr *call)
+{
+    bool of_array = skep_expr_is_call(call, "get_array_struct_fields");
+    if (!of_array && !skep_expr_is_call(call, "get_struct_field"))
+        return false;
+    const SkepExpr *base = skep_expr_child(call, 0);
+    const SkepType *record = of_array ? base->type->element : base->type;
+    skep_write_expr(writer, base);
+    skep_write(writer, ".");
+    skep_write(writer,
+               record->fields[skep_vector_integer(skep_expr_child(call, 1)->value, 0)].name);
+    return true;
+}
+
 void skep_write_call(SkepExprWriter *writer, const SkepExpr *call)
 {
+    if (write_field_access(writer, call))
+        return;
     const SkepCallInfo *info = &call->call;
     const char *name = call->name;
     if (name == NULL)
