@@ -24,12 +24,13 @@ struct SkepAggregate {
     bool (*update)(SkepCall *call, SkepStates states, GError **error);
     /* Optional: all rows go to one state. */
     bool (*update_one)(SkepCall *call, void *state, GError **error);
-    /* Adds each `from`, which saw later rows, to its `into`. `from` stays as it is and may be
-     * merged again; its memory lasts, so `into` may share what neither will change. */
+    /* Adds each `from`, which saw later rows, to its `into`, pair after pair. `from` stays as it is
+     * and may be merged again; its memory lasts, so `into` may share what neither will change. */
     bool (*merge)(SkepCall *call, SkepStates into, SkepStates from, GError **error);
     /* Fills `out` as a kernel does. A state may be updated and finished again afterwards. In
      * `merge` and `finish` there is no call->args; types are in call->expr. */
     bool (*finish)(SkepCall *call, SkepStates states, SkepVector *out, GError **error);
+    bool holds_values;       /* its state grows with its input, so a merge is costly */
     bool ignores_values;     /* only which arguments are NULL matters: it gets no call->args */
     bool ignores_duplicates; /* DISTINCT changes nothing: min, max */
     bool order_matters;      /* first, last, collect_list */

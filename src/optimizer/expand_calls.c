@@ -5,93 +5,67 @@
 #include "eval/evaluator.h"
 #include "optimizer/rules.h"
 
-static const SkepExpr *expand(SkepOptimizer *optimizer, const SkepExpr *expr)
-{
-    const SkepExpr *expanded = NULL;
-    if (optimizer->failure == NULL)
-        expanded = skep_expand_calls(optimizer->context, expr, &optimizer->failure);
-    return expanded != NULL ? expanded : expr;
-}
-
 static SkepExprList expand_all(SkepOptimizer *optimizer, SkepExprList exprs)
 {
-    SkepExprList expanded = { 0 };
-    for (size_t i = 0; i < exprs.n; i++)
-        skep_exprs_add(optimizer->arena, &expanded, expand(optimizer, exprs.items[i]));
-    return expanded;
-}
-
-static const SkepPlan *expand_group(SkepOptimizer *optimizer, const SkepPlan *group)
-{
-    SkepExprList exprs = expand_all(optimizer, group->exprs);
-    if (skep_exprs_identical(exprs, group->exprs))
-        return group;
-    return skep_aggregate_new(optimizer, skep_exprs_slice(exprs, 0, group->n_keys), exprs,
-                              skep_plan_child(group, 0));
+    SkepExprList expanded = skep_exprs_copy(optimizer->arena, exprs);
+    for (size_t i = 0; i < exprs.n && optimizer->failure == NULL; i++)
+        expanded.items[i] =
+            skep_expand_calls(optimizer->context, exprs.items[i], &optimizer->failure);
+    return optimizer->failure == NULL ? expanded : exprs;
 }
 
 typedef struct {
     SkepOptimizer *optimizer;
     GHashTable *columns; /* from each WINDOW to the column that holds it */
     SkepExprList windows;
-    const SkepExpr *model; /* the WINDOW whose function is being taken apart */
 } Windows;
 
-static const SkepExpr *compute_over_window(void *state, const SkepExpr *expr)
+static const SkepExpr *read_from_window(void *state, const SkepExpr *expr)
 {
     Windows *windows = state;
     SkepOptimizer *optimizer = windows->optimizer;
-    if (expr->kind != SKEP_EXPR_AGGREGATE)
+    if (expr->kind != SKEP_EXPR_WINDOW)
         return expr;
-    SkepExprList children = expand_all(
-        optimizer, skep_exprs_slice(windows->model->children, 1, windows->model->children.n - 1));
-    children =
-        skep_exprs_concat(optimizer->arena, skep_exprs_of(optimizer->arena, expr, NULL), children);
-    const SkepExpr *window = skep_expr_with_children(optimizer->arena, windows->model, children);
-    const SkepExpr *column = g_hash_table_lookup(windows->columns, window);
+    const SkepExpr *column = g_hash_table_lookup(windows->columns, expr);
     if (column != NULL)
         return column;
-    const SkepExpr *named = skep_alias_new(optimizer->context, window, expr->call.function->name);
+    const SkepExpr *named = skep_alias_new(optimizer->context, expr, "window");
     skep_exprs_add(optimizer->arena, &windows->windows, named);
     column = skep_expr_to_attribute(optimizer->arena, named);
-    g_hash_table_insert(windows->columns, (void *) window, (void *) column);
+    g_hash_table_insert(windows->columns, (void *) expr, (void *) column);
     return column;
 }
 
-static const SkepPlan *expand_window(SkepOptimizer *optimizer, const SkepPlan *plan)
+static const SkepPlan *compute_windows(SkepOptimizer *optimizer, SkepExprList results,
+                                       const SkepPlan *child)
 {
     SkepArena *arena = optimizer->arena;
     Windows windows = { .optimizer = optimizer, .columns = skep_expr_table_new(arena) };
-    SkepExprList results = { 0 };
-    for (size_t i = 0; i < plan->exprs.n; i++) {
-        windows.model = skep_expr_without_alias(plan->exprs.items[i]);
-        const SkepExpr *result =
-            skep_map_expr(optimizer, expand(optimizer, skep_expr_child(windows.model, 0)),
-                          SKEP_TOP_DOWN_UNTIL, 0, compute_over_window, &windows);
-        skep_exprs_add(arena, &results, skep_alias_as(arena, result, plan->exprs.items[i]));
-    }
-    const SkepPlan *child = skep_plan_child(plan, 0);
-    return skep_project_new(
-        arena, skep_exprs_concat(arena, child->output, results),
-        windows.windows.n == 0 ? child : skep_plan_with_exprs(arena, plan, windows.windows));
+    results = skep_map_exprs(optimizer, results, SKEP_TOP_DOWN_UNTIL, SKEP_HAS(SKEP_EXPR_WINDOW),
+                             read_from_window, &windows);
+    return skep_project_new(arena, skep_exprs_concat(arena, child->output, results),
+                            skep_plan_over(arena, SKEP_PLAN_WINDOW, windows.windows, child));
 }
 
 static const SkepPlan *expand_calls(SkepRuleCall *call, const SkepPlan *plan, GError **error)
 {
     SkepOptimizer *optimizer = call->owner;
+    if (!(skep_exprs_facts(plan->exprs) & SKEP_HAS_EXPANDABLE))
+        return plan;
+    SkepExprList exprs = expand_all(optimizer, plan->exprs);
     if (plan->kind == SKEP_PLAN_GROUP)
-        plan = expand_group(optimizer, plan);
+        plan = skep_aggregate_new(optimizer, skep_exprs_slice(exprs, 0, plan->n_keys), exprs,
+                                  skep_plan_child(plan, 0));
     else if (plan->kind == SKEP_PLAN_WINDOW)
-        plan = expand_window(optimizer, plan);
+        plan = compute_windows(optimizer, exprs, skep_plan_child(plan, 0));
     else
-        plan = skep_plan_with_exprs(call->arena, plan, expand_all(optimizer, plan->exprs));
+        plan = skep_plan_with_exprs(call->arena, plan, exprs);
     return skep_rule_result(optimizer, plan, error);
 }
 
 const SkepRule skep_expand_defined_calls = {
     .name = "ExpandCalls",
-    .needs = SKEP_HAS(SKEP_EXPR_CALL) | SKEP_HAS(SKEP_EXPR_CAST) | SKEP_HAS(SKEP_EXPR_AGGREGATE) |
-             SKEP_HAS(SKEP_EXPR_WINDOW),
+    .needs = SKEP_HAS_EXPANDABLE,
     .walk = SKEP_BOTTOM_UP,
     .apply = expand_calls,
 };

@@ -2,6 +2,7 @@
 #include "optimizer/properties.h"
 
 #include "eval/aggregate.h"
+#include "eval/evaluator.h"
 
 static bool is_boolean_literal(const SkepExpr *expr, bool value)
 {
@@ -132,9 +133,12 @@ bool skep_rejects_nulls(const SkepExpr *condition, const SkepIdMap *attributes)
 const SkepExpr *skep_value_of_no_rows(SkepOptimizer *optimizer, const SkepExpr *aggregate)
 {
     SkepArena *arena = optimizer->arena;
+    if (aggregate->nullable)
+        return skep_literal_null(arena, aggregate->type);
+    aggregate = skep_expand_calls(optimizer->context, aggregate, NULL);
+    if (aggregate == NULL || aggregate->kind != SKEP_EXPR_AGGREGATE)
+        return NULL;
     const SkepImplementation *implementation = aggregate->call.implementation;
-    if (implementation->aggregate == NULL)
-        return aggregate->nullable ? skep_literal_null(arena, aggregate->type) : NULL;
 
     char *state = skep_arena_alloc_zeroed(arena, implementation->aggregate->state_size);
     SkepCall call = {

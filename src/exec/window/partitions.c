@@ -1,0 +1,89 @@
+/* partitions.c - finds the partitions and the peers among sorted rows. */
+#include "exec/window/partitions.h"
+
+#include "vector/compare.h"
+#include "vector/selection.h"
+
+/* Of each value after the first. */
+static void mark_values(SkepArena *arena, const SkepVector *values, size_t n_values,
+                        uint8_t beginning, uint8_t *marks)
+{
+    bool is_word = values->physical <= SKEP_PHYSICAL_INT64;
+    bool is_bytes = values->physical == SKEP_PHYSICAL_STRING && values->type->collation == NULL;
+    const int64_t *words = is_word ? skep_vector_words(arena, values, n_values) : NULL;
+    const SkepString *strings = values->data;
+    if (is_word && values->valid == NULL) {
+        for (size_t i = 1; i < n_values; i++)
+            marks[i] = words[i] != words[i - 1] ? beginning : marks[i];
+        return;
+    }
+    for (size_t i = 1; i < n_values; i++) {
+        bool is_null = skep_vector_is_null(values, i);
+        bool same = is_null == skep_vector_is_null(values, i - 1);
+        if (same && !is_null)
+            same = is_word    ? words[i] == words[i - 1]
+                   : is_bytes ? skep_string_equal(&strings[i], &strings[i - 1])
+                              : skep_values_equal(values, i, values, i - 1);
+        if (!same)
+            marks[i] = beginning;
+    }
+}
+
+void skep_mark_changes(SkepArena *scratch, const SkepVector *key, const uint32_t *order,
+                       size_t first, size_t end, SkepBeginning beginning, uint8_t *marks)
+{
+    for (size_t before = MAX(first, 1) - 1; before + 1 < end; before += SKEP_VECTOR_SIZE - 1) {
+        size_t n_values = MIN(end - before, SKEP_VECTOR_SIZE);
+        skep_arena_reset(scratch);
+        SkepVector values = skep_vector_gather(scratch, key, order + before, n_values);
+        mark_values(scratch, &values, n_values, beginning, marks + before);
+    }
+}
+
+size_t skep_find_partition(const uint8_t *marks, size_t from, size_t end)
+{
+    const uint8_t *found = memchr(marks + from, SKEP_BEGINS_PARTITION, end - from);
+    return found == NULL ? end : (size_t) (found - marks);
+}
+
+static void describe_peers(SkepArena *arena, const uint8_t *marks, SkepPartitionCursor *cursor,
+                           SkepWindowRows *rows, size_t n_rows)
+{
+    rows->peer_starts = skep_new_unset(arena, uint32_t, n_rows);
+    rows->peer_ends = skep_new_unset(arena, uint32_t, n_rows);
+    rows->peer_numbers = skep_new_unset(arena, uint32_t, n_rows);
+    for (size_t row = 0; row < n_rows; row++) {
+        uint32_t position = (uint32_t) (rows->first + row);
+        if (position >= cursor->peer_end) {
+            cursor->peer_number =
+                position == rows->partition_starts[row] ? 1 : cursor->peer_number + 1;
+            cursor->peer_start = position;
+            cursor->peer_end = position + 1;
+            while (cursor->peer_end < rows->partition_ends[row] &&
+                   marks[cursor->peer_end] == SKEP_BEGINS_NOTHING)
+                cursor->peer_end++;
+        }
+        rows->peer_starts[row] = cursor->peer_start;
+        rows->peer_ends[row] = cursor->peer_end;
+        rows->peer_numbers[row] = cursor->peer_number;
+    }
+}
+
+void skep_describe_rows(SkepArena *arena, const uint8_t *marks, bool with_peers,
+                        SkepPartitionCursor *cursor, SkepWindowRows *rows, size_t n_rows)
+{
+    rows->partition_starts = skep_new_unset(arena, uint32_t, n_rows);
+    rows->partition_ends = skep_new_unset(arena, uint32_t, n_rows);
+    for (size_t row = 0; row < n_rows; row++) {
+        size_t position = rows->first + row;
+        if (position >= cursor->partition_end) {
+            cursor->partition_start = (uint32_t) position;
+            cursor->partition_end =
+                (uint32_t) skep_find_partition(marks, position + 1, rows->stretch_end);
+        }
+        rows->partition_starts[row] = cursor->partition_start;
+        rows->partition_ends[row] = cursor->partition_end;
+    }
+    if (with_peers)
+        describe_peers(arena, marks, cursor, rows, n_rows);
+}

@@ -1,0 +1,29 @@
+/* partitions.h - finds the partitions and the peers among sorted rows. */
+#pragma once
+
+#include "eval/window_function.h"
+
+/* A byte for each position says what begins there. */
+typedef enum {
+    SKEP_BEGINS_NOTHING,
+    SKEP_BEGINS_PEERS,
+    SKEP_BEGINS_PARTITION,
+} SkepBeginning;
+
+/* Sets `beginning` at each position in [first, end) where the flat `key` differs from the position
+ * before. Keys of the order go first, so that those of the partition overwrite their marks. */
+void skep_mark_changes(SkepArena *scratch, const SkepVector *key, const uint32_t *order,
+                       size_t first, size_t end, SkepBeginning beginning, uint8_t *marks);
+
+/* The first position in [from, end) where a partition begins, or else `end`. */
+size_t skep_find_partition(const uint8_t *marks, size_t from, size_t end);
+
+/* The partition and the peers of the last row that was described. Zeroed at a stretch's start. */
+typedef struct {
+    uint32_t partition_start, partition_end;
+    uint32_t peer_start, peer_end, peer_number;
+} SkepPartitionCursor;
+
+/* Fills in the partitions of so many rows from rows->first on, and their peers if asked. */
+void skep_describe_rows(SkepArena *arena, const uint8_t *marks, bool with_peers,
+                        SkepPartitionCursor *cursor, SkepWindowRows *rows, size_t n_rows);

@@ -1,0 +1,288 @@
+/* window.c - WINDOW: stores its input, sorts it by partition and order, and reads it back with the
+ * functions' results.
+ *
+ * The sorted rows are cut into stretches of whole partitions, which lanes take side by side. */
+#include "exec/sort/sort.h"
+#include "exec/window/framed_aggregate.h"
+#include "exec/window/frames.h"
+#include "exec/window/partitions.h"
+
+/* A stretch has the partitions that begin within one span of this many positions. */
+#define SPAN 16384
+
+typedef struct {
+    const SkepExpr *call;
+    const SkepWindowFunction *window_function; /* NULL for an aggregate */
+    size_t *places;                            /* of its children that are no literals */
+    bool reads_frame;
+    SkepFrame frame;
+} Function;
+
+typedef struct {
+    SkepOperator base;
+    SkepStore *store;
+    SkepSortSpec spec; /* the partition's keys, then the order's */
+    size_t n_partition_keys;
+    bool reads_peers;
+    Function *functions;
+    size_t n_functions;
+    SkepExprList outputs;
+    const size_t *sources; /* of each output: a stored column, or after those a function */
+    uint8_t *marks;
+} Window;
+
+/* One function's progress through a stretch. */
+typedef struct {
+    SkepCall call;
+    SkepFrameCursor frame;
+    SkepFramedAggregate *aggregate;
+} Progress;
+
+typedef struct {
+    SkepArena *arena; /* for the stretch at hand */
+    SkepWindowRows rows;
+    SkepPartitionCursor cursor;
+    Progress *progress;
+} Lane;
+
+static size_t count_spans(Window *window)
+{
+    return (skep_store_get_rows(window->store)->n_rows + SPAN - 1) / SPAN;
+}
+
+static bool start_marking(void *owner, size_t *n_units, GError **error)
+{
+    Window *window = owner;
+    size_t n_rows = skep_store_get_rows(window->store)->n_rows;
+    window->marks = skep_arena_alloc_zeroed(skep_store_get_arena(window->store), n_rows + 1);
+    *n_units = count_spans(window);
+    return true;
+}
+
+static bool mark_span(void *owner, const SkepLane *lane, GError **error)
+{
+    Window *window = owner;
+    const SkepStoredRows *stored = skep_store_get_rows(window->store);
+    size_t first = lane->unit * SPAN;
+    size_t end = MIN(first + SPAN, stored->n_rows);
+    for (size_t i = window->reads_peers ? window->spec.orders.n : window->n_partition_keys;
+         i-- > 0;)
+        skep_mark_changes(lane->scratch, &stored->columns[window->spec.places[i]], stored->order,
+                          first, end,
+                          i < window->n_partition_keys ? SKEP_BEGINS_PARTITION : SKEP_BEGINS_PEERS,
+                          window->marks);
+    if (first == 0)
+        window->marks[0] = SKEP_BEGINS_PARTITION;
+    return true;
+}
+
+static bool start_reading(SkepOperator *self, size_t *n_units, GError **error)
+{
+    *n_units = count_spans((Window *) self);
+    return true;
+}
+
+static void open_lane(SkepOperator *self, SkepOperatorCall *call)
+{
+    Lane *lane = call->state;
+    lane->arena = skep_arena_own(call->lasting, skep_arena_new(call->lasting->memory),
+                                 (GDestroyNotify) skep_arena_free);
+}
+
+static Progress start_function(const Window *window, const Function *function, SkepArena *arena)
+{
+    const SkepContext *context = window->base.execution->context;
+    const SkepVector *columns = skep_store_get_rows(window->store)->columns;
+    SkepExprList children = function->call->children;
+    SkepVector *args = skep_new_unset(arena, SkepVector, children.n);
+    for (size_t i = 0; i < children.n; i++)
+        args[i] = children.items[i]->kind == SKEP_EXPR_LITERAL ? *children.items[i]->value
+                                                               : columns[function->places[i]];
+    if (function->window_function == NULL)
+        return (Progress){ .aggregate = skep_framed_aggregate_new(
+                               context, arena, function->call, args,
+                               function->frame.start.kind == SKEP_BOUND_UNBOUNDED_PRECEDING) };
+    return (Progress){ .call = { .expr = function->call,
+                                 .context = context,
+                                 .n_args = children.n,
+                                 .args = args,
+                                 .prepared = function->call->call.implementation->prepared,
+                                 .lasting_arena = arena } };
+}
+
+/* False if no partition begins in the span. */
+static bool start_stretch(Window *window, Lane *lane, size_t span)
+{
+    const SkepStoredRows *stored = skep_store_get_rows(window->store);
+    size_t span_end = MIN((span + 1) * SPAN, stored->n_rows);
+    size_t start = skep_find_partition(window->marks, span * SPAN, span_end);
+    if (start == span_end)
+        return false;
+    skep_arena_reset(lane->arena);
+    lane->rows = (SkepWindowRows){
+        .order = stored->order,
+        .stretch_start = start,
+        .stretch_end = skep_find_partition(window->marks, span_end, stored->n_rows),
+        .first = start,
+    };
+    lane->cursor = (SkepPartitionCursor){ 0 };
+    lane->progress = skep_new_unset(lane->arena, Progress, window->n_functions);
+    for (size_t i = 0; i < window->n_functions; i++)
+        lane->progress[i] = start_function(window, &window->functions[i], lane->arena);
+    return true;
+}
+
+static bool compute_function(Window *window, Lane *lane, size_t index, SkepArena *arena,
+                             size_t n_rows, SkepVector *out, GError **error)
+{
+    const Function *function = &window->functions[index];
+    Progress *progress = &lane->progress[index];
+    if (function->reads_frame)
+        skep_find_frames(arena, &function->frame, skep_store_get_rows(window->store)->columns,
+                         &progress->frame, &lane->rows, n_rows);
+    if (function->window_function == NULL)
+        return skep_framed_aggregate_compute(progress->aggregate, arena, &lane->rows, n_rows, out,
+                                             error);
+    progress->call.arena = arena;
+    progress->call.n_rows = n_rows;
+    skep_vector_init(out, arena, function->call->type, n_rows);
+    function->window_function->compute(&progress->call, &lane->rows, out);
+    return true;
+}
+
+static bool read_rows(SkepOperator *self, SkepOperatorCall *call, const SkepBatch *in,
+                      SkepBatch *out, GError **error)
+{
+    Window *window = (Window *) self;
+    Lane *lane = call->state;
+    if (!call->again && !start_stretch(window, lane, call->lane->unit))
+        return true;
+    SkepWindowRows *rows = &lane->rows;
+    size_t n_rows = MIN(rows->stretch_end - rows->first, SKEP_VECTOR_SIZE);
+    skep_describe_rows(call->arena, window->marks, window->reads_peers, &lane->cursor, rows,
+                       n_rows);
+    SkepVector *results = skep_new_unset(call->arena, SkepVector, window->n_functions);
+    for (size_t i = 0; i < window->n_functions; i++) {
+        if (!compute_function(window, lane, i, call->arena, n_rows, &results[i], error))
+            return false;
+    }
+
+    const SkepStoredRows *stored = skep_store_get_rows(window->store);
+    *out = skep_batch_new(call->arena, n_rows, window->outputs.n);
+    for (size_t i = 0; i < window->outputs.n; i++) {
+        size_t source = window->sources[i];
+        out->columns[i] = source >= stored->n_columns
+                              ? results[source - stored->n_columns]
+                              : skep_vector_select(call->arena, &stored->columns[source],
+                                                   rows->order + rows->first, n_rows);
+    }
+    rows->first += n_rows;
+    call->more = rows->first < rows->stretch_end;
+    return true;
+}
+
+/* Planning. */
+
+static size_t place_of(SkepArena *arena, SkepExprList *stored, const SkepExpr *expr)
+{
+    if (expr->kind == SKEP_EXPR_SORT_ORDER)
+        expr = skep_expr_child(expr, 0);
+    ptrdiff_t known = skep_exprs_find(*stored, expr);
+    if (known >= 0)
+        return (size_t) known;
+    skep_exprs_add(arena, stored, expr);
+    return stored->n - 1;
+}
+
+static void place_edge(SkepArena *arena, SkepExprList *stored, SkepFrameEdge *edge)
+{
+    if (edge->limit == NULL)
+        return;
+    edge->limit_place = place_of(arena, stored, edge->limit);
+    edge->key_place = place_of(arena, stored, edge->key);
+}
+
+static bool plan_function(SkepPlanner *planner, Window *window, const SkepExpr *over,
+                          SkepExprList *stored, GError **error)
+{
+    SkepArena *arena = planner->arena;
+    Function *function = &window->functions[window->n_functions++];
+    function->call = skep_expr_child(over, 0);
+    function->window_function = function->call->call.implementation->window_function;
+    function->places = skep_new_array(arena, size_t, function->call->children.n);
+    for (size_t i = 0; i < function->call->children.n; i++) {
+        if (skep_expr_child(function->call, i)->kind != SKEP_EXPR_LITERAL)
+            function->places[i] = place_of(arena, stored, skep_expr_child(function->call, i));
+    }
+    const SkepWindowFunction *own = function->window_function;
+    window->reads_peers |= own != NULL && own->reads_peers;
+    function->reads_frame = own == NULL || own->reads_frame;
+    if (!function->reads_frame)
+        return true;
+    if (!skep_frame_init(planner->context, over, &function->frame, error))
+        return false;
+    place_edge(arena, stored, &function->frame.start);
+    place_edge(arena, stored, &function->frame.end);
+    window->reads_peers |= skep_frame_reads_peers(&function->frame);
+    return true;
+}
+
+static SkepExprList sort_orders(SkepArena *arena, const SkepExpr *over)
+{
+    SkepExprList orders = { 0 };
+    for (size_t i = 0; i < over->window.n_partition + over->window.n_order; i++) {
+        const SkepExpr *key = skep_expr_child(over, 1 + i);
+        if (i < over->window.n_partition)
+            key = skep_sort_order_new(arena, key, (SkepOrder){ .nulls_first = true });
+        skep_exprs_add(arena, &orders, key);
+    }
+    return orders;
+}
+
+/* A filter on a partition's key drops whole partitions. */
+static const SkepSideways *filters_for_child(SkepArena *arena, const SkepExpr *over,
+                                             const SkepSideways *filters)
+{
+    SkepExprList keys = { 0 };
+    for (size_t i = 1; i <= over->window.n_partition; i++) {
+        if (skep_expr_child(over, i)->kind == SKEP_EXPR_ATTRIBUTE)
+            skep_exprs_add(arena, &keys, skep_expr_child(over, i));
+    }
+    return skep_sideways_through(arena, filters, keys, keys);
+}
+
+bool skep_plan_window(SkepPlanner *planner, const SkepPlan *plan, SkepDemand demand, GError **error)
+{
+    SkepArena *arena = planner->arena;
+    const SkepPlan *child = skep_plan_child(plan, 0);
+    const SkepExpr *first = skep_expr_without_alias(plan->exprs.items[0]);
+    Window *window = skep_operator_new(planner, sizeof(Window),
+                                       (SkepOperator){ .next = demand.consumer,
+                                                       .plan = plan,
+                                                       .start = start_reading,
+                                                       .state_size = sizeof(Lane),
+                                                       .open = open_lane,
+                                                       .process = read_rows });
+    SkepExprList stored = skep_columns_among(arena, demand.columns, child->output);
+    window->spec = skep_sort_spec_new(arena, sort_orders(arena, first), &stored);
+    window->n_partition_keys = first->window.n_partition;
+    window->functions = skep_new_array(arena, Function, plan->exprs.n);
+    for (size_t i = 0; i < plan->exprs.n; i++) {
+        if (!plan_function(planner, window, skep_expr_without_alias(plan->exprs.items[i]), &stored,
+                           error))
+            return false;
+    }
+    window->outputs = demand.columns;
+    window->sources =
+        skep_column_places(arena, demand.columns, skep_exprs_concat(arena, stored, plan->exprs));
+
+    window->store = skep_plan_stored(planner, plan, child, stored,
+                                     filters_for_child(arena, first, demand.filters), error);
+    if (window->store == NULL)
+        return false;
+    skep_add_sorting(planner, plan, window->store, window->spec);
+    skep_add_job(planner, plan, window, start_marking, mark_span);
+    skep_add_pipeline(planner, &window->base);
+    skep_add_release(planner, window->store, skep_store_release);
+    return true;
+}
