@@ -5,7 +5,7 @@
 #pragma once
 
 #include "service/operation/execute_statement.h"
-#include "service/operation/metadata.h"
+#include "service/operation/metadata/metadata.h"
 #include "service/session/session_manager.h"
 
 typedef struct SkepCliService SkepCliService;

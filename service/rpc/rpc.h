@@ -14,7 +14,7 @@ typedef struct {
     SkepCliService *cli;
     const SkepSettings *settings;
     struct event_base *base;
-    SkepCodec *codec;
+    SkepMessageCodec *codec;
 } SkepDispatcher;
 
 /* The transport's side of a call. It must last until the call is answered or abandoned. */

@@ -72,7 +72,7 @@ static SkepEventLoop *start_loop(ThriftCliService *self, GError **error)
     }
     SkepEventLoop *loop = g_new(SkepEventLoop, 1);
     *loop = (SkepEventLoop){
-        .dispatcher = { self->cli, settings, base, skep_codec_new() },
+        .dispatcher = { self->cli, settings, base, skep_message_codec_new() },
         .gatekeeper = self->gatekeeper,
         .limits = { skep_settings_number(settings, &skep_setting_max_message_size),
                     MAX_VALUES_IN_REQUEST },
@@ -95,7 +95,7 @@ static void stop_loop(ThriftCliService *self, SkepEventLoop *loop)
     g_thread_join(loop->thread);
     class_of(self)->close(loop->transport);
     g_ptr_array_unref(loop->listeners);
-    skep_codec_free(loop->dispatcher.codec);
+    skep_message_codec_free(loop->dispatcher.codec);
     event_base_free(loop->dispatcher.base);
     g_free(loop);
 }

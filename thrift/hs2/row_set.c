@@ -147,7 +147,7 @@ static void write_rows(struct evbuffer *output, const SkepRowSet *row_set, const
 static gint32 row_set_write(ThriftStruct *object, ThriftProtocol *protocol, GError **error)
 {
     const SkepRowSet *row_set = (SkepRowSet *) object;
-    struct evbuffer *output = skep_codec_output(protocol);
+    struct evbuffer *output = skep_message_codec_output(protocol);
     skep_wire_add_field(output, T_I64, FIELD_START_ROW_OFFSET);
     skep_wire_add_i64(output, row_set->parent.startRowOffset);
     skep_wire_add_field(output, T_LIST, FIELD_ROWS);

@@ -15,7 +15,7 @@ typedef struct {
 
 typedef ThriftTransportClass SkepCursorTransportClass;
 
-struct SkepCodec {
+struct SkepMessageCodec {
     SkepCursorTransport *transport;
     ThriftProtocol *protocol;
 };
@@ -89,16 +89,16 @@ void skep_message_write_exception(struct evbuffer *output, const SkepEnvelope *c
     skep_wire_add_byte(output, T_STOP);
 }
 
-SkepCodec *skep_codec_new(void)
+SkepMessageCodec *skep_message_codec_new(void)
 {
-    SkepCodec *codec = g_new0(SkepCodec, 1);
+    SkepMessageCodec *codec = g_new0(SkepMessageCodec, 1);
     codec->transport = g_object_new(skep_cursor_transport_get_type(), NULL);
     codec->protocol =
         g_object_new(THRIFT_TYPE_BINARY_PROTOCOL, "transport", codec->transport, NULL);
     return codec;
 }
 
-void skep_codec_free(SkepCodec *codec)
+void skep_message_codec_free(SkepMessageCodec *codec)
 {
     if (codec == NULL)
         return;
@@ -107,7 +107,7 @@ void skep_codec_free(SkepCodec *codec)
     g_free(codec);
 }
 
-bool skep_codec_read(SkepCodec *codec, const uint8_t *bytes, size_t length, int16_t field_id,
+bool skep_message_codec_read(SkepMessageCodec *codec, const uint8_t *bytes, size_t length, int16_t field_id,
                      ThriftStruct *payload, GError **error)
 {
     codec->transport->next = bytes;
@@ -127,7 +127,7 @@ bool skep_codec_read(SkepCodec *codec, const uint8_t *bytes, size_t length, int1
     }
 }
 
-void skep_codec_write(SkepCodec *codec, struct evbuffer *output, const SkepEnvelope *envelope,
+void skep_message_codec_write(SkepMessageCodec *codec, struct evbuffer *output, const SkepEnvelope *envelope,
                       uint8_t field_id, ThriftStruct *payload)
 {
     codec->transport->output = output;
@@ -137,7 +137,7 @@ void skep_codec_write(SkepCodec *codec, struct evbuffer *output, const SkepEnvel
     skep_wire_add_byte(output, T_STOP);
 }
 
-struct evbuffer *skep_codec_output(ThriftProtocol *protocol)
+struct evbuffer *skep_message_codec_output(ThriftProtocol *protocol)
 {
     return ((SkepCursorTransport *) protocol->transport)->output;
 }

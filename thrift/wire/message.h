@@ -23,18 +23,18 @@ size_t skep_envelope_read(SkepEnvelope *envelope, const uint8_t *message);
 void skep_message_write_exception(struct evbuffer *output, const SkepEnvelope *call,
                                   ThriftApplicationExceptionError type, const char *text);
 
-typedef struct SkepCodec SkepCodec;
+typedef struct SkepMessageCodec SkepMessageCodec;
 
-SkepCodec *skep_codec_new(void);
-void skep_codec_free(SkepCodec *codec);
+SkepMessageCodec *skep_message_codec_new(void);
+void skep_message_codec_free(SkepMessageCodec *codec);
 
 /* Fills `payload` from the field `field_id` of a scanned message's struct: 1 in a call, and 0 in a
  * reply. It fails if that field, or a required one inside it, is missing. */
-bool skep_codec_read(SkepCodec *codec, const uint8_t *bytes, size_t length, int16_t field_id,
+bool skep_message_codec_read(SkepMessageCodec *codec, const uint8_t *bytes, size_t length, int16_t field_id,
                      ThriftStruct *payload, GError **error);
 /* Appends a whole message whose struct has that one field. */
-void skep_codec_write(SkepCodec *codec, struct evbuffer *output, const SkepEnvelope *envelope,
+void skep_message_codec_write(SkepMessageCodec *codec, struct evbuffer *output, const SkepEnvelope *envelope,
                       uint8_t field_id, ThriftStruct *payload);
 
 /* For a struct's own `write` method: where the protocol's bytes go. */
-struct evbuffer *skep_codec_output(ThriftProtocol *protocol);
+struct evbuffer *skep_message_codec_output(ThriftProtocol *protocol);
