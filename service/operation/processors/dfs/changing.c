@@ -1,5 +1,5 @@
 /* changing.c - the DFS commands that change files: -mkdir, -touchz, -cp, -put, -mv, -rm, -rmdir. */
-#include "catalog/warehouse.h"
+#include "catalog/transaction.h"
 #include "service/operation/processors/dfs/dfs.h"
 #include "storage/fs/path.h"
 
@@ -161,7 +161,12 @@ static bool copy_source(SkepDfs *dfs, const SkepFileStatus *source, void *destin
 
 static bool check_holds_no_table(SkepDfs *dfs, const SkepFileStatus *item, GError **error)
 {
-    return true;
+    static const SkepTable none_spared = { .database = "" };
+    if (!item->is_directory)
+        return true;
+    SkepSessionCatalog *catalog = skep_sql_context_get_catalog(dfs->call->session->sql_context);
+    g_autoptr(SkepTransaction) transaction = skep_transaction_new(catalog, dfs->call->context);
+    return skep_transaction_check_alone(transaction, item->path, true, &none_spared, error);
 }
 
 static bool move_source(SkepDfs *dfs, const SkepFileStatus *source, void *destination,
@@ -235,7 +240,8 @@ static bool remove_directory(SkepDfs *dfs, const SkepFileStatus *item, void *unu
     if (!skep_fs_list(dfs->fs, dfs->arena, item->path, &entries, error))
         return false;
     if (entries.n == 0)
-        return skep_fs_remove(dfs->fs, item->path, false, error);
+        return check_holds_no_table(dfs, item, error) &&
+               skep_fs_remove(dfs->fs, item->path, false, error);
     return skep_dfs_has_flag(dfs, "--ignore-fail-on-non-empty") ||
            skep_dfs_fail(dfs, SKEP_ERROR_IO_ERROR, item->path, "Directory is not empty", error);
 }

@@ -1,0 +1,1 @@
+"""What the Python tests share. They import it as `support`, with tests/ on the path."""
