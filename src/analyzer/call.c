@@ -2,6 +2,7 @@
 #include "analyzer/callee.h"
 #include "analyzer/padding.h"
 #include "analyzer/rewrite.h"
+#include "functions/native/native.h"
 
 static bool is_named(const SkepFunction *function, const char *name)
 {
@@ -161,6 +162,11 @@ static const SkepExpr *bind_builtin(const SkepScope *scope, const SkepFunction *
         !check_filter(arena, skep_expr_child(call, call->children.n - 1), error))
         return NULL;
     const SkepExpr *bound = skep_bind_call(scope->context, function, call, error);
+    if (bound != NULL && bound->call.implementation->kernel == skep_native_kernel) {
+        SkepExpr draft = *bound;
+        draft.call.facts |= SKEP_HAS_UNGUARDED_CALL;
+        return skep_expr_new(arena, &draft);
+    }
     if (bound == NULL || bound->kind != SKEP_EXPR_AGGREGATE || over_window)
         return bound;
     return check_aggregate_arguments(arena, bound, error) ? skep_lend_aggregate(scope, bound)

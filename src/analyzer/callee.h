@@ -24,5 +24,8 @@ const SkepPlan *skep_call_sql_table_function(SkepAnalyzer *analyzer,
                                              const SkepSqlFunction *function, SkepExprList args,
                                              SkepSpan span, GError **error);
 
-/* The fact that marks such a call until ResolveSQLFunctions puts the body in its place. */
-#define SKEP_HAS_SQL_FUNCTION SKEP_HAS(60)
+/* What ResolveSQLFunctions and HandleNullInputsForUDF do, for an expression that is needed at once.
+ */
+const SkepExpr *skep_inline_sql_functions(SkepContext *context, const SkepExpr *expr,
+                                          GError **error);
+const SkepExpr *skep_guard_native_calls(SkepContext *context, const SkepExpr *expr, GError **error);

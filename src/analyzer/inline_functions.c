@@ -62,6 +62,15 @@ static const SkepExpr *inline_call(const SkepExpr *call, void *data, GError **er
     return value;
 }
 
+const SkepExpr *skep_inline_sql_functions(SkepContext *context, const SkepExpr *expr,
+                                          GError **error)
+{
+    while (expr != NULL && skep_expr_has(expr, SKEP_HAS_SQL_FUNCTION))
+        expr = skep_expr_rewrite(context->arena, expr, SKEP_BOTTOM_UP, SKEP_HAS_SQL_FUNCTION,
+                                 inline_call, &(Inlining){ .context = context }, error);
+    return expr;
+}
+
 static const SkepPlan *resolve_sql_functions(SkepRuleCall *call, const SkepPlan *plan,
                                              GError **error)
 {

@@ -20,9 +20,14 @@ static bool resolve_cells(const SkepScope *scope, SkepExprList rows, SkepExprLis
             return false;
     }
     for (size_t i = 0; i < cells->n; i++) {
-        const SkepExpr *cell = skep_trim_aliases(scope->arena, cells->items[i]);
+        const SkepExpr *cell = skep_inline_sql_functions(
+            scope->context, skep_trim_aliases(scope->arena, cells->items[i]), error);
+        if (cell != NULL)
+            cell = skep_guard_native_calls(scope->context, cell, error);
+        if (cell == NULL)
+            return false;
         cells->items[i] = cell;
-        if (!skep_expr_is_foldable(cell) || skep_expr_has(cell, SKEP_HAS_SQL_FUNCTION))
+        if (!skep_expr_is_foldable(cell))
             return skep_fail_at(
                 error, SKEP_ERROR_INVALID_INLINE_TABLE__CANNOT_EVALUATE_EXPRESSION_IN_INLINE_TABLE,
                 cell->span, "VALUES takes only constants, and %s is not one. Use SELECT.",

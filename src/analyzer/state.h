@@ -52,6 +52,7 @@ extern const SkepRule skep_resolve_query;
 extern const SkepRule skep_resolve_sql_functions;
 extern const SkepRule skep_pull_out_nondeterministic;
 
+extern const SkepRule skep_handle_null_inputs_for_udf;
 extern const SkepRule skep_fix_nullability;
 extern const SkepRule skep_update_outer_references;
 extern const SkepRule skep_cleanup_aliases;

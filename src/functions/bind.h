@@ -8,6 +8,9 @@ const SkepFunction *skep_function_find(const char *name);
 /* Every name and alias that SQL can use, sorted; ends with NULL. */
 const char *const *skep_function_names(void);
 
+/* Adds one that the build did not list, under a free name. Only before the first statement. */
+void skep_function_register(const SkepFunction *function);
+
 /* Turns an UNRESOLVED_CALL whose children are resolved, or NAMED_ARGUMENTs of such, into a CALL or
  * an AGGREGATE. */
 const SkepExpr *skep_bind_call(SkepContext *context, const SkepFunction *function,

@@ -22,6 +22,12 @@ static int compare_names(const void *a, const void *b)
     return strcmp(*(const char *const *) a, *(const char *const *) b);
 }
 
+static void finish_names(Registry *registry)
+{
+    g_ptr_array_sort(registry->public_names, compare_names);
+    g_ptr_array_add(registry->public_names, NULL);
+}
+
 static void *build_registry(void *data)
 {
     Registry *registry = data;
@@ -34,12 +40,11 @@ static void *build_registry(void *data)
                 add_name(registry, function->aliases[i], function);
         }
     }
-    g_ptr_array_sort(registry->public_names, compare_names);
-    g_ptr_array_add(registry->public_names, NULL);
+    finish_names(registry);
     return registry;
 }
 
-static const Registry *get_registry(void)
+static Registry *get_registry(void)
 {
     static GOnce once = G_ONCE_INIT;
     static Registry registry;
@@ -49,6 +54,14 @@ static const Registry *get_registry(void)
 const SkepFunction *skep_function_find(const char *name)
 {
     return g_hash_table_lookup(get_registry()->by_name, name);
+}
+
+void skep_function_register(const SkepFunction *function)
+{
+    Registry *registry = get_registry();
+    g_ptr_array_set_size(registry->public_names, (int) registry->public_names->len - 1);
+    add_name(registry, function->name, function);
+    finish_names(registry);
 }
 
 const char *const *skep_function_names(void)

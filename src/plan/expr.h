@@ -57,7 +57,9 @@ typedef enum {
 typedef SkepUInt128 SkepFacts;
 
 #define SKEP_HAS(expr_kind) ((SkepFacts) 1 << (expr_kind))
-#define SKEP_HAS_EXPANDABLE SKEP_HAS(60) /* a call that stands for other calls */
+#define SKEP_HAS_UNGUARDED_CALL SKEP_HAS(58) /* of a native function; gone after analysis */
+#define SKEP_HAS_SQL_FUNCTION SKEP_HAS(59)   /* a call of one; likewise */
+#define SKEP_HAS_EXPANDABLE SKEP_HAS(60)     /* a call that stands for other calls */
 #define SKEP_HAS_NONDETERMINISTIC SKEP_HAS(61)
 #define SKEP_HAS_FALLIBLE SKEP_HAS(62) /* may fail on some values: must stay guarded */
 #define SKEP_HAS_GENERATOR SKEP_HAS(63)

@@ -156,7 +156,7 @@ bool skep_expr_is_foldable(const SkepExpr *expr)
     const SkepFacts varying = SKEP_HAS(SKEP_EXPR_ATTRIBUTE) | SKEP_HAS(SKEP_EXPR_OUTER) |
                               SKEP_HAS(SKEP_EXPR_AGGREGATE) | SKEP_HAS(SKEP_EXPR_WINDOW) |
                               SKEP_HAS(SKEP_EXPR_SUBQUERY) | SKEP_HAS_NONDETERMINISTIC |
-                              SKEP_HAS_GENERATOR;
+                              SKEP_HAS_GENERATOR | SKEP_HAS_UNGUARDED_CALL | SKEP_HAS_SQL_FUNCTION;
     return expr->resolved && !skep_expr_has(expr, varying) && expr->kind != SKEP_EXPR_LAMBDA &&
            !has_free_variable(expr, NULL);
 }

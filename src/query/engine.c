@@ -1,7 +1,9 @@
 /* engine.c - puts the engine's shared parts together, and a session's. */
 #include "commands/commands.h"
 #include "exec/execution.h"
+#include "functions/native/native.h"
 #include "query/engine_parts.h"
+#include "storage/fs/sandbox.h"
 
 const SkepSetting skep_setting_memory_limit = {
     .name = "skep.memory.limit",
@@ -21,6 +23,24 @@ static bool allow_all(SkepFileSystem *fs, const char *const *folders, bool writa
     return true;
 }
 
+/* A library that SQL could replace would be a way from SQL to host code. */
+static bool load_native_functions(const SkepEngine *engine, GError **error)
+{
+    const char *directory = skep_settings_text(engine->settings, &skep_setting_udf_directory);
+    if (*directory == '\0')
+        return true;
+    g_autofree char *absolute = g_canonicalize_filename(directory, NULL);
+    g_autofree char *library = g_build_filename(absolute, "library.so", NULL);
+    const char *name;
+    g_auto(SkepDescriptor) writable =
+        skep_sandbox_locate_parent(engine->fs, library, SKEP_ACCESS_CREATE, &name, NULL);
+    if (writable >= 0)
+        return skep_fail(error, SKEP_ERROR_ACCESS_DENIED,
+                         "SQL may write to %s, so it cannot be %s.", absolute,
+                         skep_setting_udf_directory.name);
+    return skep_native_functions_load(absolute, error);
+}
+
 static bool start_engine(SkepEngine *engine, const SkepEngineOptions *options, GError **error)
 {
     const SkepSettings *settings = options->settings;
@@ -34,7 +54,7 @@ static bool start_engine(SkepEngine *engine, const SkepEngineOptions *options, G
         return false;
     engine->warehouse =
         skep_warehouse_open(options->data_directory, settings, engine->fs, engine->cache, error);
-    if (engine->warehouse == NULL)
+    if (engine->warehouse == NULL || !load_native_functions(engine, error))
         return false;
     size_t n_threads = (size_t) skep_settings_number(settings, &skep_setting_threads);
     engine->scheduler = skep_scheduler_new(n_threads != 0 ? n_threads : g_get_num_processors(),

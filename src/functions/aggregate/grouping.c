@@ -2,11 +2,10 @@
  */
 #include "functions/bind.h"
 
-static const SkepExpr *refuse(SkepContext *context, const SkepExpr *call, GError **error)
+/* What both come to where no key is left out. */
+static const SkepExpr *expand_to_zero(SkepContext *context, const SkepExpr *call, GError **error)
 {
-    skep_fail_at(error, SKEP_ERROR_UNSUPPORTED_GROUPING_EXPRESSION, call->span,
-                 "Function %s needs GROUPING SETS, CUBE or ROLLUP.", call->name);
-    return NULL;
+    return skep_literal_integer(context->arena, call->type, 0);
 }
 
 const SkepFunction skep_grouping_functions[] = {
@@ -16,7 +15,8 @@ const SkepFunction skep_grouping_functions[] = {
         .doc = "1 in the rows whose grouping set leaves the key out, and 0 in the others.",
         .examples = SKEP_EXAMPLES(
             { "SELECT grouping(k) FROM VALUES (7) t(k) GROUP BY ROLLUP(k) HAVING k IS NULL", "1" }),
-        .overloads = SKEP_OVERLOADS({ .signature = "(key ANY) -> TINYINT", .expand = refuse }),
+        .overloads =
+            SKEP_OVERLOADS({ .signature = "(key ANY) -> TINYINT", .expand = expand_to_zero }),
     },
     {
         .name = "grouping_id",
@@ -25,7 +25,8 @@ const SkepFunction skep_grouping_functions[] = {
         .examples = SKEP_EXAMPLES({ "SELECT grouping_id() FROM VALUES (7, 8) t(a, b) "
                                     "GROUP BY CUBE(a, b) HAVING a IS NULL AND b = 8",
                                     "2" }),
-        .overloads = SKEP_OVERLOADS({ .signature = "(keys ANY...) -> BIGINT", .expand = refuse }),
+        .overloads =
+            SKEP_OVERLOADS({ .signature = "(keys ANY...) -> BIGINT", .expand = expand_to_zero }),
     },
     { 0 },
 };
