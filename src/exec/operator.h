@@ -54,6 +54,11 @@ void skep_operator_release(SkepOperator *self);
 /* A step that runs the chain that begins with `source`. */
 SkepStep *skep_pipeline_new(SkepArena *arena, SkepOperator *source);
 
+/* For a source whose units are consecutive rows, and whose state is a uint64_t: the number of rows
+ * in this call's batch. Sets call->more. */
+size_t skep_source_next_rows(SkepOperatorCall *call, uint64_t n_rows, uint64_t rows_per_unit,
+                             uint64_t *first_row);
+
 /* The columns of `batch` at `places`. */
 SkepBatch skep_batch_pick(SkepArena *arena, const SkepBatch *batch, const size_t *places,
                           size_t n_places);

@@ -5,13 +5,12 @@
 #define STORED_ROWS_PER_UNIT (8 * SKEP_VECTOR_SIZE)
 #define RANGE_ROWS_PER_UNIT (32 * SKEP_VECTOR_SIZE)
 
-/* A second lane cannot help with files smaller than this, and one lane keeps their rows in order. */
+/* A second lane cannot help with files smaller than this, and one lane keeps their rows in order.
+ */
 #define SMALL_RELATION_BYTES (64 << 10)
 
-/* Steps through a unit of consecutive rows, with the next row as the call's state. Returns the
- * number of rows in this batch. */
-static size_t next_rows(SkepOperatorCall *call, uint64_t n_rows, uint64_t rows_per_unit,
-                        uint64_t *first_row)
+size_t skep_source_next_rows(SkepOperatorCall *call, uint64_t n_rows, uint64_t rows_per_unit,
+                             uint64_t *first_row)
 {
     uint64_t *next_row = call->state;
     uint64_t unit_start = call->lane->unit * rows_per_unit;
@@ -45,13 +44,14 @@ static bool read_stored(SkepOperator *self, SkepOperatorCall *call, const SkepBa
     const StoredSource *source = (StoredSource *) self;
     const SkepStoredRows *rows = source->rows;
     uint64_t first;
-    size_t n_rows = next_rows(call, source->n_rows, STORED_ROWS_PER_UNIT, &first);
+    size_t n_rows = skep_source_next_rows(call, source->n_rows, STORED_ROWS_PER_UNIT, &first);
     *out = skep_batch_new(call->arena, n_rows, source->n_places);
     for (size_t i = 0; i < source->n_places; i++) {
         const SkepVector *column = &rows->columns[source->places[i]];
-        out->columns[i] = rows->order == NULL
-                              ? skep_vector_slice(call->arena, column, first, n_rows)
-                              : skep_vector_select(call->arena, column, rows->order + first, n_rows);
+        out->columns[i] =
+            rows->order == NULL
+                ? skep_vector_slice(call->arena, column, first, n_rows)
+                : skep_vector_select(call->arena, column, rows->order + first, n_rows);
     }
     return true;
 }
@@ -110,7 +110,7 @@ static bool read_range(SkepOperator *self, SkepOperatorCall *call, const SkepBat
     const RangeSource *source = (RangeSource *) self;
     int64_t step = self->plan->range.step;
     uint64_t first_row;
-    size_t n_rows = next_rows(call, source->n_rows, RANGE_ROWS_PER_UNIT, &first_row);
+    size_t n_rows = skep_source_next_rows(call, source->n_rows, RANGE_ROWS_PER_UNIT, &first_row);
     *out = skep_batch_new(call->arena, n_rows, source->n_columns);
     if (source->n_columns == 0)
         return true;

@@ -71,6 +71,26 @@ bool skep_values_equal(const SkepVector *a, size_t a_row, const SkepVector *b, s
     return skep_values_compare(a, a_row, b, b_row) == 0;
 }
 
+void skep_vectors_equal(const SkepVector *a, const SkepVector *b, size_t n_rows, uint8_t *equal)
+{
+    bool plain = a->valid == NULL && b->valid == NULL && a->physical == b->physical &&
+                 a->type->collation == NULL;
+    if (plain && a->physical == SKEP_PHYSICAL_STRING) {
+        for (size_t row = 0; row < n_rows; row++)
+            equal[row] =
+                skep_string_equal((SkepString *) a->data + row, (SkepString *) b->data + row);
+    } else if (plain && a->physical == SKEP_PHYSICAL_INT64) {
+        for (size_t row = 0; row < n_rows; row++)
+            equal[row] = ((const int64_t *) a->data)[row] == ((const int64_t *) b->data)[row];
+    } else if (plain && a->physical == SKEP_PHYSICAL_INT32) {
+        for (size_t row = 0; row < n_rows; row++)
+            equal[row] = ((const int32_t *) a->data)[row] == ((const int32_t *) b->data)[row];
+    } else {
+        for (size_t row = 0; row < n_rows; row++)
+            equal[row] = skep_values_equal(a, row, b, row);
+    }
+}
+
 static inline uint64_t fold(uint64_t hash, uint64_t further)
 {
     return ((hash << 23 | hash >> 41) ^ further) * UINT64_C(0x9fb21c651e98df25) + (further >> 29);

@@ -8,6 +8,8 @@
 
 int skep_values_compare(const SkepVector *a, size_t a_row, const SkepVector *b, size_t b_row);
 bool skep_values_equal(const SkepVector *a, size_t a_row, const SkepVector *b, size_t b_row);
+/* A byte for each row of two flat vectors. */
+void skep_vectors_equal(const SkepVector *a, const SkepVector *b, size_t n_rows, uint8_t *equal);
 uint64_t skep_value_hash(const SkepVector *vector, size_t row);
 
 static inline int skep_doubles_compare(double a, double b)

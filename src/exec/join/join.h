@@ -1,0 +1,50 @@
+/* join.h - a join once it is planned; for exec/join/ alone.
+ *
+ * The build side is stored and indexed, and the probe side is pushed past it. What a join type
+ * gives is said here in terms of those sides, whichever of them is the left one. */
+#pragma once
+
+#include "exec/join/matcher.h"
+
+typedef enum {
+    SKEP_GIVES_NOTHING,
+    SKEP_GIVES_MATCHED,
+    SKEP_GIVES_UNMATCHED, /* with NULL for the other side's columns */
+    SKEP_GIVES_MARKED,    /* every row, with whether it has a match */
+} SkepJoinGives;
+
+typedef struct {
+    SkepOperator base;
+    bool gives_pairs;
+    SkepJoinGives of_probe, of_build; /* besides pairs */
+    bool at_most_one;                 /* pair for each probe row */
+
+    SkepStore *store;
+    SkepMatcher matcher;
+    /* A null-aware mark without a match is NULL if this finds one. It is not set when the IN's one
+     * equality is the whole condition. */
+    SkepMatcher *null_matcher;
+    bool marks_nulls;
+    SkepJoinKey *null_aware; /* the build side's values in the IN's equalities */
+    const size_t *null_aware_places;
+    size_t n_null_aware;
+
+    /* The result's columns, among the probe side's, then the stored ones, then the mark. */
+    SkepExprList output;
+    const size_t *places;
+    size_t n_probe_columns;
+
+    /* Set once the index is built. */
+    SkepVector *build_columns;  /* as dictionaries, whose codes are row numbers */
+    SkepVector *padded_columns; /* the same, with NULL after the last row */
+    uint8_t *build_matched;
+    bool build_has_null; /* in a null-aware value */
+} SkepJoin;
+
+/* The operator, for the caller to fill in. */
+SkepJoin *skep_join_operator_new(SkepPlanner *planner, const SkepPlan *plan,
+                                 SkepOperator *consumer);
+/* A SkepJobStart, to follow the index. */
+bool skep_join_prepare(void *join, size_t *n_units, GError **error);
+/* The source of what `of_build` asks for, to follow the probe side. */
+SkepOperator *skep_join_build_source_new(SkepPlanner *planner, SkepJoin *join);
