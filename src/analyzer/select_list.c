@@ -86,7 +86,10 @@ static void add_item(SkepSelect *select, const SkepExpr *item)
     if (item->kind != SKEP_EXPR_ALIAS)
         return;
     skep_id_map_put(select->defined, item->id, item);
-    skep_columns_add(select->arena, &select->aliases, skep_expr_to_attribute(select->arena, item));
+    /* Repeating an earlier alias does not make its name ambiguous. */
+    if (!item->generated || skep_expr_child(item, 0)->kind != SKEP_EXPR_ATTRIBUTE)
+        skep_columns_add(select->arena, &select->aliases,
+                         skep_expr_to_attribute(select->arena, item));
 }
 
 static bool add_generator(SkepSelect *select, const SkepExpr *written, const SkepExpr *call,
