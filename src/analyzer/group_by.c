@@ -144,6 +144,51 @@ static bool is_all(const SkepScope *scope, SkepExprList written)
            find_key(scope, key, &column, NULL) && column == NULL;
 }
 
+static bool is_commutative(const SkepExpr *call)
+{
+    static const char *const names[] = { "+", "*", "=", "<=>", "&", "|", "^", NULL };
+    return call->children.n == 2 && g_strv_contains(names, call->name);
+}
+
+static bool equal_but_for_order(const SkepExpr *a, const SkepExpr *b)
+{
+    if (skep_expr_equal(a, b))
+        return true;
+    if (a->kind != b->kind || (a->kind != SKEP_EXPR_CALL && a->kind != SKEP_EXPR_CAST) ||
+        a->depth != b->depth || a->call.function != b->call.function ||
+        a->call.mode != b->call.mode || a->children.n != b->children.n ||
+        skep_expr_has(a, SKEP_HAS_NONDETERMINISTIC) || !skep_type_equal(a->type, b->type))
+        return false;
+    if (a->kind == SKEP_EXPR_CALL && is_commutative(a) &&
+        skep_expr_equal(skep_expr_child(a, 0), skep_expr_child(b, 1)) &&
+        skep_expr_equal(skep_expr_child(a, 1), skep_expr_child(b, 0)))
+        return true;
+    for (size_t i = 0; i < a->children.n; i++) {
+        if (!equal_but_for_order(skep_expr_child(a, i), skep_expr_child(b, i)))
+            return false;
+    }
+    return true;
+}
+
+static const SkepExpr *match_key(const SkepExpr *part, void *data)
+{
+    const SkepExprList *keys = data;
+    if (part->kind == SKEP_EXPR_AGGREGATE || part->children.n == 0)
+        return part;
+    for (size_t i = 0; i < keys->n; i++) {
+        if (equal_but_for_order(part, keys->items[i]))
+            return keys->items[i];
+    }
+    return NULL;
+}
+
+const SkepExpr *skep_select_match_keys(const SkepSelect *select, const SkepExpr *expr)
+{
+    if (!(skep_exprs_facts(select->keys) & SKEP_HAS(SKEP_EXPR_CALL)))
+        return expr;
+    return skep_replace_parts(select->arena, expr, match_key, (void *) &select->keys);
+}
+
 bool skep_select_resolve_keys(SkepSelect *select, SkepExprList written, size_t n_listed,
                               GError **error)
 {

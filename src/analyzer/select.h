@@ -36,6 +36,8 @@ bool skep_select_resolve_list(SkepSelect *select, SkepExprList written, GError *
 /* `n_listed` keys stand before GROUPING SETS, and belong to no set. */
 bool skep_select_resolve_keys(SkepSelect *select, SkepExprList written, size_t n_listed,
                               GError **error);
+/* With GROUP BY a + b, turns b + a into that key. */
+const SkepExpr *skep_select_match_keys(const SkepSelect *select, const SkepExpr *expr);
 /* Ends the visible items. */
 void skep_select_finish_list(SkepSelect *select);
 

@@ -118,8 +118,8 @@ static const SkepExpr *resolve_in_clause(Clause *clause, const SkepExpr *written
     const SkepExpr *expr = skep_resolve_expr(&scope, written, error);
     if (expr == NULL)
         return NULL;
-    expr = skep_replace_parts(select->arena, skep_trim_aliases(select->arena, expr),
-                              read_from_items, clause);
+    expr = skep_select_match_keys(select, skep_trim_aliases(select->arena, expr));
+    expr = skep_replace_parts(select->arena, expr, read_from_items, clause);
     const SkepExpr *column = clause->unreachable;
     if (column == NULL)
         return expr;

@@ -193,6 +193,7 @@ void skep_select_finish_list(SkepSelect *select)
     select->n_visible = select->items.n;
     for (size_t i = 0; i < select->items.n; i++) {
         const SkepExpr **item = &select->items.items[i];
+        *item = skep_select_match_keys(select, *item);
         skep_columns_add(select->arena, &select->output,
                          select->grouping_sets.n > 0
                              ? output_of_grouping_sets(select, item)
