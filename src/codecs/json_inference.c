@@ -149,7 +149,7 @@ const SkepType *skep_json_inference_type(SkepJsonInference *inference)
         skep_shape_see(skep_shape_field(inference->shape, options->corrupt_column,
                                         strlen(options->corrupt_column)),
                        skep_type(SKEP_TYPE_STRING));
-    const SkepType *seen = skep_shape_type(inference->shape);
+    const SkepType *seen = skep_shape_type(inference->shape, inference->arena);
     const SkepType *type = settle(inference, seen);
     if (type != NULL)
         return type;

@@ -131,18 +131,18 @@ static int compare_fields(const void *a, const void *b)
     return strcmp(((const SkepField *) a)->name, ((const SkepField *) b)->name);
 }
 
-const SkepType *skep_shape_type(const SkepShape *shape)
+const SkepType *skep_shape_type(const SkepShape *shape, SkepArena *arena)
 {
     if (shape->flat != NULL)
         return shape->flat;
     if (shape->id == SKEP_TYPE_ARRAY)
-        return skep_type_array(shape->arena, skep_shape_type(shape->element), true);
-    SkepField *fields = skep_new_array(shape->arena, SkepField, g_hash_table_size(shape->fields));
+        return skep_type_array(arena, skep_shape_type(shape->element, arena), true);
+    SkepField *fields = skep_new_array(arena, SkepField, g_hash_table_size(shape->fields));
     size_t n_fields = 0;
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, shape->fields);
     for (SkepShape *field; g_hash_table_iter_next(&iterator, NULL, (void **) &field);)
-        fields[n_fields++] = (SkepField){ field->name, skep_shape_type(field), true };
+        fields[n_fields++] = (SkepField){ field->name, skep_shape_type(field, arena), true };
     qsort(fields, n_fields, sizeof(SkepField), compare_fields);
-    return skep_type_struct(shape->arena, fields, n_fields);
+    return skep_type_struct(arena, fields, n_fields);
 }

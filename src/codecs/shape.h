@@ -17,4 +17,4 @@ bool skep_shape_see_object(SkepShape *shape);
 SkepShape *skep_shape_field(SkepShape *shape, const char *name, size_t length);
 
 /* With fields in the order of their names, and VOID where only nulls were seen. */
-const SkepType *skep_shape_type(const SkepShape *shape);
+const SkepType *skep_shape_type(const SkepShape *shape, SkepArena *arena);

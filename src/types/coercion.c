@@ -70,7 +70,8 @@ static bool suits_variant(const SkepType *type, bool objects_too)
         }
         return objects_too;
     default:
-        return is_atomic(type) && !skep_type_is_ansi_interval(type) && type->id != SKEP_TYPE_TIME;
+        return type->id != SKEP_TYPE_INTERVAL && !skep_type_is_ansi_interval(type) &&
+               type->id != SKEP_TYPE_TIME;
     }
 }
 

@@ -172,6 +172,8 @@ static void choose(SkepArena *arena, SkepConversion *conversion)
         (from->id == SKEP_TYPE_DATE && is_number_or_boolean(to))) { /* Hive's rule */
         conversion->convert = convert_to_null;
         conversion->may_give_null = true;
+    } else if (from->id == SKEP_TYPE_VARIANT || to->id == SKEP_TYPE_VARIANT) {
+        skep_choose_variant_conversion(conversion);
     } else if (to->id == SKEP_TYPE_STRING || to->id == SKEP_TYPE_BINARY) {
         skep_choose_conversion_to_text(conversion);
     } else if (skep_type_is_nested(from)) {

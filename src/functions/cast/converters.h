@@ -8,6 +8,7 @@ void skep_choose_number_conversion(SkepConversion *conversion);
 void skep_choose_temporal_conversion(SkepConversion *conversion);
 void skep_choose_conversion_from_text(SkepConversion *conversion);
 void skep_choose_conversion_to_text(SkepConversion *conversion);
+void skep_choose_variant_conversion(SkepConversion *conversion);
 
 /* For values that are stored alike in both types. */
 bool skep_convert_by_relabeling(SkepConverting *run);

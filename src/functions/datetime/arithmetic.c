@@ -19,7 +19,7 @@ static SKEP_SIMD void add_days(const int32_t *restrict dates, const int32_t *res
 
 bool skep_add_days_kernel(SkepCall *call, SkepVector *out, GError **error)
 {
-    add_days(call->args[0].data, call->args[1].data, skep_kernel_variant(call), call->n_rows,
+    add_days(call->args[0].data, call->args[1].data, skep_call_choice(call), call->n_rows,
              out->data);
     return true;
 }
@@ -29,7 +29,7 @@ static bool add_whole_days(SkepCall *call, SkepVector *out, GError **error)
     const int32_t *dates = call->args[0].data;
     const int64_t *intervals = call->args[1].data;
     int32_t *results = out->data;
-    int sign = skep_kernel_variant(call);
+    int sign = skep_call_choice(call);
     for (size_t row = 0; row < call->n_rows; row++)
         results[row] = dates[row] + sign * (int32_t) (intervals[row] / SKEP_MICROS_PER_DAY);
     return true;
@@ -40,7 +40,7 @@ bool skep_add_months_kernel(SkepCall *call, SkepVector *out, GError **error)
     const int32_t *dates = call->args[0].data;
     const int32_t *months = call->args[1].data;
     int32_t *results = out->data;
-    int64_t sign = skep_kernel_variant(call);
+    int64_t sign = skep_call_choice(call);
     for (size_t row = 0; row < call->n_rows; row++) {
         int64_t days = skep_add_months(dates[row], sign * months[row]);
         results[row] = (int32_t) days;
@@ -72,7 +72,7 @@ static bool shift_timestamps(SkepCall *call, SkepVector *out, GError **error)
     const int64_t *instants = call->args[0].data;
     int64_t *results = out->data;
     const SkepTimeZone *zone = skep_argument_zone(call, 0);
-    int sign = skep_kernel_variant(call);
+    int sign = skep_call_choice(call);
     int32_t offset;
     bool is_elapsed_time =
         call->args[1].type->id == SKEP_TYPE_DAY_TIME && skep_time_zone_is_fixed(zone, &offset);
@@ -113,7 +113,7 @@ static bool add_calendar_interval(SkepCall *call, SkepVector *out, GError **erro
             return false;
         int64_t instant = 0;
         if (!(skep_start_of_day(call->time_zone, dates[row], &instant) &&
-              shift(call->time_zone, instant, intervals[row], skep_kernel_variant(call), &instant)) &&
+              shift(call->time_zone, instant, intervals[row], skep_call_choice(call), &instant)) &&
             !skep_temporal_overflow(call, out, row, error))
             return false;
         ((int32_t *) out->data)[row] = skep_day_of(skep_time_zone_to_local(call->time_zone, instant));
@@ -126,7 +126,7 @@ static bool shift_times(SkepCall *call, SkepVector *out, GError **error)
     const int64_t *times = call->args[0].data;
     const int64_t *intervals = call->args[1].data;
     for (size_t row = 0; row < call->n_rows; row++) {
-        SkepInt128 time = times[row] + (SkepInt128) intervals[row] * 1000 * skep_kernel_variant(call);
+        SkepInt128 time = times[row] + (SkepInt128) intervals[row] * 1000 * skep_call_choice(call);
         ((int64_t *) out->data)[row] = (int64_t) time;
         if ((time < 0 || time >= SKEP_MICROS_PER_DAY * 1000) &&
             !skep_temporal_overflow(call, out, row, error))

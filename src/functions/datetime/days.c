@@ -106,7 +106,7 @@ static bool months_between(SkepCall *call, SkepVector *out, GError **error)
     SKEP_OVERLOADS({ .signature = "(date DATE, days INTEGRAL|STRING!) -> DATE",                    \
                      .kernel = skep_add_days_kernel,                                               \
                      .bind = bind_add_days,                                                        \
-                     .prepared = SKEP_VARIANT_OF_KERNEL(sign),                                     \
+                     .prepared = SKEP_CHOICE(sign),                                     \
                      .flags = SKEP_RUNS_OVER_NULLS })
 
 const SkepFunction skep_day_functions[] = {
@@ -139,7 +139,7 @@ const SkepFunction skep_day_functions[] = {
         .examples = SKEP_EXAMPLES({ "add_months(DATE '2024-01-31', 1)", "2024-02-29" }),
         .overloads = SKEP_OVERLOADS({ .signature = "(date DATE, months INT) -> DATE",
                                       .kernel = skep_add_months_kernel,
-                                      .prepared = SKEP_VARIANT_OF_KERNEL(1) }),
+                                      .prepared = SKEP_CHOICE(1) }),
     },
     {
         .name = "months_between",

@@ -28,11 +28,11 @@ static bool count_milliseconds(SkepCall *call, SkepVector *out, GError **error)
     return true;
 }
 
-/* The variant is the number of microseconds in the unit. */
+/* The choice is the number of microseconds in the unit. */
 static bool from_count(SkepCall *call, SkepVector *out, GError **error)
 {
     const int64_t *counts = skep_vector_words(call->arena, &call->args[0], call->n_rows);
-    int64_t unit = skep_kernel_variant(call);
+    int64_t unit = skep_call_choice(call);
     for (size_t row = 0; row < call->n_rows; row++) {
         if (__builtin_mul_overflow(counts[row], unit, (int64_t *) out->data + row))
             return skep_temporal_overflow(call, out, row, error);
@@ -78,7 +78,7 @@ static bool find_zone(const SkepCall *call, size_t index, size_t row, const Skep
     return *zone != NULL;
 }
 
-/* The variant is 1 to go from UTC, and -1 to go to it. */
+/* The choice is 1 to go from UTC, and -1 to go to it. */
 static bool shift_from_utc(SkepCall *call, SkepVector *out, GError **error)
 {
     const int64_t *times = call->args[0].data;
@@ -86,7 +86,7 @@ static bool shift_from_utc(SkepCall *call, SkepVector *out, GError **error)
     for (size_t row = 0; row < call->n_rows; row++) {
         if (!find_zone(call, 1, row, &zone, error))
             return false;
-        ((int64_t *) out->data)[row] = skep_kernel_variant(call) > 0
+        ((int64_t *) out->data)[row] = skep_call_choice(call) > 0
                                            ? skep_time_zone_to_local(zone, times[row])
                                            : skep_time_zone_to_instant(zone, times[row]);
     }
@@ -160,7 +160,7 @@ const SkepFunction skep_epoch_functions[] = {
         .examples = SKEP_EXAMPLES({ "timestamp_seconds(62.5)", "1970-01-01 00:01:02.5" }),
         .overloads = SKEP_OVERLOADS({ .signature = "(seconds INTEGRAL!) -> TIMESTAMP",
                                       .kernel = from_count,
-                                      .prepared = SKEP_VARIANT_OF_KERNEL(1000000),
+                                      .prepared = SKEP_CHOICE(1000000),
                                       .flags = SKEP_FAILS },
                                     { .signature = "(seconds DECIMAL!) -> TIMESTAMP",
                                       .kernel = from_decimal_seconds,
@@ -176,7 +176,7 @@ const SkepFunction skep_epoch_functions[] = {
         .examples = SKEP_EXAMPLES({ "timestamp_millis(62500)", "1970-01-01 00:01:02.5" }),
         .overloads = SKEP_OVERLOADS({ .signature = "(milliseconds INTEGRAL!) -> TIMESTAMP",
                                       .kernel = from_count,
-                                      .prepared = SKEP_VARIANT_OF_KERNEL(1000) }),
+                                      .prepared = SKEP_CHOICE(1000) }),
     },
     {
         .name = "timestamp_micros",
@@ -184,7 +184,7 @@ const SkepFunction skep_epoch_functions[] = {
         .examples = SKEP_EXAMPLES({ "timestamp_micros(62500000)", "1970-01-01 00:01:02.5" }),
         .overloads = SKEP_OVERLOADS({ .signature = "(microseconds INTEGRAL!) -> TIMESTAMP",
                                       .kernel = from_count,
-                                      .prepared = SKEP_VARIANT_OF_KERNEL(1) }),
+                                      .prepared = SKEP_CHOICE(1) }),
     },
     {
         .name = "from_utc_timestamp",
@@ -194,7 +194,7 @@ const SkepFunction skep_epoch_functions[] = {
             { "from_utc_timestamp('2024-02-09 17:05:00', 'Asia/Tokyo')", "2024-02-10 02:05:00" }),
         .overloads = SKEP_OVERLOADS({ .signature = "(time TIMESTAMP, zone STRING) -> TIMESTAMP",
                                       .kernel = shift_from_utc,
-                                      .prepared = SKEP_VARIANT_OF_KERNEL(1) }),
+                                      .prepared = SKEP_CHOICE(1) }),
     },
     {
         .name = "to_utc_timestamp",
@@ -204,7 +204,7 @@ const SkepFunction skep_epoch_functions[] = {
             { "to_utc_timestamp('2024-02-09 17:05:00', 'Asia/Tokyo')", "2024-02-09 08:05:00" }),
         .overloads = SKEP_OVERLOADS({ .signature = "(time TIMESTAMP, zone STRING) -> TIMESTAMP",
                                       .kernel = shift_from_utc,
-                                      .prepared = SKEP_VARIANT_OF_KERNEL(-1) }),
+                                      .prepared = SKEP_CHOICE(-1) }),
     },
     {
         .name = "convert_timezone",

@@ -100,7 +100,7 @@ static bool date_field(SkepCall *call, SkepVector *out, GError **error)
 {
     const int32_t *dates = call->args[call->n_args - 1].data;
     int32_t *results = out->data;
-    Field field = skep_kernel_variant(call);
+    Field field = skep_call_choice(call);
     if (!near_civil_fields(dates, call->n_rows, field, results)) {
         for (size_t row = 0; row < call->n_rows; row++)
             results[row] = field_of_date(dates[row], field);
@@ -152,7 +152,7 @@ static bool time_field(SkepCall *call, SkepVector *out, GError **error)
     size_t index = call->n_args - 1;
     bool is_time = call->args[index].type->id == SKEP_TYPE_TIME;
     const int64_t *times = is_time ? call->args[index].data : skep_local_times(call, index);
-    Field field = skep_kernel_variant(call);
+    Field field = skep_call_choice(call);
     for (size_t row = 0; row < call->n_rows; row++) {
         int64_t time = is_time ? times[row] / 1000 : skep_floor_modulo(times[row], SKEP_MICROS_PER_DAY);
         if (field == FIELD_EXACT_SECOND)
@@ -167,7 +167,7 @@ static bool time_field(SkepCall *call, SkepVector *out, GError **error)
 static bool interval_field(SkepCall *call, SkepVector *out, GError **error)
 {
     const SkepVector *in = &call->args[1];
-    Field field = skep_kernel_variant(call);
+    Field field = skep_call_choice(call);
     bool calendar = in->type->id == SKEP_TYPE_INTERVAL;
     for (size_t row = 0; row < call->n_rows; row++) {
         SkepInterval parts = calendar ? ((const SkepInterval *) in->data)[row] : (SkepInterval){ 0 };
@@ -275,12 +275,12 @@ static bool bind_extract(SkepBinding *binding, GError **error)
 #define OF_DATE(field)                                                                             \
     SKEP_OVERLOADS({ .signature = "(date DATE) -> INT",                                            \
                      .kernel = date_field,                                                         \
-                     .prepared = SKEP_VARIANT_OF_KERNEL(field),                                    \
+                     .prepared = SKEP_CHOICE(field),                                    \
                      .flags = SKEP_RUNS_OVER_NULLS })
 #define OF_TIME(field)                                                                             \
     SKEP_OVERLOADS({ .signature = "(time TIMESTAMP|TIMESTAMP_NTZ|TIME) -> INT",                    \
                      .kernel = time_field,                                                         \
-                     .prepared = SKEP_VARIANT_OF_KERNEL(field),                                    \
+                     .prepared = SKEP_CHOICE(field),                                    \
                      .flags = SKEP_RUNS_OVER_NULLS })
 
 const SkepFunction skep_date_field_functions[] = {

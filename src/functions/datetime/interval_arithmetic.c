@@ -24,7 +24,7 @@ bool skep_add_intervals_kernel(SkepCall *call, SkepVector *out, GError **error)
 {
     const SkepVector *left = call->n_args == 2 ? &call->args[0] : NULL;
     const SkepVector *right = &call->args[call->n_args - 1];
-    int sign = skep_kernel_variant(call);
+    int sign = skep_call_choice(call);
     for (size_t row = 0; row < call->n_rows; row++) {
         bool fits;
         if (out->type->id == SKEP_TYPE_INTERVAL) {

@@ -1,7 +1,7 @@
 /* kernels.h - what the date and time functions share. */
 #pragma once
 
-#include "functions/bind.h"
+#include "functions/arguments.h"
 #include "types/timestamp.h"
 
 /* A result that does not fit. As in Spark it fails with ANSI off too; a try_ function gets NULL. */
@@ -23,20 +23,12 @@ const SkepTimeZone *skep_named_zone(const SkepCall *call, size_t index, size_t r
 extern const SkepSetting skep_setting_timestamp_type;
 const SkepType *skep_default_timestamp_type(const SkepContext *context);
 
-/* For kernels that serve several functions, told apart by a small number in `prepared`. */
-#define SKEP_VARIANT_OF_KERNEL(number) (&(const int){ number })
-
-static inline int skep_kernel_variant(const SkepCall *call)
-{
-    return *(const int *) call->prepared;
-}
-
-/* Their variant is 1 to add and -1 to subtract. */
+/* Their choice is 1 to add and -1 to subtract. */
 bool skep_add_days_kernel(SkepCall *call, SkepVector *out, GError **error);
 bool skep_add_months_kernel(SkepCall *call, SkepVector *out, GError **error);
 
 /* interval * number and interval / number, for all three kinds of interval. */
 bool skep_multiply_interval_kernel(SkepCall *call, SkepVector *out, GError **error);
 bool skep_divide_interval_kernel(SkepCall *call, SkepVector *out, GError **error);
-/* interval + interval, by the variant's sign; with one argument, its negation. */
+/* interval + interval, by the choice's sign; with one argument, its negation. */
 bool skep_add_intervals_kernel(SkepCall *call, SkepVector *out, GError **error);
