@@ -79,6 +79,20 @@ static bool write_field_access(SkepExprWriter *writer, const SkepExpr *call)
     return true;
 }
 
+/* Spark's column names show only DESC for a percentile, and for mode the opposite direction. */
+static void write_within_group(SkepExprWriter *writer, const SkepExpr *call, SkepExprList orders)
+{
+    if (!writer->as_name || call->kind != SKEP_EXPR_AGGREGATE ||
+        skep_expr_is_call(call, "listagg")) {
+        write_pattern(writer, " WITHIN GROUP (ORDER BY $*)", orders);
+        return;
+    }
+    bool descending = orders.items[0]->order.descending != skep_expr_is_call(call, "mode");
+    write_pattern(writer,
+                  descending ? " WITHIN GROUP (ORDER BY $0 DESC)" : " WITHIN GROUP (ORDER BY $0)",
+                  orders.items[0]->children);
+}
+
 void skep_write_call(SkepExprWriter *writer, const SkepExpr *call)
 {
     if (write_field_access(writer, call))
@@ -91,8 +105,7 @@ void skep_write_call(SkepExprWriter *writer, const SkepExpr *call)
 
     write_name_and_arguments(writer, call, name, skep_exprs_slice(call->children, 0, n_args));
     if (info->n_order > 0)
-        write_pattern(writer, " WITHIN GROUP (ORDER BY $*)",
-                      skep_exprs_slice(call->children, n_args, info->n_order));
+        write_within_group(writer, call, skep_exprs_slice(call->children, n_args, info->n_order));
     if (info->ignore_nulls && !writer->as_name)
         skep_write(writer, " IGNORE NULLS");
     if (info->filtered)
