@@ -1,7 +1,14 @@
 /* format.c - finding a format by its name. */
 #include "storage/formats/registry.h"
 
-static const SkepFormat *const formats[] = { &skep_format_parquet };
+#include "codecs/value_formats.h"
+
+#define LARGEST_COUNT 1000000
+
+static const SkepFormat *const formats[] = {
+    &skep_format_parquet, &skep_format_csv, &skep_format_json, &skep_format_text,
+    &skep_format_hive_text, &skep_format_open_csv, &skep_format_hive_json,
+};
 
 const char *skep_options_get(SkepOptions options, const char *key)
 {
@@ -12,13 +19,44 @@ const char *skep_options_get(SkepOptions options, const char *key)
     return NULL;
 }
 
+bool skep_options_flag(SkepOptions options, const char *key, bool *flag, GError **error)
+{
+    const char *value = skep_options_get(options, key);
+    return value == NULL || skep_boolean_option(key, value, flag, error);
+}
+
+bool skep_options_count(SkepOptions options, const char *key, uint64_t *count, GError **error)
+{
+    const char *value = skep_options_get(options, key);
+    return value == NULL || g_ascii_string_to_unsigned(value, 10, 0, LARGEST_COUNT, count, NULL) ||
+           skep_fail(error, SKEP_ERROR_INVALID_OPTIONS,
+                     "The option %s must be a number from 0 to %d, not '%s'.", key, LARGEST_COUNT,
+                     value);
+}
+
+const char *skep_format_by_magic(const char *start, size_t size)
+{
+    static const SkepOption magics[] = {
+        { "PAR1\x15", "Parquet" },  { "Obj\x01\x02", "Avro" },     { "Obj\x01\x04", "Avro" },
+        { "Obj\x01\x06", "Avro" },  { "SEQ\x06", "SequenceFile" }, { "RCF\x01\x01", "RCFile" },
+        { "PK\x03\x04", "ZIP or Excel" }, { "\xd0\xcf\x11\xe0", "Excel" }, { "\x1f\x8b\x08", "gzip" },
+        { "\x28\xb5\x2f\xfd", "zstd" },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(magics); i++) {
+        size_t length = strlen(magics[i].key);
+        if (size >= length && memcmp(start, magics[i].key, length) == 0)
+            return magics[i].value;
+    }
+    return NULL;
+}
+
 const SkepFormat *skep_format_find(const char *name, GError **error)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
         if (g_ascii_strcasecmp(formats[i]->name, name) == 0)
             return formats[i];
     }
-    skep_fail(error, SKEP_ERROR_DATA_SOURCE_NOT_FOUND, "The format %s is not supported.", name);
+    skep_fail(error, SKEP_ERROR_DATA_SOURCE_NOT_FOUND, "The format %s is not supported. Skep reads Parquet, ORC, CSV, JSON and text.", name);
     return NULL;
 }
 

@@ -1,0 +1,70 @@
+/* byte_finder.h - finds one delimiter after another, comparing 64 bytes at a time. */
+#pragma once
+
+#include "base/compiler.h"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#define SKEP_FINDER_BLOCK 64
+
+/* A piece of text that is not its holder's own. */
+typedef struct {
+    const char *text;
+    size_t length;
+} SkepSlice;
+
+typedef struct {
+    const char *block, *end;
+    uint64_t matches; /* a bit for each byte of the block that was not passed yet */
+    char byte;
+} SkepByteFinder;
+
+static inline uint64_t skep_match_block(const char *block, char byte)
+{
+    uint64_t matches = 0;
+#ifdef __SSE2__
+    for (int i = 0; i < SKEP_FINDER_BLOCK; i += 16) {
+        __m128i equal =
+            _mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *) (block + i)), _mm_set1_epi8(byte));
+        matches |= (uint64_t) _mm_movemask_epi8(equal) << i;
+    }
+#else
+    for (int i = 0; i < SKEP_FINDER_BLOCK; i++)
+        matches |= (uint64_t) (block[i] == byte) << i;
+#endif
+    return matches;
+}
+
+/* The text must lie in a buffer or an arena, since bytes past its end are read. */
+static inline SkepByteFinder skep_byte_finder(const char *start, const char *end, char byte)
+{
+    return (SkepByteFinder){ start, end, skep_match_block(start, byte), byte };
+}
+
+/* The next match, or the text's end. */
+static inline const char *skep_byte_finder_next(SkepByteFinder *finder)
+{
+    while (finder->matches == 0) {
+        if (finder->end - finder->block <= SKEP_FINDER_BLOCK)
+            return finder->end;
+        finder->block += SKEP_FINDER_BLOCK;
+        finder->matches = skep_match_block(finder->block, finder->byte);
+    }
+    const char *match = finder->block + __builtin_ctzll(finder->matches);
+    finder->matches &= finder->matches - 1;
+    return MIN(match, finder->end);
+}
+
+static inline bool skep_slice_is(SkepSlice slice, SkepSlice other)
+{
+    return slice.length == other.length &&
+           (slice.length == 0 ||
+            (slice.text[0] == other.text[0] && memcmp(slice.text, other.text, slice.length) == 0));
+}
+
+static inline SkepSlice skep_slice_of(const char *text)
+{
+    return (SkepSlice){ text, strlen(text) };
+}

@@ -1,0 +1,161 @@
+/* json_lines.c - the `json` format: a document on each line, or one in each file. */
+#include "storage/formats/text/json_lines.h"
+
+static bool describe_layout(SkepOptions options, TextLayout *layout, GError **error)
+{
+    layout->skips_blank = true;
+    return skep_text_describe_lines(options, layout, error) &&
+           skep_options_flag(options, "multiLine", &layout->whole_file, error);
+}
+
+static bool apply_options(SkepJsonOptions *json, SkepOptions options, GError **error)
+{
+    json->for_files = true;
+    for (size_t i = 0; i < options.n; i++) {
+        if (!skep_json_options_set(json, options.items[i].key, options.items[i].value, error))
+            return false;
+    }
+    return true;
+}
+
+static SkepJsonOptions *reading_options(SkepArena *arena, const SkepContext *context,
+                                        SkepOptions options, GError **error)
+{
+    SkepJsonOptions *json = skep_json_options_new(arena, context);
+    bool valid =
+        apply_options(json, options, error) && skep_text_mode(context, options, &json->mode, error);
+    return valid ? json : NULL;
+}
+
+typedef struct {
+    SkepJsonInference *inference;
+    SkepParseMode mode;
+    bool found_malformed;
+} Inference;
+
+static bool learn(void *data, const SkepSlice *records, size_t n_records, size_t *bad_record,
+                  GError **error)
+{
+    Inference *state = data;
+    for (size_t i = 0; i < n_records; i++) {
+        if (skep_json_inference_add(state->inference, records[i].text, records[i].length))
+            continue;
+        state->found_malformed = true;
+        *bad_record = i;
+        if (state->mode == SKEP_PARSE_FAILFAST)
+            return skep_fail(error, SKEP_ERROR_MALFORMED_RECORD_IN_PARSING__WITHOUT_SUGGESTION,
+                             "The record is not a JSON object in UTF-8. If one spans several "
+                             "lines, set the option multiLine; for another encoding, the option "
+                             "encoding.");
+    }
+    return true;
+}
+
+static const SkepType *infer_schema(SkepContext *context, SkepFile *const *files, size_t n_files,
+                                    SkepOptions options, GError **error)
+{
+    SkepArena *arena = context->arena;
+    TextLayout layout = { 0 };
+    uint64_t most_bytes = UINT64_MAX; /* a key that a sample missed would be silently left out */
+    const SkepJsonOptions *json = reading_options(arena, context, options, error);
+    if (json == NULL || !describe_layout(options, &layout, error))
+        return NULL;
+    Inference state = { skep_json_inference_new(arena, json), json->mode };
+    if (!skep_text_visit(context, files, n_files, &layout, most_bytes, learn, &state, error))
+        return NULL;
+    const SkepType *schema = skep_json_inference_type(state.inference);
+    if (!state.found_malformed || json->mode != SKEP_PARSE_PERMISSIVE)
+        return schema;
+    SkepField *fields = skep_new_array(arena, SkepField, schema->n_fields + 1);
+    size_t place = 0; /* fields are sorted by name */
+    while (place < schema->n_fields && strcmp(schema->fields[place].name, json->corrupt_column) < 0)
+        place++;
+    for (size_t i = 0; i < schema->n_fields; i++)
+        fields[i + (i >= place)] = schema->fields[i];
+    fields[place] = (SkepField){ json->corrupt_column, skep_type(SKEP_TYPE_STRING), true };
+    return skep_type_struct(arena, fields, schema->n_fields + 1);
+}
+
+static void *open_parser(SkepArena *arena, const SkepReadRequest *request, const SkepType *wanted,
+                         GError **error)
+{
+    const SkepJsonOptions *json = reading_options(arena, request->context, request->options, error);
+    return json != NULL ? skep_json_reader_new(arena, wanted, json, error) : NULL;
+}
+
+bool skep_json_lines_parse(void *parser, SkepArena *arena, const SkepSlice *records,
+                           size_t n_records, SkepRecordRows *rows, GError **error)
+{
+    skep_json_reader_start(parser, arena);
+    for (size_t i = 0; i < n_records; i++) {
+        rows->bad_record = i;
+        if (!skep_json_reader_read(parser, records[i].text, records[i].length, error))
+            return false;
+    }
+    rows->n_rows = skep_json_reader_count(parser);
+    rows->vector = skep_json_reader_finish(parser);
+    return true;
+}
+
+static bool is_writable(const SkepType *type)
+{
+    return type->id != SKEP_TYPE_INTERVAL;
+}
+
+static void *open_printer(SkepArena *arena, const SkepContext *context, const SkepType *schema,
+                          SkepOptions options, GError **error)
+{
+    SkepJsonOptions *json = skep_json_options_new(arena, context);
+    TextLayout layout = { 0 };
+    if (!skep_format_check_types("JSON", schema, is_writable, error) ||
+        !skep_json_options_set(json, "timestampFormat", SKEP_FILE_TIMESTAMP_PATTERN, error) ||
+        !skep_json_options_set(json, "timestampNTZFormat", SKEP_FILE_TIMESTAMP_NTZ_PATTERN, error) ||
+        !apply_options(json, options, error) || !describe_layout(options, &layout, error))
+        return NULL;
+    return (void *) skep_json_writer_new(arena, json, error);
+}
+
+bool skep_json_lines_print(void *printer, GString *text, const SkepVector *rows, size_t row,
+                           GError **error)
+{
+    skep_json_write(printer, text, rows, row);
+    return true;
+}
+
+static const TextDialect dialect = {
+    .describe_layout = describe_layout,
+    .checks_encoding = true,
+    .leniency = "To read such values as NULL, set the option mode to PERMISSIVE.",
+    .line_break_remedy = "Leave out the options pretty and lineSep.",
+    .open_parser = open_parser,
+    .parse = skep_json_lines_parse,
+    .open_printer = open_printer,
+    .print = skep_json_lines_print,
+};
+
+static SkepFooter *read_footer(SkepFile *file, SkepOptions options, GError **error)
+{
+    return skep_text_read_footer(&dialect, file, options, error);
+}
+
+static bool check_writable(const SkepContext *context, const SkepType *schema, SkepOptions options,
+                           GError **error)
+{
+    return skep_text_check_writable(&dialect, context, schema, options, error);
+}
+
+static SkepFileWriter *open_writer(const SkepContext *context, SkepOutputFile *file,
+                                   const SkepType *schema, SkepOptions options, GError **error)
+{
+    return skep_text_open_writer(&dialect, context, file, schema, options, error);
+}
+
+const SkepFormat skep_format_json = {
+    .name = "json",
+    .extension = ".json",
+    .read_footer = read_footer,
+    .infer_schema = infer_schema,
+    .check_writable = check_writable,
+    .open_writer = open_writer,
+    SKEP_TEXT_FORMAT_PARTS,
+};
