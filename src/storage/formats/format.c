@@ -6,8 +6,8 @@
 #define LARGEST_COUNT 1000000
 
 static const SkepFormat *const formats[] = {
-    &skep_format_parquet, &skep_format_csv, &skep_format_json, &skep_format_text,
-    &skep_format_hive_text, &skep_format_open_csv, &skep_format_hive_json,
+    &skep_format_parquet, &skep_format_orc,       &skep_format_csv,      &skep_format_json,
+    &skep_format_text,    &skep_format_hive_text, &skep_format_open_csv, &skep_format_hive_json,
 };
 
 const char *skep_options_get(SkepOptions options, const char *key)
@@ -37,10 +37,11 @@ bool skep_options_count(SkepOptions options, const char *key, uint64_t *count, G
 const char *skep_format_by_magic(const char *start, size_t size)
 {
     static const SkepOption magics[] = {
-        { "PAR1\x15", "Parquet" },  { "Obj\x01\x02", "Avro" },     { "Obj\x01\x04", "Avro" },
-        { "Obj\x01\x06", "Avro" },  { "SEQ\x06", "SequenceFile" }, { "RCF\x01\x01", "RCFile" },
-        { "PK\x03\x04", "ZIP or Excel" }, { "\xd0\xcf\x11\xe0", "Excel" }, { "\x1f\x8b\x08", "gzip" },
-        { "\x28\xb5\x2f\xfd", "zstd" },
+        { "PAR1\x15", "Parquet" },        { "Obj\x01\x02", "Avro" },
+        { "Obj\x01\x04", "Avro" },        { "Obj\x01\x06", "Avro" },
+        { "SEQ\x06", "SequenceFile" },    { "RCF\x01\x01", "RCFile" },
+        { "PK\x03\x04", "ZIP or Excel" }, { "\xd0\xcf\x11\xe0", "Excel" },
+        { "\x1f\x8b\x08", "gzip" },       { "\x28\xb5\x2f\xfd", "zstd" },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(magics); i++) {
         size_t length = strlen(magics[i].key);
@@ -56,7 +57,8 @@ const SkepFormat *skep_format_find(const char *name, GError **error)
         if (g_ascii_strcasecmp(formats[i]->name, name) == 0)
             return formats[i];
     }
-    skep_fail(error, SKEP_ERROR_DATA_SOURCE_NOT_FOUND, "The format %s is not supported. Skep reads Parquet, ORC, CSV, JSON and text.", name);
+    skep_fail(error, SKEP_ERROR_DATA_SOURCE_NOT_FOUND,
+              "The format %s is not supported. Skep reads Parquet, ORC, CSV, JSON and text.", name);
     return NULL;
 }
 

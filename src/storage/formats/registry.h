@@ -3,7 +3,7 @@
 
 #include "storage/formats/format.h"
 
-extern const SkepFormat skep_format_parquet;
+extern const SkepFormat skep_format_parquet, skep_format_orc;
 extern const SkepFormat skep_format_csv, skep_format_json, skep_format_text;
 extern const SkepFormat skep_format_hive_text, skep_format_open_csv, skep_format_hive_json;
 

@@ -8,6 +8,7 @@
 #include "storage/formats/parquet/encodings.h"
 #include "storage/formats/parquet/hybrid.h"
 #include "storage/formats/parquet/pages.h"
+#include "storage/formats/plain_strings.h"
 #include "vector/selection.h"
 
 /* With fewer picks than one in so many, codes are unpacked one by one. */
@@ -282,7 +283,7 @@ static bool read_values(ParquetLeafReader *reader, size_t n_values, const uint32
         return false;
     const uint8_t *start = reader->values.next;
     if (reader->source == SOURCE_STRINGS) {
-        if (!skep_parquet_walk_strings(&reader->values, n_values, picks, n_picks, stored))
+        if (!skep_plain_strings_walk(&reader->values, n_values, picks, n_picks, stored))
             return fail_page(reader, error);
     } else {
         if (skep_input_take(&reader->values, n_values * size).failed)
@@ -302,7 +303,7 @@ static bool skip_values(ParquetLeafReader *reader, size_t n_values)
     if (reader->source == SOURCE_CODES)
         return skep_hybrid_skip(&reader->codes, n_values);
     if (reader->source == SOURCE_STRINGS)
-        return skep_parquet_walk_strings(&reader->values, n_values, skep_all_rows(), 0, NULL);
+        return skep_plain_strings_walk(&reader->values, n_values, skep_all_rows(), 0, NULL);
     size_t size = skep_parquet_value_size(reader->field->element);
     return !skep_input_take(&reader->values, n_values * size).failed;
 }

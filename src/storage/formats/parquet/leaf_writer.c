@@ -7,8 +7,9 @@
 #include <libdeflate.h>
 #include <math.h>
 
-#include "storage/formats/parquet/encodings.h"
 #include "storage/formats/parquet/hybrid.h"
+#include "storage/formats/parquet/values.h"
+#include "storage/formats/plain_strings.h"
 
 #define PAGE_ENTRIES 32768
 #define PAGE_BYTES ((size_t) 512 << 10)
@@ -134,21 +135,6 @@ static void append_other_numbers(ParquetLeafWriter *leaf, const SkepVector *vect
     }
 }
 
-/* A short SkepString is a PLAIN value already, and a long one begins as its value does. */
-static void append_strings(ParquetLeafWriter *leaf, const SkepString *strings, size_t n_values)
-{
-    size_t size = n_values * sizeof(uint32_t);
-    for (size_t i = 0; i < n_values; i++)
-        size += strings[i].length;
-    uint8_t *next = skep_bytes_extend(&leaf->values, size);
-    for (size_t i = 0; i < n_values; i++) {
-        memcpy(next, &strings[i], sizeof(SkepString));
-        if (strings[i].length > SKEP_STRING_INLINE)
-            memcpy(next + sizeof(uint32_t), strings[i].large.bytes, strings[i].length);
-        next += sizeof(uint32_t) + strings[i].length;
-    }
-}
-
 static void end_page(ParquetLeafWriter *leaf, bool only_if_full)
 {
     const PageEnd *last = (const PageEnd *) (leaf->page_ends.data + leaf->page_ends.size) - 1;
@@ -180,7 +166,7 @@ void skep_parquet_leaf_append(ParquetLeafWriter *leaf, const uint8_t *repetition
     else if (n_values > 0 && leaf->element.type == PARQUET_INT64)
         append_int64(leaf, values, n_values);
     else if (leaf->element.type == PARQUET_BYTE_ARRAY)
-        append_strings(leaf, values->data, n_values);
+        skep_plain_strings_append(&leaf->values, values->data, n_values);
     else
         append_other_numbers(leaf, values, n_values);
     leaf->n_entries += n_entries;
@@ -296,7 +282,7 @@ static void put_string_bounds(CompactWriter *statistics, const SkepBytes *plain,
     SkepString strings[256], low = { 0 }, high = { 0 };
     for (size_t done = 0; done < n_values; done += G_N_ELEMENTS(strings)) {
         size_t count = MIN(n_values - done, G_N_ELEMENTS(strings));
-        skep_parquet_walk_strings(&input, count, NULL, count, strings);
+        skep_plain_strings_walk(&input, count, NULL, count, strings);
         if (done == 0)
             low = high = strings[0];
         for (size_t i = 0; i < count; i++) {

@@ -1,8 +1,8 @@
 /* leaf_writer.h - collects one leaf's values for a row group, and writes them as a chunk. */
 #pragma once
 
+#include "storage/formats/dictionary_builder.h"
 #include "storage/formats/parquet/compact.h"
-#include "storage/formats/parquet/dictionary_builder.h"
 #include "storage/formats/parquet/parquet.h"
 
 /* What all the leaves of a file use in turn. */

@@ -1,9 +1,9 @@
 /* dictionary_builder.c - finds whether a chunk's values are few enough for a dictionary.
  *
  * A slot of the table holds a code plus one, or 0 while it is free. */
-#include "storage/formats/parquet/dictionary_builder.h"
+#include "storage/formats/dictionary_builder.h"
 
-#include "storage/formats/parquet/encodings.h"
+#include "storage/formats/plain_strings.h"
 #include "vector/compare.h"
 
 #define VALUES_PER_ENTRY 5
@@ -109,7 +109,7 @@ static bool code_strings(DictionaryBuilder *builder, const SkepBytes *values, si
     for (size_t done = 0; done < n_values; done += G_N_ELEMENTS(strings)) {
         size_t count = MIN(n_values - done, G_N_ELEMENTS(strings));
         if (size == 0)
-            skep_parquet_walk_strings(&input, count, NULL, count, strings);
+            skep_plain_strings_walk(&input, count, NULL, count, strings);
         for (size_t i = 0; i < count; i++) {
             if (size > 0)
                 strings[i] = skep_string((const char *) skep_input_take(&input, size).next, size);
