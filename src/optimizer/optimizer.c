@@ -16,7 +16,7 @@ static const SkepRuleBatch batches[] = {
      * finds no partner, and is computed once for each group. */
     { "Lower", SKEP_ONCE,
       SKEP_RULES(&skep_split_conjuncts, &skep_lower_operators, &skep_inline_common_tables,
-                 &skep_unnest_subqueries, &skep_fix_joined_nullability,
+                 &skep_read_file_facts, &skep_unnest_subqueries, &skep_fix_joined_nullability,
                  &skep_expand_defined_calls) },
     { "Simplify", SKEP_ONCE,
       SKEP_RULES(&skep_simplify_expressions, &skep_push_filters, &skep_simplify_operators,

@@ -7,6 +7,7 @@
 extern const SkepRule skep_split_conjuncts;
 extern const SkepRule skep_lower_operators;
 extern const SkepRule skep_inline_common_tables;
+extern const SkepRule skep_read_file_facts;
 extern const SkepRule skep_unnest_subqueries;
 extern const SkepRule skep_fix_joined_nullability;
 extern const SkepRule skep_expand_defined_calls;

@@ -17,6 +17,10 @@ bool skep_relation_estimate_rows(SkepContext *context, const SkepRelation *relat
 bool skep_relation_estimate_column(SkepContext *context, const SkepRelation *relation,
                                    size_t column, SkepColumnEstimate *estimate, GError **error)
 {
+    if (column >= relation->schema->n_fields) { /* a SkepFileFact */
+        *estimate = (SkepColumnEstimate){ (double) MAX(relation->n_files, 1), .width = 16 };
+        return true;
+    }
     const SkepSample *sample = skep_relation_sample(context, relation, column, error);
     if (sample != NULL)
         *estimate = sample->estimate;

@@ -126,7 +126,7 @@ bool skep_bind_array_concat(SkepBinding *binding, GError **error)
     return true;
 }
 
-static bool reverse(SkepCall *call, SkepVector *out, GError **error)
+bool skep_reverse_arrays(SkepCall *call, SkepVector *out, GError **error)
 {
     SkepPicker picker;
     if (!skep_picker_init(&picker, call, out, skep_count_elements(call, call->args), error))
@@ -138,13 +138,6 @@ static bool reverse(SkepCall *call, SkepVector *out, GError **error)
         skep_picker_end_row(&picker, row);
     }
     skep_picker_finish(&picker, call->args[0].children);
-    return true;
-}
-
-bool skep_bind_array_reverse(SkepBinding *binding, GError **error)
-{
-    binding->result_type = skep_argument_type(binding, 0);
-    binding->implementation = (SkepImplementation){ .kernel = reverse };
     return true;
 }
 

@@ -3,9 +3,10 @@
 
 #include "eval/function.h"
 
-/* `bind` hooks that set the kernel and the result type, for arguments that are arrays. */
+/* Sets the kernel and the result type, for arguments that are all arrays. */
 bool skep_bind_array_concat(SkepBinding *binding, GError **error);
-bool skep_bind_array_reverse(SkepBinding *binding, GError **error);
+
+bool skep_reverse_arrays(SkepCall *call, SkepVector *out, GError **error);
 
 /* The kernel of concat, which also joins the entries of maps. */
 bool skep_concatenate_lists(SkepCall *call, SkepVector *out, GError **error);

@@ -1,6 +1,6 @@
 /* concat.c - joining strings, and the functions that take arrays as well: concat and reverse. */
+#include "functions/collection/arrays.h"
 #include "functions/string/characters.h"
-#include "vector/builder.h"
 
 static bool concat_strings(SkepCall *call, SkepVector *out, GError **error)
 {
@@ -25,23 +25,6 @@ static bool concat_strings(SkepCall *call, SkepVector *out, GError **error)
     out->ascii = true;
     for (size_t i = 0; i < call->n_args; i++)
         out->ascii &= call->args[i].ascii;
-    return true;
-}
-
-static bool concat_arrays(SkepCall *call, SkepVector *out, GError **error)
-{
-    SkepBuilder *arrays = skep_builder_new(call->arena, out->type);
-    for (size_t row = 0; row < call->n_rows; row++) {
-        for (size_t i = 0; i < call->n_args; i++) {
-            SkepRange range = skep_vector_range(&call->args[i], row);
-            for (size_t j = 0; j < range.length; j++)
-                skep_builder_append_row(arrays->children, call->args[i].children, range.offset + j);
-        }
-        skep_builder_end_nested(arrays);
-        if (!skep_context_check(call->context, error))
-            return false;
-    }
-    *out = *arrays->vector;
     return true;
 }
 
@@ -73,20 +56,7 @@ static bool bind_concat(SkepBinding *binding, GError **error)
 {
     if (!all_have_type(binding->args, SKEP_TYPE_ARRAY))
         return cast_to_strings(binding, 0, error);
-    const SkepType **types = skep_new_array(binding->arena, const SkepType *, binding->args.n);
-    for (size_t i = 0; i < binding->args.n; i++)
-        types[i] = binding->args.items[i]->type;
-    binding->result_type =
-        skep_wider_type_of_all(binding->arena, types, binding->args.n, binding->context->ansi);
-    if (binding->result_type == NULL)
-        return skep_binding_fail(binding, error, SKEP_ERROR_DATATYPE_MISMATCH__DATA_DIFF_TYPES,
-                                 "the arrays' elements have no type in common.");
-    for (size_t i = 0; i < binding->args.n; i++) {
-        if (!skep_binding_cast(binding, i, binding->result_type, error))
-            return false;
-    }
-    binding->implementation.kernel = concat_arrays;
-    return true;
+    return skep_bind_array_concat(binding, error);
 }
 
 /* Measures the row's result, and writes it too if `bytes` is given. */
@@ -182,21 +152,6 @@ static bool reverse_strings(SkepCall *call, SkepVector *out, GError **error)
     return true;
 }
 
-static bool reverse_arrays(SkepCall *call, SkepVector *out, GError **error)
-{
-    SkepBuilder *arrays = skep_builder_new(call->arena, out->type);
-    for (size_t row = 0; row < call->n_rows; row++) {
-        SkepRange range = skep_vector_range(&call->args[0], row);
-        for (size_t i = range.length; i-- > 0;)
-            skep_builder_append_row(arrays->children, call->args[0].children, range.offset + i);
-        skep_builder_end_nested(arrays);
-        if (!skep_context_check(call->context, error))
-            return false;
-    }
-    *out = *arrays->vector;
-    return true;
-}
-
 const SkepFunction skep_concat_functions[] = {
     {
         .name = "concat",
@@ -231,9 +186,9 @@ const SkepFunction skep_concat_functions[] = {
         .doc = "A string's characters, or an array's elements, from last to first.",
         .examples =
             SKEP_EXAMPLES({ "reverse('drone')", "enord" }, { "reverse(array(1, 2))", "[2,1]" }),
-        .overloads =
-            SKEP_OVERLOADS({ .signature = "(str STRING) -> str", .kernel = reverse_strings },
-                           { .signature = "(array ARRAY) -> array", .kernel = reverse_arrays }),
+        .overloads = SKEP_OVERLOADS(
+            { .signature = "(str STRING) -> str", .kernel = reverse_strings },
+            { .signature = "(array ARRAY) -> array", .kernel = skep_reverse_arrays }),
     },
     { 0 },
 };

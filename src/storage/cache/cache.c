@@ -212,14 +212,22 @@ const SkepFooter *skep_cached_file_set_footer(SkepCachedTable *table, SkepCached
     return footer;
 }
 
-static SkepCachedFile *open_file(SkepCachedTable *table, const SkepFormat *format,
-                                 const SkepFileIdentity *identity, int64_t now)
+static uint64_t hash_folder(const char *path)
 {
+    SkepString folder = skep_string(path, (size_t) (strrchr(path, '/') - path));
+    return skep_hash_string(&folder);
+}
+
+static SkepCachedFile *open_file(SkepCachedTable *table, const SkepFormat *format,
+                                 const SkepFileStatus *status, int64_t now)
+{
+    const SkepFileIdentity *identity = &status->identity;
     SkepCachedFile *file = g_hash_table_lookup(table->files, identity);
     if (file == NULL) {
         file = g_atomic_rc_box_new0(SkepCachedFile);
         file->identity = *identity;
         file->format = format;
+        file->folder = hash_folder(status->path);
         if (ABS(now - identity->changed_nanoseconds / 1000) < SETTLING_MICROSECONDS)
             return file;
         file->serial = ++table->last_serial;
@@ -234,8 +242,13 @@ static gboolean is_chunk_of(void *key, void *chunk, void *serials)
     return g_hash_table_contains(serials, GSIZE_TO_POINTER(GPOINTER_TO_SIZE(key) >> 32));
 }
 
-static void forget_unlisted_files(SkepCachedTable *table)
+/* A statement lists only the partitions that it needs, which says nothing about the others. */
+static void forget_unlisted_files(SkepCachedTable *table, const SkepRelation *relation,
+                                  SkepCachedFile *const *listed)
 {
+    g_autoptr(GHashTable) folders = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (size_t i = 0; i < relation->n_files; i++)
+        g_hash_table_add(folders, &listed[i]->folder);
     g_autoptr(GHashTable) gone = g_hash_table_new(NULL, NULL);
     size_t footer_bytes = 0;
     GHashTableIter entries;
@@ -244,7 +257,8 @@ static void forget_unlisted_files(SkepCachedTable *table)
     while (g_hash_table_iter_next(&entries, &entry, NULL)) {
         const SkepCachedFile *file = entry;
         const SkepFooter *footer = file->footer;
-        if (file->last_listed == table->last_opened) {
+        if (file->last_listed == table->last_opened ||
+            (relation->n_partition_columns > 0 && !g_hash_table_contains(folders, &file->folder))) {
             footer_bytes += footer == NULL ? 0 : footer->memory_size;
             continue;
         }
@@ -334,12 +348,11 @@ SkepCachedTable *skep_cache_open_table(SkepContext *context, const SkepRelation 
     table->last_opened = ++cache->clock;
     size_t n_kept = 0;
     for (size_t i = 0; i < relation->n_files; i++) {
-        files[i] =
-            open_file(table, relation->format, &relation->files[i].status.identity, context->now);
+        files[i] = open_file(table, relation->format, &relation->files[i].status, context->now);
         n_kept += files[i]->serial != 0;
     }
     if (g_hash_table_size(table->files) > n_kept)
-        forget_unlisted_files(table);
+        forget_unlisted_files(table, relation, files);
     g_mutex_unlock(&cache->lock);
 
     for (size_t i = 0; i < relation->n_files; i++)

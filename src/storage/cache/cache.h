@@ -19,6 +19,7 @@ typedef struct {
     uint32_t serial; /* among its table's files; 0 if it is too new for anything to be kept */
     const SkepFormat *format;
     SkepFooter *_Atomic footer; /* NULL until somebody reads it */
+    uint64_t folder;            /* a hash of its path */
     uint64_t last_listed;
 } SkepCachedFile;
 
@@ -35,7 +36,8 @@ typedef struct {
 SkepMemory *skep_cache_memory(SkepCache *cache);
 
 /* The entry of the relation's table, and in `files` that of each of its files. The table forgets
- * files that the relation lacks. All of them last as long as the context's arena. */
+ * files that are gone from the folders that the relation lists. All of them last as long as the
+ * context's arena. */
 SkepCachedTable *skep_cache_open_table(SkepContext *context, const SkepRelation *relation,
                                        SkepCachedFile **files);
 /* Gives the file its footer, unless another thread was faster. Returns the one that counts. */
