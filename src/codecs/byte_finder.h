@@ -1,19 +1,13 @@
 /* byte_finder.h - finds one delimiter after another, comparing 64 bytes at a time. */
 #pragma once
 
-#include "base/compiler.h"
+#include "types/slice.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
 
 #define SKEP_FINDER_BLOCK 64
-
-/* A piece of text that is not its holder's own. */
-typedef struct {
-    const char *text;
-    size_t length;
-} SkepSlice;
 
 typedef struct {
     const char *block, *end;
@@ -55,16 +49,4 @@ static inline const char *skep_byte_finder_next(SkepByteFinder *finder)
     const char *match = finder->block + __builtin_ctzll(finder->matches);
     finder->matches &= finder->matches - 1;
     return MIN(match, finder->end);
-}
-
-static inline bool skep_slice_is(SkepSlice slice, SkepSlice other)
-{
-    return slice.length == other.length &&
-           (slice.length == 0 ||
-            (slice.text[0] == other.text[0] && memcmp(slice.text, other.text, slice.length) == 0));
-}
-
-static inline SkepSlice skep_slice_of(const char *text)
-{
-    return (SkepSlice){ text, strlen(text) };
 }

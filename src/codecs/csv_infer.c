@@ -12,9 +12,9 @@ static bool reads_as(const SkepCsvOptions *options, const SkepType *type, SkepSl
 /* Of an integer's text; 0 for anything else. */
 static size_t count_digits(SkepSlice field)
 {
-    size_t sign = field.length > 0 && (field.text[0] == '-' || field.text[0] == '+');
+    size_t sign = field.length > 0 && (field.bytes[0] == '-' || field.bytes[0] == '+');
     for (size_t i = sign; i < field.length; i++) {
-        if (!g_ascii_isdigit(field.text[i]))
+        if (!g_ascii_isdigit(field.bytes[i]))
             return 0;
     }
     return field.length - sign;
@@ -37,8 +37,8 @@ static const SkepType *type_of_field(const SkepCsvOptions *options, SkepSlice fi
         return skep_type(SKEP_TYPE_DATE);
     if (reads_as(options, skep_type(SKEP_TYPE_TIMESTAMP), field))
         return skep_type(SKEP_TYPE_TIMESTAMP);
-    bool is_boolean = field.length >= strlen("true") &&
-                      reads_as(options, skep_type(SKEP_TYPE_BOOLEAN), field);
+    bool is_boolean =
+        field.length >= strlen("true") && reads_as(options, skep_type(SKEP_TYPE_BOOLEAN), field);
     return skep_type(is_boolean ? SKEP_TYPE_BOOLEAN : SKEP_TYPE_STRING);
 }
 

@@ -21,7 +21,8 @@ static int read_escape(const char **text)
         *text = after;
         return bytes[letter - letters];
     }
-    if (!g_str_has_prefix(after, "u00") || !g_ascii_isdigit(after[3]) || !g_ascii_isxdigit(after[4]))
+    if (!g_str_has_prefix(after, "u00") || !g_ascii_isdigit(after[3]) ||
+        !g_ascii_isxdigit(after[4]))
         return -1;
     *text = after + 4;
     return g_ascii_xdigit_value(after[3]) * 16 + g_ascii_xdigit_value(after[4]);
@@ -51,9 +52,9 @@ static bool set_delimiter(SkepCsvSyntax *syntax, const char *value, GError **err
 static bool set_character(const char *key, const char *value, char *character, GError **error)
 {
     *character = value[0];
-    return strlen(value) <= 1 || skep_fail(error, SKEP_ERROR_INVALID_OPTIONS,
-                                           "The option %s takes one ASCII character, not '%s'.",
-                                           key, value);
+    return strlen(value) <= 1 ||
+           skep_fail(error, SKEP_ERROR_INVALID_OPTIONS,
+                     "The option %s takes one ASCII character, not '%s'.", key, value);
 }
 
 bool skep_csv_syntax_set(SkepCsvSyntax *syntax, const char *key, const char *value, GError **error)
@@ -85,10 +86,10 @@ SkepCsvOptions *skep_csv_options_new(SkepArena *arena, const SkepContext *contex
         .formats = skep_value_formats(arena, context),
         .mode = SKEP_PARSE_PERMISSIVE,
         .corrupt_column = "_corrupt_record",
-        .null_value = skep_slice_of(""),
-        .nan_value = skep_slice_of("NaN"),
-        .positive_infinity = skep_slice_of("Inf"),
-        .negative_infinity = skep_slice_of("-Inf"),
+        .null_value = skep_slice_of_text(""),
+        .nan_value = skep_slice_of_text("NaN"),
+        .positive_infinity = skep_slice_of_text("Inf"),
+        .negative_infinity = skep_slice_of_text("-Inf"),
         .quotes_quotes = true,
         .prefers_date = true,
     };
@@ -98,13 +99,13 @@ SkepCsvOptions *skep_csv_options_new(SkepArena *arena, const SkepContext *contex
 static void set_text(SkepCsvOptions *options, const char *key, const char *value)
 {
     if (is_key(key, "nullValue"))
-        options->null_value = skep_slice_of(value);
+        options->null_value = skep_slice_of_text(value);
     else if (is_key(key, "nanValue"))
-        options->nan_value = skep_slice_of(value);
+        options->nan_value = skep_slice_of_text(value);
     else if (is_key(key, "positiveInf"))
-        options->positive_infinity = skep_slice_of(value);
+        options->positive_infinity = skep_slice_of_text(value);
     else if (is_key(key, "negativeInf"))
-        options->negative_infinity = skep_slice_of(value);
+        options->negative_infinity = skep_slice_of_text(value);
     else if (is_key(key, "emptyValue"))
         options->empty_value = value;
     else if (is_key(key, "columnNameOfCorruptRecord"))

@@ -36,7 +36,8 @@ const SkepCsvReader *skep_csv_reader_new(SkepArena *arena, const SkepType *schem
                                          const SkepType *wanted, const SkepCsvOptions *options)
 {
     SkepCsvReader *reader = skep_new(arena, SkepCsvReader);
-    *reader = (SkepCsvReader){ options, wanted, 0, skep_new_array(arena, size_t, wanted->n_fields) };
+    *reader =
+        (SkepCsvReader){ options, wanted, 0, skep_new_array(arena, size_t, wanted->n_fields) };
     g_autoptr(GHashTable) positions = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < schema->n_fields; i++) {
         const SkepField *field = &schema->fields[i];
@@ -53,28 +54,23 @@ const SkepCsvReader *skep_csv_reader_new(SkepArena *arena, const SkepType *schem
 
 bool skep_csv_is_null(const SkepCsvOptions *options, SkepSlice field)
 {
-    return field.text == NULL || skep_slice_is(field, options->null_value);
-}
-
-static bool is_word(SkepSlice field, const char *word)
-{
-    return field.length == strlen(word) && g_ascii_strncasecmp(field.text, word, field.length) == 0;
+    return field.bytes == NULL || skep_slice_equal(field, options->null_value);
 }
 
 static bool is_padded(SkepSlice field)
 {
     return field.length > 0 &&
-           ((uint8_t) field.text[0] <= ' ' || (uint8_t) field.text[field.length - 1] <= ' ');
+           ((uint8_t) field.bytes[0] <= ' ' || (uint8_t) field.bytes[field.length - 1] <= ' ');
 }
 
 static bool read_floating(const SkepCsvOptions *options, SkepVector *vector, size_t slot,
                           SkepSlice field)
 {
-    if (skep_slice_is(field, options->nan_value))
+    if (skep_slice_equal(field, options->nan_value))
         skep_vector_set_double(vector, slot, NAN);
-    else if (skep_slice_is(field, options->positive_infinity))
+    else if (skep_slice_equal(field, options->positive_infinity))
         skep_vector_set_double(vector, slot, INFINITY);
-    else if (skep_slice_is(field, options->negative_infinity))
+    else if (skep_slice_equal(field, options->negative_infinity))
         skep_vector_set_double(vector, slot, -INFINITY);
     else
         return skep_spellings_read_number(&options->spellings, vector, slot, field);
@@ -85,8 +81,8 @@ bool skep_csv_read_value(const SkepCsvOptions *options, SkepVector *vector, size
                          SkepSlice field)
 {
     SkepTypeId id = vector->type->id;
-    if (id == SKEP_TYPE_BOOLEAN && !options->forgiving && !is_word(field, "true") &&
-        !is_word(field, "false"))
+    if (id == SKEP_TYPE_BOOLEAN && !options->forgiving && !skep_slice_is_word(field, "true") &&
+        !skep_slice_is_word(field, "false"))
         return false;
     if (skep_type_is_floating(vector->type))
         return read_floating(options, vector, slot, field);
@@ -97,13 +93,13 @@ bool skep_csv_read_value(const SkepCsvOptions *options, SkepVector *vector, size
         id <= SKEP_TYPE_TIMESTAMP_NTZ && options->formats.texts[id - SKEP_TYPE_DATE] == NULL)
         return skep_spellings_read_date(&options->spellings, vector, slot, field,
                                         options->formats.time_zone);
-    return skep_value_formats_read(&options->formats, vector, slot, field.text, field.length);
+    return skep_value_formats_read(&options->formats, vector, slot, field.bytes, field.length);
 }
 
 bool skep_fail_field(GError **error, const SkepField *column, size_t position, SkepSlice field)
 {
     g_autoptr(SkepArena) arena = skep_arena_new(NULL);
-    g_autofree char *shown = g_utf8_make_valid(field.text, MIN(field.length, SHOWN_CHARACTERS));
+    g_autofree char *shown = g_utf8_make_valid(field.bytes, MIN(field.length, SHOWN_CHARACTERS));
     return skep_fail(error, SKEP_ERROR_MALFORMED_RECORD_IN_PARSING__WITHOUT_SUGGESTION,
                      "Column %zu (%s) has '%s%s', which is not a valid %s.", position + 1,
                      skep_identifier_quote(arena, column->name), shown,
@@ -141,8 +137,8 @@ static bool split_record(const Reading *reading, size_t record, SkepSlice *field
     for (size_t i = 0; i < expected; i++) {
         if (i >= n_fields)
             fields[i] = (SkepSlice){ NULL, 0 };
-        else if (options->keeps_empty && fields[i].text == NULL)
-            fields[i].text = "";
+        else if (options->keeps_empty && fields[i].bytes == NULL)
+            fields[i].bytes = "";
     }
     if (unclosed && options->forgiving && !tolerate(reading, record))
         return skep_fail(reading->error, SKEP_ERROR_MALFORMED_RECORD_IN_PARSING__WITHOUT_SUGGESTION,
@@ -164,12 +160,12 @@ static void convert_strings(const Reading *reading, SkepVector *vector, const Sk
     SkepString *strings = vector->data;
     for (size_t row = first; row < end; row++, field += reading->reader->n_fields) {
         SkepSlice value = *field;
-        if (value.length == 0 && value.text != NULL && options->empty_value != NULL)
-            value = skep_slice_of(skep_arena_strdup(reading->arena, options->empty_value));
-        if (options->keeps_empty ? value.text == NULL : skep_csv_is_null(options, value))
+        if (value.length == 0 && value.bytes != NULL && options->empty_value != NULL)
+            value = skep_slice_of_text(skep_arena_strdup(reading->arena, options->empty_value));
+        if (options->keeps_empty ? value.bytes == NULL : skep_csv_is_null(options, value))
             skep_vector_set_null(vector, reading->arena, reading->n_records, row);
         else
-            strings[row] = skep_string(value.text, value.length);
+            strings[row] = skep_string(value.bytes, value.length);
     }
 }
 
@@ -201,7 +197,7 @@ static void fill_corrupt_column(const Reading *reading, SkepVector *vector)
     for (size_t row = 0; row < reading->n_records; row++) {
         SkepSlice record = reading->records[row];
         if (reading->malformed[row] && vector->physical == SKEP_PHYSICAL_STRING)
-            ((SkepString *) vector->data)[row] = skep_string(record.text, record.length);
+            ((SkepString *) vector->data)[row] = skep_string(record.bytes, record.length);
         else
             skep_vector_set_null(vector, reading->arena, reading->n_records, row);
     }

@@ -96,7 +96,7 @@ static const char *take_any_field(const SkepCsvSyntax *syntax, SkepArena *arena,
 size_t skep_csv_split(const SkepCsvSyntax *syntax, SkepArena *arena, SkepSlice record,
                       SkepSlice *fields, size_t capacity, bool *unclosed)
 {
-    const char *start = record.text, *end = start + record.length;
+    const char *start = record.bytes, *end = start + record.length;
     SkepByteFinder finder = skep_byte_finder(start, end, syntax->delimiter[0]);
     size_t step = syntax->delimiter_length;
     char quote = syntax->quote;

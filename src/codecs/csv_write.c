@@ -7,12 +7,13 @@ static bool needs_quotes(const SkepCsvOptions *options, SkepSlice value, bool fi
     if (syntax->quote == '\0')
         return false;
     char comment = syntax->comment != '\0' ? syntax->comment : '#';
-    if (options->quotes_all || value.text[0] == syntax->quote || (first && value.text[0] == comment))
+    if (options->quotes_all || value.bytes[0] == syntax->quote ||
+        (first && value.bytes[0] == comment))
         return true;
     char quote = options->quotes_quotes ? syntax->quote : '\n', delimiter = syntax->delimiter[0];
     bool found = false;
     for (size_t i = 0; i < value.length; i++) {
-        char byte = value.text[i];
+        char byte = value.bytes[i];
         found |= (byte == delimiter) | (byte == quote) | (byte == '\n') | (byte == '\r');
     }
     return found;
@@ -20,11 +21,11 @@ static bool needs_quotes(const SkepCsvOptions *options, SkepSlice value, bool fi
 
 static SkepSlice trim(const SkepCsvSyntax *syntax, SkepSlice value)
 {
-    for (; syntax->trims_leading && value.length > 0 && (uint8_t) value.text[0] <= ' ';
+    for (; syntax->trims_leading && value.length > 0 && (uint8_t) value.bytes[0] <= ' ';
          value.length--)
-        value.text++;
+        value.bytes++;
     while (syntax->trims_trailing && value.length > 0 &&
-           (uint8_t) value.text[value.length - 1] <= ' ')
+           (uint8_t) value.bytes[value.length - 1] <= ' ')
         value.length--;
     return value;
 }
@@ -38,15 +39,15 @@ void skep_csv_write_text(const SkepCsvOptions *options, GString *text, SkepSlice
         return;
     }
     if (value.length > 0 ? !needs_quotes(options, value, first) : syntax->quote == '\0') {
-        g_string_append_len(text, value.text, (gssize) value.length);
+        g_string_append_len(text, value.bytes, (gssize) value.length);
         return;
     }
     char escape = syntax->escape != '\0' ? syntax->escape : syntax->quote;
     g_string_append_c(text, syntax->quote);
     for (size_t i = 0; i < value.length; i++) {
-        if (value.text[i] == syntax->quote || value.text[i] == escape)
+        if (value.bytes[i] == syntax->quote || value.bytes[i] == escape)
             g_string_append_c(text, escape);
-        g_string_append_c(text, value.text[i]);
+        g_string_append_c(text, value.bytes[i]);
     }
     g_string_append_c(text, syntax->quote);
 }
@@ -65,9 +66,9 @@ static void write_value(const SkepCsvOptions *options, GString *text, const Skep
     SkepSlice written = { text->str + start, text->len - start };
     if (written.length > 0 && !needs_quotes(options, written, first))
         return;
-    g_autoptr(GString) copy = g_string_new_len(written.text, (gssize) written.length);
-    skep_csv_write_text(options, g_string_truncate(text, start), (SkepSlice){ copy->str, copy->len },
-                        first);
+    g_autoptr(GString) copy = g_string_new_len(written.bytes, (gssize) written.length);
+    skep_csv_write_text(options, g_string_truncate(text, start),
+                        (SkepSlice){ copy->str, copy->len }, first);
 }
 
 void skep_csv_write(const SkepCsvOptions *options, GString *text, const SkepVector *columns,

@@ -31,15 +31,15 @@ bool skep_spellings_set(SkepSpellings *spellings, const char *key, const char *v
 
 static void drop(SkepSlice *text, size_t length)
 {
-    text->text += length;
+    text->bytes += length;
     text->length -= length;
 }
 
 static SkepSlice trimmed(SkepSlice text)
 {
-    while (text.length > 0 && g_ascii_isspace(text.text[0]))
+    while (text.length > 0 && g_ascii_isspace(text.bytes[0]))
         drop(&text, 1);
-    while (text.length > 0 && g_ascii_isspace(text.text[text.length - 1]))
+    while (text.length > 0 && g_ascii_isspace(text.bytes[text.length - 1]))
         text.length--;
     return text;
 }
@@ -47,7 +47,7 @@ static SkepSlice trimmed(SkepSlice text)
 static bool take_word(SkepSlice *text, const char *word)
 {
     size_t length = strlen(word);
-    if (text->length < length || g_ascii_strncasecmp(text->text, word, length) != 0)
+    if (text->length < length || g_ascii_strncasecmp(text->bytes, word, length) != 0)
         return false;
     drop(text, length);
     return true;
@@ -67,7 +67,7 @@ bool skep_spells_null(SkepSlice text)
 static size_t count_digits(SkepSlice text)
 {
     size_t count = 0;
-    while (count < text.length && g_ascii_isdigit(text.text[count]))
+    while (count < text.length && g_ascii_isdigit(text.bytes[count]))
         count++;
     return count;
 }
@@ -75,7 +75,7 @@ static size_t count_digits(SkepSlice text)
 static size_t copy_digits(SkepSlice *text, char **plain)
 {
     size_t count = count_digits(*text);
-    memcpy(*plain, text->text, count);
+    memcpy(*plain, text->bytes, count);
     *plain += count;
     drop(text, count);
     return count;
@@ -125,8 +125,9 @@ bool skep_spellings_read_number(const SkepSpellings *spellings, SkepVector *vect
                                 SkepSlice text)
 {
     char mark = spellings->decimal_mark;
-    if ((mark != ',' || memchr(text.text, '.', text.length) == NULL) &&
-        G_LIKELY(skep_vector_read_text(vector, slot, text.text, text.length, NULL) == SKEP_READ_OK))
+    if ((mark != ',' || memchr(text.bytes, '.', text.length) == NULL) &&
+        G_LIKELY(skep_vector_read_text(vector, slot, text.bytes, text.length, NULL) ==
+                 SKEP_READ_OK))
         return true;
     if (mark == '\0' && vector->type->id != SKEP_TYPE_DECIMAL) /* Spark's decimals take 1,000 */
         return false;
@@ -160,10 +161,10 @@ static bool take_date_part(SkepSlice *text, DatePart *part)
     if (part->n_digits > 4)
         return false;
     for (size_t i = 0; i < part->n_digits; i++)
-        part->value = 10 * part->value + (text->text[i] - '0');
+        part->value = 10 * part->value + (text->bytes[i] - '0');
     drop(text, part->n_digits);
     static const char *const ordinals[] = { "st", "nd", "rd", "th" };
-    for (size_t i = 0; text->length > 1 && *text->text > 'm' && i < G_N_ELEMENTS(ordinals); i++)
+    for (size_t i = 0; text->length > 1 && *text->bytes > 'm' && i < G_N_ELEMENTS(ordinals); i++)
         take_word(text, ordinals[i]);
     return true;
 }
@@ -172,8 +173,8 @@ static bool take_date_part(SkepSlice *text, DatePart *part)
 static char take_separator(SkepSlice *text, const char *allowed)
 {
     char first = '\0';
-    for (; text->length > 0 && *text->text != '\0' && strchr(allowed, *text->text); drop(text, 1))
-        first = first != '\0' ? first : *text->text;
+    for (; text->length > 0 && *text->bytes != '\0' && strchr(allowed, *text->bytes); drop(text, 1))
+        first = first != '\0' ? first : *text->bytes;
     return first;
 }
 
@@ -204,11 +205,11 @@ static bool take_half_of_day(SkepSpelledDate *date)
     SkepSlice *time = &date->time;
     if (time->length < strlen("1:00PM"))
         return true;
-    SkepSlice suffix = { time->text + time->length - 2, 2 };
+    SkepSlice suffix = { time->bytes + time->length - 2, 2 };
     bool afternoon = take_word(&suffix, "PM");
     if (!afternoon && !take_word(&suffix, "AM"))
         return true;
-    *time = trimmed((SkepSlice){ time->text, time->length - 2 });
+    *time = trimmed((SkepSlice){ time->bytes, time->length - 2 });
     SkepSlice rest = *time;
     DatePart hour;
     if (!take_date_part(&rest, &hour) || hour.value > 12)
@@ -229,7 +230,7 @@ bool skep_parse_spelled_date(SkepSlice text, SkepDateOrder order, SkepSpelledDat
             return false;
     }
     if (text.length > 0 && (take_separator(&text, "T, ") == '\0' || count_digits(text) == 0 ||
-                            memchr(text.text, ':', text.length) == NULL))
+                            memchr(text.bytes, ':', text.length) == NULL))
         return false;
     *date = (SkepSpelledDate){ .time = text };
     return arrange_date(parts, marks, order, &date->date) && skep_date_is_valid(date->date) &&
@@ -238,7 +239,7 @@ bool skep_parse_spelled_date(SkepSlice text, SkepDateOrder order, SkepSpelledDat
 
 static bool starts_as_iso(SkepSlice text)
 {
-    return text.length >= strlen("2000-01-01") && text.text[4] == '-' && text.text[7] == '-';
+    return text.length >= strlen("2000-01-01") && text.bytes[4] == '-' && text.bytes[7] == '-';
 }
 
 bool skep_spellings_read_date(const SkepSpellings *spellings, SkepVector *vector, size_t slot,
@@ -246,7 +247,7 @@ bool skep_spellings_read_date(const SkepSpellings *spellings, SkepVector *vector
 {
     bool is_date = vector->type->id == SKEP_TYPE_DATE;
     if (starts_as_iso(text) && (!is_date || text.length == strlen("2000-01-01")) &&
-        skep_vector_read_text(vector, slot, text.text, text.length, zone) == SKEP_READ_OK)
+        skep_vector_read_text(vector, slot, text.bytes, text.length, zone) == SKEP_READ_OK)
         return true;
     SkepSpelledDate spelled;
     if (!skep_parse_spelled_date(text, spellings->date_order, &spelled))
@@ -262,7 +263,7 @@ bool skep_spellings_read_date(const SkepSpellings *spellings, SkepVector *vector
     if (take_date_part(&spelled.time, &hour)) {
         iso[length++] = ' ';
         length += skep_write_integer(iso + length, hour.value + spelled.hours_added);
-        memcpy(iso + length, spelled.time.text, spelled.time.length);
+        memcpy(iso + length, spelled.time.bytes, spelled.time.length);
         length += spelled.time.length;
     } else if (spelled.time.length > 0) {
         return false;

@@ -122,6 +122,7 @@ static void add_stripe(Parser *parser, ProtoMessage field)
 static void parse_footer(Parser *parser, ProtoMessage field)
 {
     OrcFooter *footer = parser->footer;
+    bool states_rows = false;
     footer->julian = true;
     while (!parser->failed && skep_proto_next(&field)) {
         if (field.id == 3) {
@@ -136,6 +137,7 @@ static void parse_footer(Parser *parser, ProtoMessage field)
                 footer->from_spark |= item.id == 1 && is_text(item.bytes, SKEP_SPARK_VERSION_KEY);
         } else if (field.id == 6) {
             parser->n_rows = field.number;
+            states_rows = true;
         } else if (field.id == 10) {
             parser->encrypted = true;
         } else if (field.id == 11) {
@@ -145,7 +147,7 @@ static void parse_footer(Parser *parser, ProtoMessage field)
     footer->base.piece_rows = parser->stripe_rows;
     for (size_t i = 0; i < footer->base.n_pieces; i++)
         parser->n_rows -= (uint64_t) parser->stripe_rows[i];
-    parser->failed |= parser->n_rows != 0;
+    parser->failed |= states_rows && parser->n_rows != 0;
 }
 
 static bool read_tail(Parser *parser, GError **error)

@@ -52,7 +52,7 @@ SkepField *skep_csv_file_columns(SkepArena *arena, const SkepSlice *names, size_
     g_autoptr(GHashTable) counts = g_hash_table_new(skep_identifier_hash, skep_identifier_equal);
     for (size_t i = 0; i < n_names; i++) {
         char *name = names != NULL && names[i].length > 0
-                         ? skep_arena_strndup(arena, names[i].text, names[i].length)
+                         ? skep_arena_strndup(arena, names[i].bytes, names[i].length)
                          : skep_arena_printf(arena, "_c%zu", i);
         columns[i] = (SkepField){ name, skep_type(SKEP_TYPE_STRING), true };
         g_hash_table_insert(counts, name, g_hash_table_contains(counts, name) ? name : NULL);
@@ -114,11 +114,11 @@ static const SkepType *infer_schema(SkepContext *context, SkepFile *const *files
         return NULL;
     csv->forgiving = false;
     SkepSlice first = { NULL, 0 };
-    for (size_t i = 0; i < n_files && first.text == NULL; i++) {
+    for (size_t i = 0; i < n_files && first.bytes == NULL; i++) {
         if (!skep_text_first_record(context, files[i], &layout, &first, error))
             return NULL;
     }
-    if (first.text == NULL)
+    if (first.bytes == NULL)
         return skep_type_struct(context->arena, NULL, 0);
     Inference state = { csv };
     SkepSlice *names =
@@ -212,7 +212,7 @@ static void print_header(void *printer, GString *text)
     const SkepCsvSyntax *syntax = &file->options->syntax;
     for (size_t i = 0; i < file->schema->n_fields; i++) {
         g_string_append_len(text, syntax->delimiter, i > 0 ? (gssize) syntax->delimiter_length : 0);
-        skep_csv_write_text(file->options, text, skep_slice_of(file->schema->fields[i].name),
+        skep_csv_write_text(file->options, text, skep_slice_of_text(file->schema->fields[i].name),
                             i == 0);
     }
 }

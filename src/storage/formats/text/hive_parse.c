@@ -41,7 +41,8 @@ void *skep_hive_open_parser(SkepArena *arena, const SkepReadRequest *request,
     parser->wanted = wanted;
     parser->positions = skep_new_array(arena, size_t, wanted->n_fields);
     for (size_t i = 0; i < wanted->n_fields; i++) {
-        if (!skep_column_find(request->schema, wanted->fields[i].name, &parser->positions[i], error))
+        if (!skep_column_find(request->schema, wanted->fields[i].name, &parser->positions[i],
+                              error))
             return NULL;
         parser->n_fields = MAX(parser->n_fields, parser->positions[i] + 1);
     }
@@ -52,13 +53,13 @@ void *skep_hive_open_parser(SkepArena *arena, const SkepReadRequest *request,
 
 static SkepSlice take_field(const HiveSyntax *syntax, Rest *rest, size_t level)
 {
-    SkepSlice field = { rest->text, 0 };
-    if (field.text == NULL)
+    SkepSlice field = { rest->bytes, 0 };
+    if (field.bytes == NULL)
         return field;
-    while (field.length < rest->length && field.text[field.length] != syntax->separators[level])
-        field.length += syntax->has_escape && field.text[field.length] == syntax->escape ? 2 : 1;
+    while (field.length < rest->length && field.bytes[field.length] != syntax->separators[level])
+        field.length += syntax->has_escape && field.bytes[field.length] == syntax->escape ? 2 : 1;
     if (field.length < rest->length) {
-        *rest = (Rest){ field.text + field.length + 1, rest->length - field.length - 1 };
+        *rest = (Rest){ field.bytes + field.length + 1, rest->length - field.length - 1 };
         return field;
     }
     field.length = rest->length;
@@ -68,7 +69,7 @@ static SkepSlice take_field(const HiveSyntax *syntax, Rest *rest, size_t level)
 
 static void split_record(const Parser *parser, SkepSlice record, SkepSlice *fields)
 {
-    const char *start = record.text, *end = start + record.length;
+    const char *start = record.bytes, *end = start + record.length;
     size_t n_fields = parser->n_fields, count = 0;
     if (parser->syntax.has_escape) {
         for (; count < n_fields; count++)
@@ -82,20 +83,20 @@ static void split_record(const Parser *parser, SkepSlice record, SkepSlice *fiel
     }
     for (; count < n_fields; count++)
         fields[count] = (SkepSlice){ NULL, 0 };
-    if (parser->last_takes_rest && fields[n_fields - 1].text != NULL)
-        fields[n_fields - 1].length = (size_t) (end - fields[n_fields - 1].text);
+    if (parser->last_takes_rest && fields[n_fields - 1].bytes != NULL)
+        fields[n_fields - 1].length = (size_t) (end - fields[n_fields - 1].bytes);
 }
 
 static SkepSlice unescape(const Parser *parser, SkepSlice field)
 {
     char escape = parser->syntax.escape;
-    if (!parser->syntax.has_escape || memchr(field.text, escape, field.length) == NULL)
+    if (!parser->syntax.has_escape || memchr(field.bytes, escape, field.length) == NULL)
         return field;
     char *text = skep_arena_alloc(parser->arena, field.length);
     size_t length = 0;
     for (size_t i = 0; i < field.length; i++) {
-        bool escaped = field.text[i] == escape && i + 1 < field.length;
-        char byte = field.text[i += escaped];
+        bool escaped = field.bytes[i] == escape && i + 1 < field.length;
+        char byte = field.bytes[i += escaped];
         text[length++] = escaped && byte == 'n' ? '\n' : escaped && byte == 'r' ? '\r' : byte;
     }
     return (SkepSlice){ text, length };
@@ -106,7 +107,7 @@ static SkepSlice decode_binary(SkepArena *arena, SkepSlice field)
 {
     size_t n_digits = 0;
     for (size_t i = 0; i < field.length; i++) {
-        char byte = field.text[i];
+        char byte = field.bytes[i];
         n_digits += g_ascii_isalnum(byte) || byte == '+' || byte == '/';
         if (n_digits <= i && byte != '=')
             return field;
@@ -114,7 +115,7 @@ static SkepSlice decode_binary(SkepArena *arena, SkepSlice field)
     guchar *bytes = skep_arena_alloc(arena, field.length + 3);
     gint state = 0;
     guint saved = 0;
-    size_t length = g_base64_decode_step(field.text, n_digits, bytes, &state, &saved);
+    size_t length = g_base64_decode_step(field.bytes, n_digits, bytes, &state, &saved);
     if (n_digits % 4 > 1)
         length += g_base64_decode_step("==", 4 - n_digits % 4, bytes + length, &state, &saved);
     return (SkepSlice){ (const char *) bytes, length };
@@ -123,8 +124,8 @@ static SkepSlice decode_binary(SkepArena *arena, SkepSlice field)
 static SkepSlice first_characters(SkepSlice text, size_t n_characters)
 {
     for (size_t i = 0; i < text.length; i++) {
-        if ((text.text[i] & 0xc0) != 0x80 && n_characters-- == 0)
-            return (SkepSlice){ text.text, i };
+        if ((text.bytes[i] & 0xc0) != 0x80 && n_characters-- == 0)
+            return (SkepSlice){ text.bytes, i };
     }
     return text;
 }
@@ -137,18 +138,18 @@ static bool read_as_hive(const Parser *parser, SkepVector *vector, size_t slot, 
         !parser->syntax.lenient_booleans)
         return false;
     if (!skep_type_is_integral(type))
-        return skep_value_formats_read(&parser->syntax.formats, vector, slot, field.text,
+        return skep_value_formats_read(&parser->syntax.formats, vector, slot, field.bytes,
                                        field.length) ||
                (type->id == SKEP_TYPE_TIMESTAMP &&
-                skep_vector_read_text(vector, slot, field.text, field.length,
+                skep_vector_read_text(vector, slot, field.bytes, field.length,
                                       parser->syntax.formats.time_zone) == SKEP_READ_OK);
-    if (field.text[0] == ' ' || field.text[field.length - 1] == ' ')
+    if (field.bytes[0] == ' ' || field.bytes[field.length - 1] == ' ')
         return false;
     size_t end = field.length;
-    while (end > 0 && g_ascii_isdigit(field.text[end - 1]))
+    while (end > 0 && g_ascii_isdigit(field.bytes[end - 1]))
         end--;
-    end = end > 0 && field.text[end - 1] == '.' ? end - 1 : field.length;
-    return skep_vector_read_text(vector, slot, field.text, end, NULL) == SKEP_READ_OK;
+    end = end > 0 && field.bytes[end - 1] == '.' ? end - 1 : field.length;
+    return skep_vector_read_text(vector, slot, field.bytes, end, NULL) == SKEP_READ_OK;
 }
 
 typedef enum {
@@ -159,7 +160,7 @@ typedef enum {
 
 static bool is_null(const Parser *parser, SkepSlice field)
 {
-    return field.text == NULL || skep_slice_is(field, parser->syntax.null_text);
+    return field.bytes == NULL || skep_slice_equal(field, parser->syntax.null_text);
 }
 
 static Outcome read_scalar(const Parser *parser, SkepVector *vector, size_t slot, SkepSlice field)
@@ -173,13 +174,13 @@ static Outcome read_scalar(const Parser *parser, SkepVector *vector, size_t slot
             field = decode_binary(parser->arena, field);
         else if (type->bounded && field.length > (size_t) type->length)
             field = first_characters(field, (size_t) type->length);
-        ((SkepString *) vector->data)[slot] = skep_string(field.text, field.length);
+        ((SkepString *) vector->data)[slot] = skep_string(field.bytes, field.length);
         return READ_VALUE;
     }
     if (field.length == 0)
         return READ_NULL;
     if (parser->strict && type->id != SKEP_TYPE_TIMESTAMP
-            ? skep_vector_read_text(vector, slot, field.text, field.length, NULL) == SKEP_READ_OK
+            ? skep_vector_read_text(vector, slot, field.bytes, field.length, NULL) == SKEP_READ_OK
             : read_as_hive(parser, vector, slot, field))
         return READ_VALUE;
     return parser->strict && !skep_spells_null(field) ? READ_MALFORMED : READ_NULL;
@@ -187,7 +188,8 @@ static Outcome read_scalar(const Parser *parser, SkepVector *vector, size_t slot
 
 static bool append_value(const Parser *parser, SkepBuilder *builder, SkepSlice field, size_t level);
 
-static bool has_key(const SkepBuilder *keys, size_t first, const SkepVector *key, GHashTable *hashes)
+static bool has_key(const SkepBuilder *keys, size_t first, const SkepVector *key,
+                    GHashTable *hashes)
 {
     bool is_new_hash =
         hashes != NULL && g_hash_table_add(hashes, GSIZE_TO_POINTER(skep_value_hash(key, 0)));
@@ -203,7 +205,7 @@ static bool append_entries(const Parser *parser, SkepBuilder *entries, Rest rest
 {
     g_autoptr(GHashTable) hashes = rest.length > 8 * FEW_KEYS ? g_hash_table_new(NULL, NULL) : NULL;
     SkepBuilder *keys = &entries->children[0];
-    for (size_t first = entries->n_rows; rest.text != NULL;) {
+    for (size_t first = entries->n_rows; rest.bytes != NULL;) {
         Rest entry = take_field(&parser->syntax, &rest, level);
         SkepBuilder *key = skep_builder_new(parser->arena, keys->vector->type);
         if (!append_value(parser, key, take_field(&parser->syntax, &entry, level + 1), level + 2))
@@ -242,7 +244,7 @@ static bool append_value(const Parser *parser, SkepBuilder *builder, SkepSlice f
                              take_field(&parser->syntax, &field, level), level + 1);
     if (type->id == SKEP_TYPE_MAP && field.length > 0)
         sound = append_entries(parser, builder->children, field, level);
-    for (bool any = field.length > 0; type->id == SKEP_TYPE_ARRAY && sound && any && field.text;)
+    for (bool any = field.length > 0; type->id == SKEP_TYPE_ARRAY && sound && any && field.bytes;)
         sound = append_value(parser, builder->children, take_field(&parser->syntax, &field, level),
                              level + 1);
     skep_builder_end_nested(builder);

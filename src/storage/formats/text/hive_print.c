@@ -18,9 +18,9 @@ static bool refuse(const Printer *printer, const char *reason)
 
 static bool is_special(const HiveSyntax *syntax, char byte, size_t n_levels)
 {
-    bool special = syntax->has_escape &&
-                   (byte == syntax->escape ||
-                    (syntax->escapes_line_breaks && (byte == '\n' || byte == '\r')));
+    bool special =
+        syntax->has_escape &&
+        (byte == syntax->escape || (syntax->escapes_line_breaks && (byte == '\n' || byte == '\r')));
     for (size_t level = 0; level < n_levels; level++)
         special |= byte == syntax->separators[level];
     return special;
@@ -50,11 +50,12 @@ static bool protect(const Printer *printer, size_t start, size_t n_levels)
             value[i + --n_special] = syntax->escape;
     }
     return syntax->chose_null_text ||
-           !skep_slice_is((SkepSlice){ value, text->len - start }, syntax->null_text) ||
+           !skep_slice_equal((SkepSlice){ value, text->len - start }, syntax->null_text) ||
            refuse(printer, "it is \\N, which stands for NULL. Give the table NULL DEFINED AS.");
 }
 
-static bool print_value(const Printer *printer, const SkepVector *vector, size_t slot, size_t level);
+static bool print_value(const Printer *printer, const SkepVector *vector, size_t slot,
+                        size_t level);
 
 static bool print_list(const Printer *printer, const SkepVector *vector, size_t slot, size_t level)
 {
@@ -77,7 +78,7 @@ static bool print_value(const Printer *printer, const SkepVector *vector, size_t
     const SkepType *type = vector->type;
     size_t start = text->len;
     if (skep_vector_is_null(vector, slot)) {
-        g_string_append(text, printer->syntax->null_text.text);
+        g_string_append(text, printer->syntax->null_text.bytes);
         return true;
     }
     if (type->physical == SKEP_PHYSICAL_LIST)
@@ -94,7 +95,8 @@ static bool print_value(const Printer *printer, const SkepVector *vector, size_t
             g_base64_encode((const guchar *) skep_string_bytes(bytes), bytes->length);
         g_string_append(text, encoded);
     } else if (type->id != SKEP_TYPE_STRUCT) {
-        skep_value_append_text(text, vector, slot, SKEP_TEXT_CAST, printer->syntax->formats.time_zone);
+        skep_value_append_text(text, vector, slot, SKEP_TEXT_CAST,
+                               printer->syntax->formats.time_zone);
     }
     return type->id == SKEP_TYPE_STRUCT || protect(printer, start, level);
 }

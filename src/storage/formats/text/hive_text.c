@@ -27,10 +27,11 @@ bool skep_hive_syntax_init(HiveSyntax *syntax, SkepArena *arena, const SkepConte
 {
     const char *null_text = skep_options_get(options, "serialization.null.format");
     *syntax = (HiveSyntax){
-        .separators = { 1, 2, 3, 4, 5, 6, 7, 8, 11, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 28, 29 },
+        .separators = { 1,  2,  3,  4,  5,  6,  7,  8,  11, 14, 15, 16,
+                        17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 28, 29 },
         .has_escape = skep_options_get(options, "escape.delim") != NULL,
         .escape = '\\',
-        .null_text = skep_slice_of(null_text != NULL ? null_text : "\\N"),
+        .null_text = skep_slice_of_text(null_text != NULL ? null_text : "\\N"),
         .chose_null_text = null_text != NULL,
         .formats = skep_value_formats(arena, context),
     };

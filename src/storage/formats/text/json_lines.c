@@ -38,7 +38,7 @@ static bool learn(void *data, const SkepSlice *records, size_t n_records, size_t
 {
     Inference *state = data;
     for (size_t i = 0; i < n_records; i++) {
-        if (skep_json_inference_add(state->inference, records[i].text, records[i].length))
+        if (skep_json_inference_add(state->inference, records[i].bytes, records[i].length))
             continue;
         state->found_malformed = true;
         *bad_record = i;
@@ -89,7 +89,7 @@ bool skep_json_lines_parse(void *parser, SkepArena *arena, const SkepSlice *reco
     skep_json_reader_start(parser, arena);
     for (size_t i = 0; i < n_records; i++) {
         rows->bad_record = i;
-        if (!skep_json_reader_read(parser, records[i].text, records[i].length, error))
+        if (!skep_json_reader_read(parser, records[i].bytes, records[i].length, error))
             return false;
     }
     rows->n_rows = skep_json_reader_count(parser);
@@ -109,7 +109,8 @@ static void *open_printer(SkepArena *arena, const SkepContext *context, const Sk
     TextLayout layout = { 0 };
     if (!skep_format_check_types("JSON", schema, is_writable, error) ||
         !skep_json_options_set(json, "timestampFormat", SKEP_FILE_TIMESTAMP_PATTERN, error) ||
-        !skep_json_options_set(json, "timestampNTZFormat", SKEP_FILE_TIMESTAMP_NTZ_PATTERN, error) ||
+        !skep_json_options_set(json, "timestampNTZFormat", SKEP_FILE_TIMESTAMP_NTZ_PATTERN,
+                               error) ||
         !apply_options(json, options, error) || !describe_layout(options, &layout, error))
         return NULL;
     return (void *) skep_json_writer_new(arena, json, error);

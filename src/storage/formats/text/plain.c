@@ -36,7 +36,7 @@ static bool parse(void *wanted, SkepArena *arena, const SkepSlice *records, size
     for (size_t column = 0; column < rows->vector.type->n_fields; column++) {
         SkepString *lines = rows->vector.children[column].data;
         for (size_t i = 0; i < n_records; i++)
-            lines[i] = skep_string(records[i].text, records[i].length);
+            lines[i] = skep_string(records[i].bytes, records[i].length);
     }
     return true;
 }

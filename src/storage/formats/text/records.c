@@ -67,14 +67,14 @@ static SkepSlice find_unquoted_separator(TextRecords *records)
     SkepSlice separator = find_separator(records, records->next);
     for (const char *from = records->next;;) {
         const char *quote = find_next(records, &records->quote, from, syntax->quote);
-        if (quote >= separator.text)
+        if (quote >= separator.bytes)
             return separator;
         if (opens_field(syntax, records->next, quote))
             quote = skep_csv_closing_quote(syntax, quote + 1, records->end);
         if (quote == NULL)
             return (SkepSlice){ records->end, 0 };
         from = quote + 1;
-        if (from > separator.text)
+        if (from > separator.bytes)
             separator = find_separator(records, from);
     }
 }
@@ -98,18 +98,18 @@ static bool take_record(TextRecords *records, SkepSlice *record)
         separator = find_separator(records, start);
     if (separator.length == 0 && !records->exhausted)
         return false;
-    *record = (SkepSlice){ start, (size_t) (separator.text - start) };
-    records->next = separator.text + separator.length;
+    *record = (SkepSlice){ start, (size_t) (separator.bytes - start) };
+    records->next = separator.bytes + separator.length;
     return true;
 }
 
 static bool is_skipped(const TextLayout *layout, SkepSlice record)
 {
-    if (record.length > 0 && is_comment(layout, record.text))
+    if (record.length > 0 && is_comment(layout, record.bytes))
         return true;
     const SkepCsvSyntax *syntax = &layout->syntax;
     for (size_t i = 0; layout->skips_blank && i < record.length; i++) {
-        char byte = record.text[i];
+        char byte = record.bytes[i];
         /* A row of NULLs between tabs is not blank. */
         bool is_delimiter = syntax->delimiter_length > 0 && byte == syntax->delimiter[0];
         if (is_delimiter ? !layout->skips_bare_delimiters : (uint8_t) byte > ' ')
@@ -135,7 +135,8 @@ static bool refill(TextRecords *records, GError **error)
     records->buffer_offset = skep_records_position(records);
     memmove(records->buffer, records->next, size);
     uint64_t wanted = records->end_offset - MIN(records->buffer_offset, records->end_offset);
-    size_t goal = size + MAX(CLAMP(wanted, SMALLEST_READ, BLOCK_SIZE), MIN(size, LONGEST_RECORD / 4));
+    size_t goal =
+        size + MAX(CLAMP(wanted, SMALLEST_READ, BLOCK_SIZE), MIN(size, LONGEST_RECORD / 4));
     if (!skep_buffer_reserve(records->memory, &records->buffer, goal + SMALLEST_READ, error))
         return false;
     while (size < goal && !records->exhausted) {
@@ -251,7 +252,7 @@ void skep_records_close(TextRecords *records)
 /* Ranges are read side by side, so lines are counted only once one is known to be bad. */
 bool skep_records_fail_at(const TextRecords *records, SkepSlice record, GError **error)
 {
-    uint64_t offset = records->buffer_offset + (uint64_t) (record.text - records->buffer);
+    uint64_t offset = records->buffer_offset + (uint64_t) (record.bytes - records->buffer);
     TextLayout layout = { records->layout.encoding, records->layout.separator,
                           .n_leading = UINT64_MAX };
     g_autoptr(TextRecords) lines =

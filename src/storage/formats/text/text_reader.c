@@ -138,7 +138,7 @@ void skep_text_close_piece(SkepPieceReader *piece)
 /* GLib takes NUL for invalid. */
 static bool is_utf8(SkepSlice record)
 {
-    const char *next = record.text, *end = next + record.length;
+    const char *next = record.bytes, *end = next + record.length;
     while (!g_utf8_validate_len(next, (size_t) (end - next), &next)) {
         if (*next++ != '\0')
             return false;
@@ -150,7 +150,7 @@ bool skep_text_check_encoding(const TextRecords *source, SkepArena *arena, SkepS
                               size_t n_records, bool repairs, GError **error)
 {
     for (size_t i = 0; i < n_records; i++) {
-        if (skep_bytes_are_ascii(records[i].text, records[i].length) || is_utf8(records[i]))
+        if (skep_bytes_are_ascii(records[i].bytes, records[i].length) || is_utf8(records[i]))
             continue;
         if (!repairs) {
             skep_fail(error, SKEP_ERROR_MALFORMED_CHARACTER_CODING,
@@ -158,8 +158,8 @@ bool skep_text_check_encoding(const TextRecords *source, SkepArena *arena, SkepS
                       "such as 'windows-1252' or 'UTF-16'.");
             return skep_records_fail_at(source, records[i], error);
         }
-        g_autofree char *valid = g_utf8_make_valid(records[i].text, (gssize) records[i].length);
-        records[i] = skep_slice_of(skep_arena_strdup(arena, valid));
+        g_autofree char *valid = g_utf8_make_valid(records[i].bytes, (gssize) records[i].length);
+        records[i] = skep_slice_of_text(skep_arena_strdup(arena, valid));
     }
     return true;
 }
@@ -189,7 +189,7 @@ static bool parse_records(TextReader *reader, size_t *n_records, GError **error)
         return true;
     SkepSlice last = records[*n_records - 1];
     bool ascii =
-        skep_bytes_are_ascii(records->text, (size_t) (last.text + last.length - records->text));
+        skep_bytes_are_ascii(records->bytes, (size_t) (last.bytes + last.length - records->bytes));
     if (!ascii && dialect->checks_encoding &&
         !skep_text_check_encoding(reader->records, arena, records, *n_records,
                                   reader->repairs_encoding, error))

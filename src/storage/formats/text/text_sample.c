@@ -68,6 +68,7 @@ bool skep_text_first_record(SkepContext *context, SkepFile *file, const TextLayo
     if (records == NULL || !skep_records_next(records, record, &count, error) ||
         !skep_text_check_encoding(records, context->arena, record, count, !context->ansi, error))
         return skep_fail_in_file(error, file);
-    record->text = count > 0 ? skep_arena_strndup(context->arena, record->text, record->length) : NULL;
+    record->bytes =
+        count > 0 ? skep_arena_strndup(context->arena, record->bytes, record->length) : NULL;
     return true;
 }

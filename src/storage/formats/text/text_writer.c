@@ -117,7 +117,7 @@ static bool convert_text(TextWriter *writer, SkepSlice *text, GError **error)
     char *start = skep_arena_try_alloc(writer->batch_arena, room, error), *next = start;
     if (start == NULL)
         return false;
-    if (g_iconv(writer->converter, (char **) &text->text, &text->length, &next, &left) != 0)
+    if (g_iconv(writer->converter, (char **) &text->bytes, &text->length, &next, &left) != 0)
         return skep_fail(error, SKEP_ERROR_MALFORMED_CHARACTER_CODING,
                          "A value has a character that the encoding %s lacks.",
                          writer->layout.encoding);
@@ -132,12 +132,12 @@ static bool flush(TextWriter *writer, GError **error)
         return false;
     if (writer->codec != SKEP_CODEC_NONE) {
         writer->compressed.size = 0;
-        if (!skep_compress(writer->codec, bytes.text, bytes.length, &writer->compressed, error))
+        if (!skep_compress(writer->codec, bytes.bytes, bytes.length, &writer->compressed, error))
             return false;
         bytes = (SkepSlice){ (const char *) writer->compressed.data, writer->compressed.size };
     }
     writer->n_written += bytes.length;
-    bool written = skep_output_file_write(writer->file, bytes.text, bytes.length, error);
+    bool written = skep_output_file_write(writer->file, bytes.bytes, bytes.length, error);
     g_string_truncate(writer->text, 0);
     return written;
 }
