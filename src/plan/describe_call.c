@@ -38,7 +38,7 @@ static void write_pattern(SkepExprWriter *writer, const char *pattern, SkepExprL
             g_string_append_c(writer->text, *next);
         else if (*++next == '*')
             skep_write_exprs(writer, args, ", ");
-        else
+        else if ((size_t) (*next - '0') < args.n)
             skep_write_expr(writer, args.items[*next - '0']);
     }
 }
