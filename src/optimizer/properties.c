@@ -273,3 +273,18 @@ SkepIdMap *skep_equated_columns(SkepArena *arena, SkepExprList conjuncts, const 
     }
     return equated;
 }
+
+SkepIdMap *skep_unexpanded_columns(SkepArena *arena, const SkepPlan *expand)
+{
+    SkepIdMap *sources = skep_id_map_new(arena);
+    size_t width = expand->columns.n;
+    for (size_t column = 0; column < width; column++) {
+        const SkepExpr *first = expand->exprs.items[column];
+        bool same = first->kind == SKEP_EXPR_ATTRIBUTE;
+        for (size_t i = column + width; same && i < expand->exprs.n; i += width)
+            same = skep_expr_equal(first, expand->exprs.items[i]);
+        if (same)
+            skep_id_map_put(sources, expand->columns.items[column]->id, first);
+    }
+    return sources;
+}

@@ -66,3 +66,5 @@ bool skep_split_equality(const SkepExpr *conjunct, const SkepIdMap *side, const 
                          const SkepExpr **outside);
 /* The columns of `side` that a join's conjuncts equate with the other side. */
 SkepIdMap *skep_equated_columns(SkepArena *arena, SkepExprList conjuncts, const SkepPlan *side);
+/* From each column of an EXPAND that is the same in every copy of a row, to its source. */
+SkepIdMap *skep_unexpanded_columns(SkepArena *arena, const SkepPlan *expand);

@@ -129,22 +129,6 @@ static SkepIdMap *partition_keys(SkepArena *arena, const SkepPlan *plan)
     return whole_keys(arena, skep_exprs_slice(window->children, 1, window->window.n_partition));
 }
 
-/* The columns that are the same in every copy of a row. */
-static SkepIdMap *unexpanded_columns(SkepArena *arena, const SkepPlan *expand)
-{
-    SkepIdMap *sources = skep_id_map_new(arena);
-    size_t width = expand->columns.n;
-    for (size_t column = 0; column < width; column++) {
-        const SkepExpr *first = expand->exprs.items[column];
-        bool same = first->kind == SKEP_EXPR_ATTRIBUTE;
-        for (size_t i = column + width; same && i < expand->exprs.n; i += width)
-            same = skep_expr_equal(first, expand->exprs.items[i]);
-        if (same)
-            skep_id_map_put(sources, expand->columns.items[column]->id, first);
-    }
-    return sources;
-}
-
 static const SkepPlan *push_into_union(SkepPushdown *pushdown, const SkepPlan *plan,
                                        SkepExprList pending)
 {
@@ -228,7 +212,7 @@ const SkepPlan *skep_push_into(SkepPushdown *pushdown, const SkepPlan *plan,
     case SKEP_PLAN_WINDOW:
         return push_on_columns(pushdown, plan, pending, partition_keys(arena, plan));
     case SKEP_PLAN_EXPAND:
-        return push_on_columns(pushdown, plan, pending, unexpanded_columns(arena, plan));
+        return push_on_columns(pushdown, plan, pending, skep_unexpanded_columns(arena, plan));
     case SKEP_PLAN_GENERATE:
         if (!skep_all_deterministic(plan->exprs))
             break;
