@@ -1,6 +1,7 @@
 /* partial_aggregates.c - computes aggregates in two steps. */
 #include "optimizer/partial_aggregates.h"
 
+#include "eval/function.h"
 #include "optimizer/properties.h"
 
 static bool is_extreme(const SkepExpr *aggregate)
