@@ -145,10 +145,10 @@ const SkepExpr *skep_select_resolve_condition(SkepSelect *select, const SkepExpr
     return skep_cast_new(select->context, condition, boolean, error);
 }
 
-static bool order_by_position(SkepSelect *select, const SkepExpr *order, int32_t position,
+static bool order_by_position(SkepSelect *select, const SkepExpr *order, SkepExprList columns,
                               SkepExprList *resolved, GError **error)
 {
-    SkepExprList columns = skep_visible_columns(select->arena, select->output.attributes);
+    int32_t position = (int32_t) skep_expr_child(order, 0)->id;
     if (position < 1 || (size_t) position > columns.n)
         return skep_fail_at(error, SKEP_ERROR_ORDER_BY_POS_OUT_OF_RANGE, order->span,
                             "ORDER BY position %d is not in the select list (valid range is "
@@ -177,8 +177,8 @@ bool skep_select_resolve_order(SkepSelect *select, SkepExprList written, SkepExp
                                GError **error)
 {
     SkepArena *arena = select->arena;
+    SkepExprList columns = skep_visible_columns(arena, select->output.attributes);
     if (is_all(select, written)) {
-        SkepExprList columns = skep_visible_columns(arena, select->output.attributes);
         for (size_t i = 0; i < columns.n; i++)
             skep_exprs_add(arena, resolved,
                            skep_sort_order_new(arena, columns.items[i], written.items[0]->order));
@@ -188,8 +188,7 @@ bool skep_select_resolve_order(SkepSelect *select, SkepExprList written, SkepExp
         const SkepExpr *order = written.items[i];
         if (order->kind == SKEP_EXPR_SORT_ORDER &&
             skep_expr_child(order, 0)->kind == SKEP_EXPR_ORDINAL) {
-            if (!order_by_position(select, order, (int32_t) skep_expr_child(order, 0)->id, resolved,
-                                   error))
+            if (!order_by_position(select, order, columns, resolved, error))
                 return false;
             continue;
         }
