@@ -38,7 +38,8 @@ static SkepImplementation implement(SkepContext *context, const SkepExpr *child,
     return (SkepImplementation){
         .kernel = run_cast,
         .prepared = conversion,
-        .flags = SKEP_RUNS_OVER_NULLS | SKEP_TAKES_NARROW | (conversion->may_fail ? SKEP_FAILS : 0) |
+        .flags = SKEP_RUNS_OVER_NULLS | SKEP_TAKES_NARROW |
+                 (conversion->may_fail ? SKEP_FAILS : 0) |
                  (conversion->may_give_null ? SKEP_MAY_GIVE_NULL : 0),
     };
 }
@@ -126,8 +127,8 @@ const SkepExpr *skep_assignment_new(SkepContext *context, const SkepExpr *expr,
     SkepStorePolicy policy = skep_settings_number(context->settings, &skep_setting_store_policy);
     if ((policy == SKEP_STORE_ANSI && !skep_can_store(expr->type, type)) ||
         (policy == SKEP_STORE_STRICT && !skep_can_upcast(expr->type, type))) {
-        skep_error_set(error, SKEP_ERROR_INCOMPATIBLE_DATA_FOR_TABLE__CANNOT_SAFELY_CAST, expr->span,
-                       "Cannot safely cast %s to %s for column %s. Write a CAST.",
+        skep_error_set(error, SKEP_ERROR_INCOMPATIBLE_DATA_FOR_TABLE__CANNOT_SAFELY_CAST,
+                       expr->span, "Cannot safely cast %s to %s for column %s. Write a CAST.",
                        skep_type_sql(arena, expr->type), skep_type_sql(arena, type),
                        skep_identifier_quote(arena, column));
         return NULL;
@@ -147,7 +148,10 @@ static const SkepExpr *expand_to_argument(SkepContext *context, const SkepExpr *
 static bool bind_shorthand(SkepBinding *binding, GError **error)
 {
     binding->implementation.expand = expand_to_argument;
-    return skep_binding_cast(binding, 0, binding->result_type, error);
+    if (!skep_binding_cast(binding, 0, binding->result_type, error))
+        return false;
+    binding->name = "shorthand cast"; /* which column names do not show */
+    return true;
 }
 
 static bool bind_decimal_shorthand(SkepBinding *binding, GError **error)
