@@ -44,6 +44,15 @@ static inline char *skep_reserve_text(SkepCall *call, size_t length, GError **er
     return skep_call_alloc_string(call, length, error);
 }
 
+/* A buffer is outside the memory budget, so a loop that can multiply its input calls this. */
+static inline bool skep_check_buffer(const SkepCall *call, const GString *buffer, GError **error)
+{
+    const int max_megabytes = 256;
+    return buffer->len <= (size_t) max_megabytes << 20 ||
+           skep_fail(error, SKEP_ERROR_LIMIT_EXCEEDED, "A result of %s may have at most %d MB.",
+                     call->expr->name, max_megabytes);
+}
+
 /* Copies a result that was built in `buffer`, and empties that. */
 static inline bool skep_set_buffer(SkepCall *call, SkepVector *out, size_t row, GString *buffer,
                                    GError **error)

@@ -51,12 +51,14 @@
  * IS TRUE, IS DISTINCT FROM, IS UNKNOWN    "<=>" with a literal, "not" over "<=>", "isnull"
  * CASE a WHEN b           a searched CASE with the condition "="(a, b)
  * (a, b)                  "struct"(a, b), with `operator_form`. Before IN (query) its fields are
- * the SUBQUERY's `n_values` values; in VALUES it is a TUPLE. a.b.c                   one NAME. Only
- * a field of anything else is an EXTRACT. a:b.c                   "variant_get"(a, '$.b.c',
- * 'variant') count(*)                has a STAR as its child CAST, TRY_CAST, ::      a CAST with
- * `type` and `call.mode`, and no `call.function` EXTRACT(f FROM a)       "extract"('f', a) TRIM,
- * SUBSTRING, POSITION, OVERLAY    "trim"(a [, characters]), "ltrim", "rtrim", "substring",
- *                         "locate", "overlay"
+ *                         the SUBQUERY's values; in VALUES it is a TUPLE.
+ * a.b.c                   one NAME. Only a field of anything else is an EXTRACT.
+ * a:b.c                   "variant_get"(a, '$.b.c', 'variant')
+ * count(*)                has a STAR as its child
+ * CAST, TRY_CAST, ::      a CAST with `type` and `call.mode`, and no `call.function`
+ * EXTRACT(f FROM a)       "extract"('f', a)
+ * TRIM(c FROM a)          "trim"(c, a), or "ltrim" or "rtrim"
+ * SUBSTRING, POSITION, OVERLAY    "substring", "locate", "overlay"
  * TIMESTAMPADD(unit, ...) "timestampadd"('UNIT', n, a), and likewise "timestampdiff"
  * a COLLATE c             "collate"(a, 'c')
  * CURRENT_DATE and kin    a NAME with ANSI keywords off, so a column wins; see skep_is_niladic()

@@ -102,3 +102,12 @@ size_t skep_find_text(SkepSlice text, size_t start, SkepSlice part)
     const char *found = memmem(text.bytes + start, text.length - start, part.bytes, part.length);
     return found == NULL ? SKEP_NOT_FOUND : (size_t) (found - text.bytes);
 }
+
+SkepSlice skep_write_hex(char *text, SkepSlice bytes, const char *digits)
+{
+    for (size_t i = 0; i < bytes.length; i++) {
+        text[2 * i] = digits[(unsigned char) bytes.bytes[i] >> 4];
+        text[2 * i + 1] = digits[bytes.bytes[i] & 0xf];
+    }
+    return (SkepSlice){ text, 2 * bytes.length };
+}

@@ -60,3 +60,11 @@ size_t skep_find_text(SkepSlice text, size_t start, SkepSlice part);
 bool skep_is_valid_utf8(SkepSlice text);
 /* The text itself, or a copy with U+FFFD for each broken sequence. */
 SkepSlice skep_make_valid_utf8(SkepArena *arena, SkepSlice text);
+
+/* Two of the 16 `digits` for each byte. */
+SkepSlice skep_write_hex(char *text, SkepSlice bytes, const char *digits);
+
+static inline void skep_append_slice(GString *buffer, SkepSlice text)
+{
+    g_string_append_len(buffer, text.bytes, (gssize) text.length);
+}

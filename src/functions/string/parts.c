@@ -79,9 +79,9 @@ static bool overlay(SkepCall *call, SkepVector *out, GError **error)
             length = (int32_t) (by_bytes ? patch.length : skep_count_characters(patch));
         SkepSlice head = substring_of(text, 1, position - 1, by_bytes);
         SkepSlice tail = substring_of(text, position + length, INT32_MAX, by_bytes);
-        g_string_append_len(buffer, head.bytes, (gssize) head.length);
-        g_string_append_len(buffer, patch.bytes, (gssize) patch.length);
-        g_string_append_len(buffer, tail.bytes, (gssize) tail.length);
+        skep_append_slice(buffer, head);
+        skep_append_slice(buffer, patch);
+        skep_append_slice(buffer, tail);
         if (!skep_set_buffer(call, out, row, buffer, error))
             return false;
     }
