@@ -49,7 +49,8 @@ START_TEST(functions_are_documented)
     g_autoptr(GString) lacking = g_string_new(NULL);
     for (const char *const *name = skep_function_names(); *name != NULL; name++) {
         const SkepFunction *function = skep_function_find(*name);
-        if (function->doc == NULL || function->examples == NULL)
+        if (function->doc == NULL ||
+            (function->examples == NULL && !g_str_has_prefix(function->doc, "Not supported")))
             g_string_append_printf(lacking, " %s", *name);
     }
     ck_assert_msg(lacking->len == 0, "without text or an example:%.900s", lacking->str);

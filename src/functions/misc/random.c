@@ -119,7 +119,7 @@ static void fill_from_seed(SkepCall *call, uint32_t *words, size_t n_words)
         stream->twister = skep_arena_own(call->lasting_arena, g_rand_new_with_seed_array(seed, 2),
                                          (GDestroyNotify) g_rand_free);
     for (size_t i = 0; i < n_words; i++)
-        words[i] = g_htonl(g_rand_int(stream->twister));
+        words[i] = __builtin_bswap32(g_rand_int(stream->twister));
 }
 
 static SkepSlice write_uuid(char *text, char *bytes)
