@@ -1,5 +1,6 @@
 /* reading.c - the DFS commands that show what files hold: -cat, -text and -tail. */
 #include "service/operation/processors/dfs/dfs.h"
+#include "storage/formats/text/stream.h"
 
 #define BLOCK_SIZE ((size_t) 256 << 10)
 #define TAIL_SIZE 1024
@@ -49,6 +50,23 @@ static bool add_tail(SkepDfs *dfs, SkepFile *file, GString *line, GError **error
     return add_last_bytes(dfs, file, TAIL_SIZE, line, error);
 }
 
+static bool add_decompressed(SkepDfs *dfs, SkepFile *file, GString *line, GError **error)
+{
+    g_autofree char *block = g_malloc(BLOCK_SIZE);
+    g_autoptr(SkepTextStream) stream =
+        skep_text_stream_open(dfs->call->context->memory, file, NULL, 0, error);
+    size_t length = BLOCK_SIZE;
+    while (stream != NULL && skep_text_stream_read(stream, block, &length, error)) {
+        if (length == 0)
+            return true;
+        if (!add_block(dfs, block, length, line, error))
+            return false;
+        length = BLOCK_SIZE;
+    }
+    g_prefix_error(error, "text: `%s': ", skep_file_status(file)->path);
+    return false;
+}
+
 typedef struct {
     bool (*add)(SkepDfs *dfs, SkepFile *file, GString *line, GError **error);
 } Reading;
@@ -72,6 +90,11 @@ static bool run_cat(SkepDfs *dfs, GError **error)
     return skep_dfs_for_each(dfs, show_match, &(Reading){ add_whole }, error);
 }
 
+static bool run_text(SkepDfs *dfs, GError **error)
+{
+    return skep_dfs_for_each(dfs, show_match, &(Reading){ add_decompressed }, error);
+}
+
 static bool run_tail(SkepDfs *dfs, GError **error)
 {
     return skep_dfs_for_each(dfs, show_match, &(Reading){ add_tail }, error);
@@ -80,6 +103,7 @@ static bool run_tail(SkepDfs *dfs, GError **error)
 /* There are no checksum files to ignore. */
 const SkepDfsCommand skep_dfs_reading_commands[] = {
     { "-cat", "-ignoreCrc", "file ...", .min_operands = 1, .run = run_cat },
+    { "-text", "-ignoreCrc", "file ...", .min_operands = 1, .run = run_text },
     { "-tail", "", "file", .min_operands = 1, .max_operands = 1, .run = run_tail },
     { 0 },
 };
