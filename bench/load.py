@@ -60,7 +60,8 @@ def one_client(port: int, number: int) -> bool:
         listed = session.run(f"SELECT n + ${{me}} FROM numbers WHERE n < {limit // 10} ORDER BY n")
         right &= listed.rows == [[n + number] for n in range(limit // 10)]
         session.run(f"INSERT INTO visits VALUES ({number})")
-        right &= session.run(f"SELECT count(*) FROM visits WHERE who = {number}").rows == [[step + 1]]
+        visits = session.run(f"SELECT count(*) FROM visits WHERE who = {number}")
+        right &= visits.rows == [[step + 1]]
     session.close()
     return right
 

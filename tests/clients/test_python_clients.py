@@ -32,7 +32,8 @@ class DaysWork:
         self.rows("INSERT INTO pets VALUES (1, %s, 9.5, TIMESTAMP'2020-01-02 03:04:05.12'), "
                   "(2, NULL, NULL, NULL)", ["Zo\u00eb's"])
         self.assertEqual(self.rows("SELECT * FROM pets ORDER BY id"), [
-            (1, "Zo\u00eb's", decimal.Decimal("9.50"), datetime.datetime(2020, 1, 2, 3, 4, 5, 120000)),
+            (1, "Zo\u00eb's", decimal.Decimal("9.50"),
+             datetime.datetime(2020, 1, 2, 3, 4, 5, 120000)),
             (2, None, None, None)])
         self.assertEqual([column[0] for column in self.cursor.description],
                          ["id", "name", "price", "seen"])

@@ -46,7 +46,8 @@ class Settings(DaemonTest):
 
     def test_set_time_zone_is_sql(self):
         self.session.run("SET TIME ZONE 'Asia/Tokyo'")
-        self.assertEqual(self.session.run("SET spark.sql.session.timeZone").rows[0][1], "Asia/Tokyo")
+        self.assertEqual(self.session.run("SET spark.sql.session.timeZone").rows[0][1],
+                         "Asia/Tokyo")
 
     def test_reset(self):
         def values():
@@ -148,4 +149,5 @@ class Resources(DaemonTest):
         self.session.run("SET spark.sql.dialect=hiveql")
         self.session.run(f"ADD JAR {self.make('a.jar')}")
         result = self.session.run("LIST JARS")
-        self.assertEqual((result.names, result.rows), (["resource"], [[f"{self.daemon.files}/a.jar"]]))
+        self.assertEqual((result.names, result.rows),
+                         (["resource"], [[f"{self.daemon.files}/a.jar"]]))

@@ -147,7 +147,7 @@ class Accounts(unittest.TestCase):
             self.skipTest("mount namespaces are not allowed here")
         with tempfile.NamedTemporaryFile("w") as groups:
             print("skep:x:54321:nobody", file=groups, flush=True)
-            wrapper = ("unshare", "--mount", "sh", "-c", 'mount --bind "$0" /etc/group && exec "$@"',
-                       groups.name)
+            wrapper = ("unshare", "--mount", "sh", "-c",
+                       'mount --bind "$0" /etc/group && exec "$@"', groups.name)
             with Daemon(wrapper=wrapper) as daemon:
                 self.assertEqual(self.call_as_nobody(daemon, "sasl"), {1: 0})

@@ -176,7 +176,8 @@ class Dfs(DaemonTest):
                          ["data", "files", "hive-site.xml", "log"])
 
     def test_a_folder_that_holds_a_table_stays(self):
-        self.session.run(f"CREATE TABLE kept USING parquet LOCATION '{self.root}/t/kept' AS SELECT 1 n")
+        self.session.run(f"CREATE TABLE kept USING parquet LOCATION '{self.root}/t/kept' "
+                         "AS SELECT 1 AS n")
         for command in "-rm -r @/t", "-rm -r @/t/kept", "-mv @/t @/u":
             self.refused(command, "PATH_NOT_ALLOWED", "kept")
         self.assertEqual(self.session.column("SELECT * FROM kept"), [1])

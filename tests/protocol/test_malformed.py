@@ -87,8 +87,8 @@ class Messages(DaemonTest):
 
     def test_elements_of_another_type_cannot_hide_bytes_from_the_scanner(self):
         numbers = bytes([wire.I32, wire.I32]) + wire.INT.pack(1) + wire.INT.pack(2 ** 31 - 1) * 2
-        self.assert_refused(wire.message("OpenSession", {1: {1: 9, 4: wire.Raw(wire.MAP, numbers)}}),
-                            "wrong type of elements")
+        call = wire.message("OpenSession", {1: {1: 9, 4: wire.Raw(wire.MAP, numbers)}})
+        self.assert_refused(call, "wrong type of elements")
 
     def test_unknown_fields_are_skipped(self):
         self.session.connection.send(with_extra_field(wire.STRUCT, nested_structs(20)))

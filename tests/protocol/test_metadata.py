@@ -55,8 +55,9 @@ class Metadata(DaemonTest):
         result = self.session.metadata("GetColumns", {3: "shop", 4: "order\\_lines", 5: "%"})
         self.assertEqual((len(result.names), result.types[7], result.types[21]),
                          (23, "tinyint", "smallint"))
-        self.assertEqual(result.rows[0], [None, "shop", "order_lines", "id", 4, "INT", 4, None, 0, 10,
-                                          1, "the key", *[None] * 4, 1, "YES", *[None] * 4, "NO"])
+        self.assertEqual(result.rows[0], [
+            None, "shop", "order_lines", "id", 4, "INT", 4, None, 0, 10, 1, "the key", *[None] * 4,
+            1, "YES", *[None] * 4, "NO"])
         self.assertEqual([[row[3], row[4], row[5], row[8], row[16]] for row in result.rows[1:]], [
             ["price", 3, "DECIMAL(10,2)", 2, 2], ["tags", 2003, "ARRAY<STRING>", None, 3],
             ["day", 91, "DATE", None, 4]])

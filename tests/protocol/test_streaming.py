@@ -26,7 +26,7 @@ def spool_files(daemon):
 
 
 def scroll(test, operation, n_rows, n_steps):
-    """Moves about at random. Spark's cursor is the model: PRIOR counts back from a batch's start."""
+    """Moves about at random. As in Spark, PRIOR counts back from a batch's start."""
     generator = random.Random(2)
     start = end = 0
     for _ in range(n_steps):

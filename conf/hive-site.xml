@@ -1,0 +1,625 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!--
+  Every setting that Skep acts on, with its default. To change one, move it out of its
+  comment. A value may hold ${env:NAME}. Any other key is stored and has no effect, except
+  that an unknown key that begins with "skep." is an error.
+
+  skepd's option print-config makes this file from the declarations in the source.
+-->
+<configuration>
+
+  <!-- ===== Read when the server starts ===== -->
+
+  <!--
+    Whether statements need privileges. No other value is supported.
+  <property>
+    <name>hive.security.authorization.enabled</name>
+    <value>false</value>
+  </property>
+  -->
+
+  <!--
+    The most statements that are planned, and commands that are run, at once. The others wait. A
+    query gives up its thread once it is planned.
+  <property>
+    <name>hive.server2.async.exec.threads</name>
+    <value>100</value>
+  </property>
+  -->
+
+  <!--
+    How users sign in. Under either choice the server takes clients with and without SASL PLAIN,
+    checks no password, and admits callers by their Unix account. One of: NONE, NOSASL.
+  <property>
+    <name>hive.server2.authentication</name>
+    <value>NONE</value>
+  </property>
+  -->
+
+  <!--
+    Whether a session ends, and its statements stop, when the binary connection that opened it does.
+  <property>
+    <name>hive.server2.close.session.on.disconnect</name>
+    <value>true</value>
+  </property>
+  -->
+
+  <!--
+    An operation that has ended and is not asked about for this long is closed. With 0 or less, none
+    is.
+  <property>
+    <name>hive.server2.idle.operation.timeout</name>
+    <value>5d</value>
+  </property>
+  -->
+
+  <!--
+    A session that has no operations and is not used for this long is closed. With 0 or less, none
+    is.
+  <property>
+    <name>hive.server2.idle.session.timeout</name>
+    <value>7d</value>
+  </property>
+  -->
+
+  <!--
+    How long GetOperationStatus waits for a statement to end. More than 500ms counts as 500ms, since
+    JDBC cannot cancel meanwhile.
+  <property>
+    <name>hive.server2.long.polling.timeout</name>
+    <value>500ms</value>
+  </property>
+  -->
+
+  <!--
+    The address to listen on; empty for 127.0.0.1 and ::1. One that other machines can reach needs
+    skep.allow.unauthenticated.
+  <property>
+    <name>hive.server2.thrift.bind.host</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
+    An HTTP connection that is silent for this long is closed. Its sessions stay open.
+  <property>
+    <name>hive.server2.thrift.http.max.idle.time</name>
+    <value>1800s</value>
+  </property>
+  -->
+
+  <!--
+    The path that HTTP clients post to.
+  <property>
+    <name>hive.server2.thrift.http.path</name>
+    <value>cliservice</value>
+  </property>
+  -->
+
+  <!--
+    The port of the HTTP transport. skepd's option http-port sets it too.
+  <property>
+    <name>hive.server2.thrift.http.port</name>
+    <value>10001</value>
+  </property>
+  -->
+
+  <!--
+    How long a new connection to the binary port may take to sign in.
+  <property>
+    <name>hive.server2.thrift.login.timeout</name>
+    <value>20s</value>
+  </property>
+  -->
+
+  <!--
+    The largest request, and so the longest statement.
+  <property>
+    <name>hive.server2.thrift.max.message.size</name>
+    <value>100MB</value>
+  </property>
+  -->
+
+  <!--
+    The port of the binary transport. skepd's option port sets it too.
+  <property>
+    <name>hive.server2.thrift.port</name>
+    <value>10000</value>
+  </property>
+  -->
+
+  <!--
+    Which ports the server opens. skepd's option http-port makes it all. One of: binary, http, all.
+  <property>
+    <name>hive.server2.transport.mode</name>
+    <value>binary</value>
+  </property>
+  -->
+
+  <!--
+    Whether the ports speak TLS. No other value is supported.
+  <property>
+    <name>hive.server2.use.SSL</name>
+    <value>false</value>
+  </property>
+  -->
+
+  <!--
+    Whether anybody who reaches a port may read and change everything. It turns off the check of the
+    caller's Unix account, and is needed to listen beyond loopback.
+  <property>
+    <name>skep.allow.unauthenticated</name>
+    <value>false</value>
+  </property>
+  -->
+
+  <!--
+    How much of skep.memory.limit the column cache may hold while no statement needs it.
+  <property>
+    <name>skep.cache.percent</name>
+    <value>50</value>
+  </property>
+  -->
+
+  <!--
+    The most memory that statements and the column cache may hold together. 0 means 70% of the
+    machine's memory, or of the control group's if that is less.
+  <property>
+    <name>skep.memory.limit</name>
+    <value>0</value>
+  </property>
+  -->
+
+  <!--
+    How much of a result is kept in memory. A query pauses when it is this far ahead of its client,
+    and a client can scroll back about this far.
+  <property>
+    <name>skep.result.bufferSize</name>
+    <value>32MB</value>
+  </property>
+  -->
+
+  <!--
+    When no fetch comes for this long, the query runs on to its end and its rows wait in a file in
+    the data directory, so that it holds no memory.
+  <property>
+    <name>skep.result.spoolAfter</name>
+    <value>30s</value>
+  </property>
+  -->
+
+  <!--
+    The largest file for a result that nobody fetches. Past it, the query fails.
+  <property>
+    <name>skep.result.spoolLimit</name>
+    <value>8GB</value>
+  </property>
+  -->
+
+  <!--
+    How many threads serve each port's connections; 0 for one to every four cores.
+  <property>
+    <name>skep.server.eventLoops</name>
+    <value>0</value>
+  </property>
+  -->
+
+  <!--
+    The most operations that a session may leave open.
+  <property>
+    <name>skep.server.maxOperationsPerSession</name>
+    <value>10000</value>
+  </property>
+  -->
+
+  <!--
+    The most sessions that may be open at once.
+  <property>
+    <name>skep.server.maxSessions</name>
+    <value>100000</value>
+  </property>
+  -->
+
+  <!--
+    A folder whose shared objects (*.so) add native functions at start-up. They run inside the
+    daemon, so SQL must not be allowed to write there.
+  <property>
+    <name>skep.udf.directory</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
+    The version of Hive that the server reports. Drivers choose their statements by it.
+  <property>
+    <name>spark.sql.hive.version</name>
+    <value>2.3.10</value>
+  </property>
+  -->
+
+  <!--
+    The folder for new databases and managed tables. If empty, the one that
+    hive.metastore.warehouse.dir names, or else `warehouse` in the data directory.
+  <property>
+    <name>spark.sql.warehouse.dir</name>
+    <value></value>
+  </property>
+  -->
+
+  <!-- ===== Defaults that a session can change with SET ===== -->
+
+  <!--
+    How long a statement may run; 0 for no limit. If the client asks for a limit too, the shorter
+    one holds.
+  <property>
+    <name>hive.query.timeout.seconds</name>
+    <value>0s</value>
+  </property>
+  -->
+
+  <!--
+    Whether each statement keeps a few lines of log for its client, which beeline shows.
+  <property>
+    <name>hive.server2.logging.operation.enabled</name>
+    <value>true</value>
+  </property>
+  -->
+
+  <!--
+    How many rows JDBC fetches at a time, unless its URL or the program says otherwise.
+  <property>
+    <name>hive.server2.thrift.resultset.default.fetch.size</name>
+    <value>1000</value>
+  </property>
+  -->
+
+  <!--
+    Hive's name for spark.sql.variable.substitute. Either one turns substitution off.
+  <property>
+    <name>hive.variable.substitute</name>
+    <value>true</value>
+  </property>
+  -->
+
+  <!--
+    Whether scans use and fill the column cache. Footers and statistics are kept anyway.
+  <property>
+    <name>skep.cache.enabled</name>
+    <value>true</value>
+  </property>
+  -->
+
+  <!--
+    Whether operators take shortcuts that suit the data. Answers are the same without them, which
+    the tests check.
+  <property>
+    <name>skep.execution.fastPaths</name>
+    <value>true</value>
+  </property>
+  -->
+
+  <!--
+    How many ways a query is split, to run side by side; 0 is one for each core. The daemon's own
+    value also sets the number of threads that all queries share.
+  <property>
+    <name>skep.execution.threads</name>
+    <value>0</value>
+  </property>
+  -->
+
+  <!--
+    Whether the optimizer runs the rules that only make a query faster. Answers are the same without
+    them, which the tests check.
+  <property>
+    <name>skep.optimizer.enabled</name>
+    <value>true</value>
+  </property>
+  -->
+
+  <!--
+    Whether SHOW, DESCRIBE, SET and nested values look as in Spark (sql) or Hive (hiveql). One of:
+    sql, hiveql. In the hiveql dialect the default is hiveql.
+  <property>
+    <name>skep.sql.layouts</name>
+    <value>sql</value>
+  </property>
+  -->
+
+  <!--
+    The size at which a write goes on in a new file. OPTIMIZE merges files of less than half this
+    size.
+  <property>
+    <name>skep.write.targetFileSize</name>
+    <value>512MB</value>
+  </property>
+  -->
+
+  <!--
+    How often a batch of the analyzer may run over a plan that keeps changing.
+  <property>
+    <name>spark.sql.analyzer.maxIterations</name>
+    <value>100</value>
+  </property>
+  -->
+
+  <!--
+    Whether, in ANSI mode, "text" is a name and not a string.
+  <property>
+    <name>spark.sql.ansi.doubleQuotedIdentifiers</name>
+    <value>false</value>
+  </property>
+  -->
+
+  <!--
+    Whether overflow, division by zero and bad casts are errors. Otherwise they wrap around or give
+    NULL. In the hiveql dialect the default is false.
+  <property>
+    <name>spark.sql.ansi.enabled</name>
+    <value>true</value>
+  </property>
+  -->
+
+  <!--
+    Whether, in ANSI mode, the standard's reserved words need quotes to be names.
+  <property>
+    <name>spark.sql.ansi.enforceReservedKeywords</name>
+    <value>false</value>
+  </property>
+  -->
+
+  <!--
+    Whether letter case tells names of columns and fields apart.
+  <property>
+    <name>spark.sql.caseSensitive</name>
+    <value>false</value>
+  </property>
+  -->
+
+  <!--
+    How many rounds a recursive CTE without MAX RECURSION LEVEL may take; -1 for any number.
+  <property>
+    <name>spark.sql.cteRecursionLevelLimit</name>
+    <value>100</value>
+  </property>
+  -->
+
+  <!--
+    The most rows that a recursive CTE may give; -1 for any number.
+  <property>
+    <name>spark.sql.cteRecursionRowLimit</name>
+    <value>1000000</value>
+  </property>
+  -->
+
+  <!--
+    Whether a decimal result that would need more than 38 digits gives up some of its fraction.
+    Otherwise it gives up integer digits, and may overflow.
+  <property>
+    <name>spark.sql.decimalOperations.allowPrecisionLoss</name>
+    <value>true</value>
+  </property>
+  -->
+
+  <!--
+    Whose habits give other settings their defaults: Spark's (sql) or Hive's (hiveql). One of: sql,
+    hiveql.
+  <property>
+    <name>spark.sql.dialect</name>
+    <value>sql</value>
+  </property>
+  -->
+
+  <!--
+    Whether GROUP BY can name an alias of the select list.
+  <property>
+    <name>spark.sql.groupByAliases</name>
+    <value>true</value>
+  </property>
+  -->
+
+  <!--
+    Whether a number in GROUP BY is a position in the select list.
+  <property>
+    <name>spark.sql.groupByOrdinal</name>
+    <value>true</value>
+  </property>
+  -->
+
+  <!--
+    Whether array_sort takes a NULL from its comparator for 0. No other value is supported.
+  <property>
+    <name>spark.sql.legacy.allowNullComparisonResultInArraySort</name>
+    <value>false</value>
+  </property>
+  -->
+
+  <!--
+    Whether 'a''b' is ab and not a'b.
+  <property>
+    <name>spark.sql.legacy.consecutiveStringLiterals.enabled</name>
+    <value>false</value>
+  </property>
+  -->
+
+  <!--
+    Whether array() and map() hold strings, and not the type of NULL. No other value is supported.
+  <property>
+    <name>spark.sql.legacy.createEmptyCollectionUsingStringType</name>
+    <value>false</value>
+  </property>
+  -->
+
+  <!--
+    Whether exists gives NULL when its predicate is never true but sometimes NULL. No other value is
+    supported.
+  <property>
+    <name>spark.sql.legacy.followThreeValuedLogicInArrayExists</name>
+    <value>true</value>
+  </property>
+  -->
+
+  <!--
+    Whether interval literals have the one calendar type of Spark 3.1, which can mix months and
+    days.
+  <property>
+    <name>spark.sql.legacy.interval.enabled</name>
+    <value>false</value>
+  </property>
+  -->
+
+  <!--
+    Whether array_insert at -1 inserts before the last element, and not after it. No other value is
+    supported.
+  <property>
+    <name>spark.sql.legacy.negativeIndexInArrayInsert</name>
+    <value>false</value>
+  </property>
+  -->
+
+  <!--
+    Whether INTERSECT binds no tighter than UNION and EXCEPT.
+  <property>
+    <name>spark.sql.legacy.setopsPrecedence.enabled</name>
+    <value>false</value>
+  </property>
+  -->
+
+  <!--
+    Whether size(NULL) is -1 when ANSI mode is off. Otherwise it is NULL.
+  <property>
+    <name>spark.sql.legacy.sizeOfNull</name>
+    <value>true</value>
+  </property>
+  -->
+
+  <!--
+    Whether date patterns are strict (CORRECTED) or Java's old ones (LEGACY), which know weeks and
+    skip trailing text. EXCEPTION fails on text that only LEGACY reads. One of: CORRECTED, LEGACY,
+    EXCEPTION.
+  <property>
+    <name>spark.sql.legacy.timeParserPolicy</name>
+    <value>CORRECTED</value>
+  </property>
+  -->
+
+  <!--
+    Whether making a map with a repeated key fails, or keeps the last value. One of: EXCEPTION,
+    LAST_WIN.
+  <property>
+    <name>spark.sql.mapKeyDedupPolicy</name>
+    <value>EXCEPTION</value>
+  </property>
+  -->
+
+  <!--
+    The codec of ORC files for which no option names one: none, snappy, zlib, zstd, lz4 or brotli.
+  <property>
+    <name>spark.sql.orc.compression.codec</name>
+    <value>zstd</value>
+  </property>
+  -->
+
+  <!--
+    Whether a number in ORDER BY is a position in the select list.
+  <property>
+    <name>spark.sql.orderByOrdinal</name>
+    <value>true</value>
+  </property>
+  -->
+
+  <!--
+    The codec of Parquet files for which no option names one: none, snappy, gzip, zstd, lz4, lz4_raw
+    or brotli.
+  <property>
+    <name>spark.sql.parquet.compression.codec</name>
+    <value>snappy</value>
+  </property>
+  -->
+
+  <!--
+    The calendar of Parquet files that do not state theirs. To choose another, give the table the
+    option datetimeRebaseMode. No other value is supported.
+  <property>
+    <name>spark.sql.parquet.datetimeRebaseModeInRead</name>
+    <value>CORRECTED</value>
+  </property>
+  -->
+
+  <!--
+    The same for INT96 timestamps, whose option is int96RebaseMode. No other value is supported.
+  <property>
+    <name>spark.sql.parquet.int96RebaseModeInRead</name>
+    <value>CORRECTED</value>
+  </property>
+  -->
+
+  <!--
+    Whether a backslash in a string literal stands for itself.
+  <property>
+    <name>spark.sql.parser.escapedStringLiterals</name>
+    <value>false</value>
+  </property>
+  -->
+
+  <!--
+    Whether a name in backticks is a regular expression that picks columns. No other value is
+    supported.
+  <property>
+    <name>spark.sql.parser.quotedRegexColumnNames</name>
+    <value>false</value>
+  </property>
+  -->
+
+  <!--
+    Check the plan after every rule that changes it, and name the rule that breaks it.
+  <property>
+    <name>spark.sql.planChangeValidation</name>
+    <value>false</value>
+  </property>
+  -->
+
+  <!--
+    The time zone in which timestamps are read and shown: a region such as Europe/Paris, or an
+    offset such as +08:00.
+  <property>
+    <name>spark.sql.session.timeZone</name>
+    <value>UTC</value>
+  </property>
+  -->
+
+  <!--
+    Which values INSERT converts to a column's type: reasonable ones, failing on overflow (ANSI);
+    all that CAST can (LEGACY); or only those that lose nothing (STRICT). One of: ANSI, LEGACY,
+    STRICT. In the hiveql dialect the default is LEGACY.
+  <property>
+    <name>spark.sql.storeAssignmentPolicy</name>
+    <value>ANSI</value>
+  </property>
+  -->
+
+  <!--
+    Spark's name for hive.query.timeout.seconds. The shorter of the two holds.
+  <property>
+    <name>spark.sql.thriftServer.queryTimeout</name>
+    <value>0s</value>
+  </property>
+  -->
+
+  <!--
+    Whether TIMESTAMP means an instant (TIMESTAMP_LTZ) or a wall-clock time (TIMESTAMP_NTZ), in
+    types, literals and functions such as to_timestamp. One of: TIMESTAMP_LTZ, TIMESTAMP_NTZ.
+  <property>
+    <name>spark.sql.timestampType</name>
+    <value>TIMESTAMP_LTZ</value>
+  </property>
+  -->
+
+  <!--
+    Whether ${name} in a statement is replaced by the variable or setting of that name.
+  <property>
+    <name>spark.sql.variable.substitute</name>
+    <value>true</value>
+  </property>
+  -->
+
+</configuration>
