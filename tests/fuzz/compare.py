@@ -1,7 +1,7 @@
 """Runs generated queries on Skep and on a reference, and reports those whose answers differ.
 
-    SKEPD=build/skepd python3 -m tests.fuzz.compare --queries 100000
-    SKEPD=build/skepd python3 -m tests.fuzz.compare --queries 10000 --against duckdb
+    SKEPD=build/skepd PYTHONPATH=tests python3 -m fuzz.compare --queries 100000
+    SKEPD=build/skepd PYTHONPATH=tests python3 -m fuzz.compare --queries 10000 --against duckdb
 
 The reference is Skep without its optional rules and fast paths, or DuckDB's Python module. A query
 and its tables depend only on its seed, so `--first SEED --queries 1` runs one again.
@@ -13,8 +13,8 @@ import sys
 from collections import Counter
 from decimal import Decimal
 
-from ..support.client import SqlError
-from ..support.daemon import Daemon
+from support.client import SqlError
+from support.daemon import Daemon
 from . import queries, tables
 
 QUERIES_PER_DATA = 500

@@ -1,6 +1,6 @@
 """A short run of compare.py: optimized plans give the answers of plain ones."""
 
-from ..support.daemon import DaemonTest
+from support.daemon import DaemonTest
 from . import queries
 from .compare import Unanswered, compare
 
