@@ -3,6 +3,7 @@
  * Clients read results by these names, so they follow Spark to the letter, even where that is not
  * SQL: strings lose their quotes, and a subquery is just scalarsubquery(). */
 #include "plan/expr_writer.h"
+#include "types/text.h"
 #include "vector/value_text.h"
 
 /* EXPLAIN cuts longer lists short. */
@@ -59,6 +60,13 @@ static void write_literal(SkepExprWriter *writer, const SkepExpr *literal)
     /* The parser keeps a timestamp's text, since only it knows the session's time zone. */
     if (literal->name != NULL) {
         skep_write(writer, literal->name);
+        return;
+    }
+    if (bare && literal->type->id == SKEP_TYPE_DECIMAL) {
+        char digits[SKEP_SCALAR_TEXT_SIZE];
+        SkepInt128 value = skep_vector_int128(literal->value, 0);
+        digits[skep_write_decimal_scientific(digits, value, literal->type->scale)] = '\0';
+        skep_write(writer, digits);
         return;
     }
     skep_value_append_text(writer->text, literal->value, 0, bare ? SKEP_TEXT_CAST : SKEP_TEXT_SQL,
