@@ -123,6 +123,24 @@ ptrdiff_t skep_schema_find(const SkepType *schema, const char *name)
     return -1;
 }
 
+const SkepType *skep_type_all_nullable(SkepArena *arena, const SkepType *type)
+{
+    if (!skep_type_is_nested(type))
+        return type;
+    if (type->id == SKEP_TYPE_ARRAY)
+        return skep_type_array(arena, skep_type_all_nullable(arena, type->element), true);
+    if (type->id == SKEP_TYPE_MAP)
+        return skep_type_map(arena, skep_type_all_nullable(arena, skep_map_key_type(type)),
+                             skep_type_all_nullable(arena, skep_map_value_type(type)), true);
+    SkepField *fields = skep_new_unset(arena, SkepField, type->n_fields);
+    for (size_t i = 0; i < type->n_fields; i++) {
+        fields[i] = type->fields[i];
+        fields[i].type = skep_type_all_nullable(arena, fields[i].type);
+        fields[i].nullable = true;
+    }
+    return skep_type_struct(arena, fields, type->n_fields);
+}
+
 static bool same_properties(SkepOptions a, SkepOptions b)
 {
     for (size_t i = 0; i < a.n; i++) {

@@ -112,6 +112,8 @@ static inline const char *skep_table_default(const SkepTable *table, size_t colu
 const char *skep_table_quote(SkepArena *arena, const SkepTable *table);
 /* Where the column of this name, in any letter case, stands; -1 if nowhere. */
 ptrdiff_t skep_schema_find(const SkepType *schema, const char *name);
+/* The same type, with NULL allowed at every depth. */
+const SkepType *skep_type_all_nullable(SkepArena *arena, const SkepType *type);
 /* Whether rows that were shaped for one definition can be stored under, or read with, the other. */
 bool skep_table_same_storage(const SkepTable *a, const SkepTable *b);
 

@@ -33,6 +33,7 @@ struct SkepStatement {
     GHashTable *by_relation;
     GPtrArray *opened;
     GPtrArray *snapshots;
+    bool prunes;
 };
 
 static guint hash_table_name(gconstpointer table)
@@ -82,6 +83,7 @@ SkepStatement *skep_statement_get(SkepSessionCatalog *catalog, SkepContext *cont
         .definitions = g_hash_table_new(hash_table_name, same_table_name),
         .by_table = g_hash_table_new(hash_table_name, same_table_name),
         .by_relation = g_hash_table_new(NULL, NULL),
+        .prunes = context->fast_paths,
         .opened = g_ptr_array_new(),
         .snapshots = g_ptr_array_new_with_free_func((GDestroyNotify) skep_snapshot_free),
     };
@@ -120,24 +122,6 @@ static SkepFile *open_listed_file(const SkepRelation *relation, const SkepDataFi
 }
 
 /* Other programs write a table's files too, so NOT NULL is no promise about what is read. */
-static const SkepType *all_nullable(SkepArena *arena, const SkepType *type)
-{
-    if (!skep_type_is_nested(type))
-        return type;
-    if (type->id == SKEP_TYPE_ARRAY)
-        return skep_type_array(arena, all_nullable(arena, type->element), true);
-    if (type->id == SKEP_TYPE_MAP)
-        return skep_type_map(arena, all_nullable(arena, skep_map_key_type(type)),
-                             all_nullable(arena, skep_map_value_type(type)), true);
-    SkepField *fields = skep_new_unset(arena, SkepField, type->n_fields);
-    for (size_t i = 0; i < type->n_fields; i++) {
-        fields[i] = type->fields[i];
-        fields[i].type = all_nullable(arena, fields[i].type);
-        fields[i].nullable = true;
-    }
-    return skep_type_struct(arena, fields, type->n_fields);
-}
-
 bool skep_relation_init(SkepRelation *relation, SkepWarehouse *warehouse, SkepArena *arena,
                         const SkepTable *table, GError **error)
 {
@@ -145,7 +129,7 @@ bool skep_relation_init(SkepRelation *relation, SkepWarehouse *warehouse, SkepAr
         .location = table->location,
         .format = skep_table_format(table, error),
         .options = skep_table_format_options(arena, table),
-        .schema = table->schema == NULL ? NULL : all_nullable(arena, table->schema),
+        .schema = table->schema == NULL ? NULL : skep_type_all_nullable(arena, table->schema),
         .n_partition_columns = table->n_partition_columns,
         .fs = warehouse->fs,
         .cache = warehouse->cache,
@@ -222,6 +206,11 @@ const SkepRelation *skep_statement_open_whole(SkepStatement *statement, const Sk
         return NULL;
     opened->whole = true;
     return &opened->relation;
+}
+
+void skep_statement_stop_pruning(SkepStatement *statement)
+{
+    statement->prunes = false;
 }
 
 bool skep_statement_reads(SkepStatement *statement, const SkepTable *table)
@@ -355,13 +344,25 @@ static bool list_table(SkepStatement *statement, OpenedTable *opened, GError **e
     return add_folder(context, opened, table->location, NULL, error);
 }
 
+bool skep_statement_check_unchanged(SkepStatement *statement, const SkepTable *table,
+                                    GError **error)
+{
+    const OpenedTable *opened = g_hash_table_lookup(statement->by_table, table);
+    OpenedTable again = { .relation = opened->relation, .table = table, .whole = true };
+    again.relation.files = NULL;
+    again.relation.n_files = 0;
+    return list_table(statement, &again, error) &&
+           (again.relation.n_files == opened->relation.n_files ||
+            skep_fail_table_changed(error, statement->context->arena, table));
+}
+
 static void note_use(const SkepPlan *scan, SkepExprList conjuncts, void *data)
 {
     SkepStatement *statement = data;
     OpenedTable *opened = g_hash_table_lookup(statement->by_relation, scan->scan.relation);
     if (opened == NULL || opened->listed)
         return;
-    opened->whole |= conjuncts.n == 0 || !statement->context->fast_paths;
+    opened->whole |= conjuncts.n == 0 || !statement->prunes;
     opened->uses =
         skep_arena_grow_array(statement->context->arena, opened->uses, opened->n_uses, sizeof(Use));
     opened->uses[opened->n_uses++] = (Use){ scan, conjuncts };

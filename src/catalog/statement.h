@@ -17,6 +17,12 @@ void skep_statement_remember_table(SkepStatement *statement, const SkepTable *ta
  * table's every partition, whatever the plan scans of it. */
 const SkepRelation *skep_statement_open_whole(SkepStatement *statement, const SkepTable *table,
                                               GError **error);
+/* The same for all its tables, when it is going to run plans that are not known yet. */
+void skep_statement_stop_pruning(SkepStatement *statement);
+/* Under the COMMIT lock: fails with WRITE_CONFLICT if files were added to a table since it was
+ * listed whole. */
+bool skep_statement_check_unchanged(SkepStatement *statement, const SkepTable *table,
+                                    GError **error);
 /* Whether it has opened a table that shares files with this one. */
 bool skep_statement_reads(SkepStatement *statement, const SkepTable *table);
 

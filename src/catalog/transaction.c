@@ -67,15 +67,15 @@ void skep_transaction_add(SkepTransaction *transaction, SkepChange change)
     changes->items[changes->n++] = change;
 }
 
-const char *skep_transaction_staging_place(SkepTransaction *transaction, const SkepTable *table,
+const char *skep_table_staging_place(SkepArena *arena, const SkepTable *table,
                                            const char *folder)
 {
     if (!skep_path_is_within(folder, table->location))
-        return folder;
+        return skep_arena_strdup(arena, folder);
     if (table->kind != SKEP_TABLE_MANAGED)
         return table->location;
     g_autofree char *parent = g_path_get_dirname(table->location);
-    return skep_arena_strdup(transaction->arena, parent);
+    return skep_arena_strdup(arena, parent);
 }
 
 bool skep_transaction_check_alone(SkepTransaction *transaction, const char *folder, bool going_away,

@@ -152,7 +152,7 @@ void skep_lock_keys_add_table(SkepArena *arena, SkepLockKeys *keys, const SkepTa
 bool skep_fail_table_changed(GError **error, SkepArena *arena, const SkepTable *table)
 {
     return skep_fail(error, SKEP_ERROR_WRITE_CONFLICT,
-                     "Another statement altered, replaced or dropped %s meanwhile. Nothing was "
-                     "changed; run this statement again.",
+                     "Another statement changed %s meanwhile. Nothing was "
+                     "written; run this statement again.",
                      skep_table_quote(arena, table));
 }

@@ -454,6 +454,11 @@ SkepSink *skep_table_writer_get_sink(SkepTableWriter *writer)
     return &writer->sink;
 }
 
+int64_t skep_table_writer_count_rows(const SkepTableWriter *writer)
+{
+    return writer->n_rows;
+}
+
 /* What is left of a partition: an open file, gathered rows, or both. */
 typedef struct {
     Partition *partition;
@@ -532,7 +537,6 @@ bool skep_table_writer_finish(SkepTableWriter *writer, SkepWriteResult *result, 
             return false;
     }
     *result = writer->result;
-    result->n_rows = writer->n_rows;
     if (result->n_files > 1) /* it is stable */
         g_qsort_with_data(result->files, (gint) result->n_files, sizeof(SkepWrittenFile),
                           compare_partitions, NULL);

@@ -39,7 +39,6 @@ typedef struct {
 typedef struct {
     SkepWrittenFile *files; /* sorted by partition, and then in the order of their rows */
     size_t n_files;
-    int64_t n_rows;
 } SkepWriteResult;
 
 SkepTableWriter *skep_table_writer_new(const SkepWriteRequest *request, GError **error);
@@ -47,6 +46,7 @@ void skep_table_writer_free(SkepTableWriter *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SkepTableWriter, skep_table_writer_free)
 
 SkepSink *skep_table_writer_get_sink(SkepTableWriter *writer);
+int64_t skep_table_writer_count_rows(const SkepTableWriter *writer);
 /* The result lasts as long as the writer. */
 bool skep_table_writer_finish(SkepTableWriter *writer, SkepWriteResult *result, GError **error);
 
