@@ -26,3 +26,7 @@ const SkepPlan *skep_bind_parameters(SkepContext *context, const SkepPlan *parse
 const SkepType *skep_analyze_function(SkepContext *context, SkepSessionCatalog *catalog,
                                       const SkepSqlFunction *function, SkepFacts *facts,
                                       GError **error);
+
+/* A resolved plan that gives a relation's columns. NULL for a NULL relation. */
+const SkepPlan *skep_read_relation(SkepContext *context, const SkepRelation *relation,
+                                   SkepName name, SkepSpan span, GError **error);

@@ -3,8 +3,8 @@
 #include "analyzer/padding.h"
 #include "types/lengths.h"
 
-static const SkepPlan *scan_new(SkepContext *context, const SkepRelation *relation, SkepName name,
-                                SkepSpan span, GError **error)
+const SkepPlan *skep_read_relation(SkepContext *context, const SkepRelation *relation,
+                                   SkepName name, SkepSpan span, GError **error)
 {
     if (relation == NULL)
         return NULL;
@@ -19,14 +19,6 @@ static const SkepPlan *scan_new(SkepContext *context, const SkepRelation *relati
     }
     draft.scan = (SkepScanInfo){ relation, draft.columns };
     return skep_pad_scanned_columns(context, skep_plan_new(context->arena, &draft), error);
-}
-
-static SkepName full_name(SkepArena *arena, const SkepTable *table)
-{
-    const char *parts[] = { SKEP_CATALOG_NAME, table->database, table->name };
-    size_t first = table->database == NULL ? 2 : table->temporary;
-    return (SkepName){ (const char **) skep_arena_copy(arena, parts, sizeof parts) + first,
-                       G_N_ELEMENTS(parts) - first };
 }
 
 static SkepOptions written_options(SkepArena *arena, const SkepPlan *plan, SkepOptions base)
@@ -65,12 +57,12 @@ static const SkepPlan *read_table(SkepAnalyzer *analyzer, const SkepPlan *plan,
     if (table->temporary &&
         !skep_check_temporary_use(analyzer, "view", table->name, plan->span, error))
         return NULL;
-    SkepName name = full_name(arena, table);
+    SkepName name = skep_table_name(arena, table);
     const SkepPlan *rows =
         table->kind == SKEP_TABLE_VIEW
             ? skep_expand_view(analyzer, table, plan->span, error)
-            : scan_new(analyzer->context, open_table(analyzer, plan, table, error), name,
-                       plan->span, error);
+            : skep_read_relation(analyzer->context, open_table(analyzer, plan, table, error), name,
+                                 plan->span, error);
     if (rows == NULL)
         return NULL;
     return skep_plan_new(arena, &(SkepPlan){ .kind = SKEP_PLAN_ALIAS,
@@ -96,7 +88,7 @@ static const SkepPlan *find_relation(SkepAnalyzer *analyzer, const SkepPlan *pla
     const SkepRelation *files = skep_session_catalog_open_path(
         analyzer->catalog, context, name.parts[0], name.parts[1],
         written_options(analyzer->arena, plan, (SkepOptions){ 0 }), error);
-    return scan_new(context, files, name, plan->span, error);
+    return skep_read_relation(context, files, name, plan->span, error);
 }
 
 static const SkepPlan *resolve_relation(SkepRuleCall *call, const SkepPlan *plan, GError **error)

@@ -107,11 +107,17 @@ int64_t skep_table_new_id(void)
     return (int64_t) ((uint64_t) g_random_int() << 31 ^ g_random_int()) | 1;
 }
 
-const char *skep_table_quote(SkepArena *arena, const SkepTable *table)
+SkepName skep_table_name(SkepArena *arena, const SkepTable *table)
 {
     const char *parts[] = { SKEP_CATALOG_NAME, table->database, table->name };
     size_t first = table->database == NULL ? 2 : table->temporary;
-    return skep_name_quote(arena, (SkepName){ parts + first, G_N_ELEMENTS(parts) - first });
+    const char **copy = skep_arena_copy(arena, parts, sizeof parts);
+    return (SkepName){ copy + first, G_N_ELEMENTS(parts) - first };
+}
+
+const char *skep_table_quote(SkepArena *arena, const SkepTable *table)
+{
+    return skep_name_quote(arena, skep_table_name(arena, table));
 }
 
 ptrdiff_t skep_schema_find(const SkepType *schema, const char *name)

@@ -108,6 +108,7 @@ static inline const char *skep_table_default(const SkepTable *table, size_t colu
     return table->defaults == NULL ? NULL : table->defaults[column];
 }
 
+SkepName skep_table_name(SkepArena *arena, const SkepTable *table);
 /* `spark_catalog`.`db`.`t`, for messages. */
 const char *skep_table_quote(SkepArena *arena, const SkepTable *table);
 /* Where the column of this name, in any letter case, stands; -1 if nowhere. */

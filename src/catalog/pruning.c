@@ -17,8 +17,9 @@ static void descend(Descent *descent, const SkepPlan *plan, SkepExprList conjunc
 
 static SkepExprList partition_attributes(const SkepPlan *scan)
 {
-    size_t n_columns = scan->scan.relation->n_partition_columns;
-    return skep_exprs_slice(scan->scan.attributes, scan->scan.attributes.n - n_columns, n_columns);
+    const SkepRelation *relation = scan->scan.relation;
+    size_t first = relation->schema->n_fields - relation->n_partition_columns;
+    return skep_exprs_slice(scan->scan.attributes, first, relation->n_partition_columns);
 }
 
 static SkepExprList keep_reading_only(SkepArena *arena, SkepExprList conjuncts,

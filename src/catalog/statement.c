@@ -30,7 +30,7 @@ struct SkepStatement {
     SkepContext *context;
     GHashTable *definitions; /* a set of SkepTables, by name */
     GHashTable *by_table;    /* OpenedTables */
-    GHashTable *by_relation;
+    GHashTable *by_relation; /* by the address of its location, which copies of it share */
     GPtrArray *opened;
     GPtrArray *snapshots;
     bool prunes;
@@ -185,7 +185,7 @@ static OpenedTable *open_table(SkepStatement *statement, const SkepTable *table,
         (table->temporary && !discover_now(statement, &opened->relation, error)))
         return NULL;
     g_hash_table_insert(statement->by_table, (SkepTable *) table, opened);
-    g_hash_table_insert(statement->by_relation, &opened->relation, opened);
+    g_hash_table_insert(statement->by_relation, (char *) table->location, opened);
     g_ptr_array_add(statement->opened, opened);
     return opened;
 }
@@ -359,13 +359,25 @@ bool skep_statement_check_unchanged(SkepStatement *statement, const SkepTable *t
 static void note_use(const SkepPlan *scan, SkepExprList conjuncts, void *data)
 {
     SkepStatement *statement = data;
-    OpenedTable *opened = g_hash_table_lookup(statement->by_relation, scan->scan.relation);
+    OpenedTable *opened =
+        g_hash_table_lookup(statement->by_relation, scan->scan.relation->location);
     if (opened == NULL || opened->listed)
         return;
     opened->whole |= conjuncts.n == 0 || !statement->prunes;
     opened->uses =
         skep_arena_grow_array(statement->context->arena, opened->uses, opened->n_uses, sizeof(Use));
     opened->uses[opened->n_uses++] = (Use){ scan, conjuncts };
+}
+
+/* A scan WITH options of its own has a copy of the relation. */
+static void share_with_copies(const OpenedTable *opened)
+{
+    for (size_t i = 0; i < opened->n_uses; i++) {
+        SkepRelation *used = (SkepRelation *) opened->uses[i].scan->scan.relation;
+        used->files = opened->relation.files;
+        used->n_files = opened->relation.n_files;
+        used->open_file = opened->relation.open_file;
+    }
 }
 
 static bool awaits_listing(const OpenedTable *opened)
@@ -402,6 +414,7 @@ bool skep_session_catalog_list_files(SkepSessionCatalog *catalog, SkepContext *c
         if (!list_table(statement, opened, error))
             return false;
         pin_files(&opened->relation, snapshot);
+        share_with_copies(opened);
         opened->listed = true;
     }
     return true;

@@ -42,9 +42,9 @@ static bool put_partition(SkepTransaction *transaction, const SkepTable *table,
 {
     SkepWarehouse *warehouse = transaction->warehouse;
     SkepArena *arena = transaction->arena;
-    const char *folder = path == NULL
-                             ? skep_partition_folder(arena, table, &partition)
-                             : skep_warehouse_resolve_path(warehouse, arena, table->location, path, error);
+    const char *folder =
+        path == NULL ? skep_partition_folder(arena, table, &partition)
+                     : skep_warehouse_resolve_path(warehouse, arena, table->location, path, error);
     SkepFileStatus status;
     if (folder == NULL || !skep_fs_probe(warehouse->fs, arena, folder, &status, error))
         return false;
@@ -66,8 +66,9 @@ bool skep_run_add_partitions(SkepCommandCall *call, const SkepPlan *plan, GError
         const SkepPartitionClause *clause = &command->partitions[i];
         const char *name = skep_partition_clause_name(context, table, clause, error);
         SkepPartition existing;
-        if (name == NULL || !transaction->external->get_partition(
-                                transaction->external, context->arena, table, name, &existing, error))
+        if (name == NULL ||
+            !transaction->external->get_partition(transaction->external, context->arena, table,
+                                                  name, &existing, error))
             return false;
         bool is_new = existing.name == NULL && g_hash_table_add(added, (char *) name);
         if (!is_new && !command->if_not_exists)
@@ -150,12 +151,12 @@ bool skep_run_rename_partition(SkepCommandCall *call, const SkepPlan *plan, GErr
     const SkepTable *table = lock_table(call, transaction, command, error);
     SkepPartition old;
     SkepPartition existing;
-    if (table == NULL || !skep_find_partition(call, table, &command->partitions[0], &old, error))
+    if (table == NULL || !skep_command_partition(call, table, &command->partitions[0], &old, error))
         return false;
-    const char *name = skep_partition_clause_name(call->context, table, &command->partitions[1], error);
-    if (name == NULL ||
-        !transaction->external->get_partition(transaction->external, arena, table, name, &existing,
-                                              error))
+    const char *name =
+        skep_partition_clause_name(call->context, table, &command->partitions[1], error);
+    if (name == NULL || !transaction->external->get_partition(transaction->external, arena, table,
+                                                              name, &existing, error))
         return false;
     if (existing.name != NULL)
         return fail_partition_exists(error, arena, table, name);
@@ -178,7 +179,8 @@ bool skep_run_relocate_partition(SkepCommandCall *call, const SkepPlan *plan, GE
     g_autoptr(SkepTransaction) transaction = skep_transaction_new(call->catalog, call->context);
     const SkepTable *table = lock_table(call, transaction, command, error);
     SkepPartition partition;
-    return table != NULL && skep_find_partition(call, table, &command->partition, &partition, error) &&
+    return table != NULL &&
+           skep_command_partition(call, table, &command->partition, &partition, error) &&
            put_partition(transaction, table, partition, command->table.location, error) &&
            skep_transaction_commit(transaction, error);
 }
@@ -195,7 +197,8 @@ static bool review_partitions(SkepTransaction *transaction, const SkepTable *tab
     for (size_t i = 0; i < partitions.n; i++) {
         const char *folder = skep_partition_folder(arena, table, &partitions.items[i]);
         SkepFileStatus status = { .path = folder };
-        if (drop_missing && !skep_fs_probe(transaction->warehouse->fs, arena, folder, &status, error))
+        if (drop_missing &&
+            !skep_fs_probe(transaction->warehouse->fs, arena, folder, &status, error))
             return false;
         if (status.path == NULL) {
             change_partition(transaction, SKEP_CHANGE_DROP_PARTITION, table, partitions.items[i]);
@@ -215,7 +218,8 @@ bool skep_run_repair_table(SkepCommandCall *call, const SkepPlan *plan, GError *
     g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
     const SkepTable *table = lock_table(call, transaction, command, error);
     SkepPartitionList found = { 0 };
-    if (table == NULL || !review_partitions(transaction, table, command->drop_partitions, known, error))
+    if (table == NULL ||
+        !review_partitions(transaction, table, command->drop_partitions, known, error))
         return false;
     if (command->add_partitions &&
         !skep_partitions_recover(context, transaction->warehouse->fs, table, &found, error))

@@ -108,14 +108,6 @@ SkepTemporaryStore *skep_store_of_view(SkepSessionCatalog *catalog, const SkepTa
     return view->database == NULL ? &catalog->views : &catalog->warehouse->global_views;
 }
 
-SkepName skep_table_name(SkepArena *arena, const SkepTable *table)
-{
-    const char *parts[] = { SKEP_CATALOG_NAME, table->database, table->name };
-    size_t first = table->database == NULL ? 2 : table->temporary;
-    const char **copy = skep_arena_copy(arena, parts, sizeof parts);
-    return (SkepName){ copy + first, G_N_ELEMENTS(parts) - first };
-}
-
 bool skep_check_partitioned(SkepArena *arena, const SkepTable *table, GError **error)
 {
     return table->n_partition_columns > 0 ||
@@ -160,10 +152,9 @@ bool skep_partition_spec_read(SkepContext *context, const SkepTable *table,
         ptrdiff_t column = skep_schema_find(table->schema, item->column);
         ptrdiff_t index = column - (ptrdiff_t) skep_table_n_data_columns(table);
         if (index < 0)
-            return skep_fail(error, SKEP_ERROR_PARTITIONS_NOT_FOUND,
-                             "%s is not a partition column of %s.",
-                             skep_identifier_quote(arena, item->column),
-                             skep_table_quote(arena, table));
+            return skep_fail(
+                error, SKEP_ERROR_PARTITIONS_NOT_FOUND, "%s is not a partition column of %s.",
+                skep_identifier_quote(arena, item->column), skep_table_quote(arena, table));
         if (spec->values[index] != NULL)
             return skep_fail(error, SKEP_ERROR_DUPLICATE_KEY, "PARTITION names %s twice.",
                              skep_identifier_quote(arena, item->column));
@@ -249,13 +240,14 @@ bool skep_fail_partition_not_found(GError **error, SkepArena *arena, const SkepT
                      skep_table_quote(arena, table), text->str);
 }
 
-bool skep_find_partition(SkepCommandCall *call, const SkepTable *table,
-                         const SkepPartitionClause *clause, SkepPartition *partition,
-                         GError **error)
+bool skep_command_partition(SkepCommandCall *call, const SkepTable *table,
+                            const SkepPartitionClause *clause, SkepPartition *partition,
+                            GError **error)
 {
     SkepExternalCatalog *external = call->catalog->warehouse->external;
     SkepArena *arena = call->context->arena;
     const char *name = skep_partition_clause_name(call->context, table, clause, error);
-    return name != NULL && external->get_partition(external, arena, table, name, partition, error) &&
+    return name != NULL &&
+           external->get_partition(external, arena, table, name, partition, error) &&
            (partition->name != NULL || skep_fail_partition_not_found(error, arena, table, clause));
 }

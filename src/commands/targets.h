@@ -28,7 +28,6 @@ SkepTable *skep_reserve_table(SkepTransaction *transaction, const SkepTable *tab
 /* Stores the definition, and commits. */
 bool skep_commit_table(SkepTransaction *transaction, const SkepTable *table, GError **error);
 SkepTemporaryStore *skep_store_of_view(SkepSessionCatalog *catalog, const SkepTable *view);
-SkepName skep_table_name(SkepArena *arena, const SkepTable *table);
 
 /* What a PARTITION clause says of each of the table's partition columns. */
 typedef struct {
@@ -47,9 +46,9 @@ bool skep_list_matching_partitions(SkepSessionCatalog *catalog, SkepContext *con
                                    const SkepTable *table, const SkepPartitionSpec *spec,
                                    SkepPartitionList *partitions, GError **error);
 /* Fails if it does not exist. */
-bool skep_find_partition(SkepCommandCall *call, const SkepTable *table,
-                         const SkepPartitionClause *clause, SkepPartition *partition,
-                         GError **error);
+bool skep_command_partition(SkepCommandCall *call, const SkepTable *table,
+                            const SkepPartitionClause *clause, SkepPartition *partition,
+                            GError **error);
 bool skep_fail_partition_not_found(GError **error, SkepArena *arena, const SkepTable *table,
                                    const SkepPartitionClause *clause);
 bool skep_check_partitioned(SkepArena *arena, const SkepTable *table, GError **error);
