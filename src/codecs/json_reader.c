@@ -320,6 +320,8 @@ static bool read_value(SkepJsonReader *reader, SkepSlots *slots, Keys *keys, siz
         ((SkepString *) vector->data)[slot] = token.kind == SKEP_JSON_STRING
                                                   ? skep_string(token.text, token.length)
                                                   : text_of_value(reader, token);
+    } else if (token.length == 0 && id != SKEP_TYPE_BINARY && reader->options.for_files) {
+        return true; /* an empty string is NULL, as an empty field is in other text files */
     } else if (id >= SKEP_TYPE_ARRAY) {
         fits = read_nested(reader, slots, keys, slot, token);
     } else {

@@ -63,7 +63,8 @@ START_TEST(doubles_print_shortest_and_read_back)
                      strtod(text, NULL) == value;
         int n_digits = (int) count_significant_digits(text);
         snprintf(shorter, sizeof shorter, "%.*e", MAX(n_digits - 2, 0), value);
-        if (!exact || (n_digits > 2 && strtod(shorter, NULL) == value))
+        bool in_full = fabs(value) >= 0x1p53 && fabs(value) < 0x1p63; /* as Java 17 prints them */
+        if (!exact || (!in_full && n_digits > 2 && strtod(shorter, NULL) == value))
             ck_abort_msg("%a is printed as %s", value, text);
     }
 }
