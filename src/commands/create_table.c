@@ -5,6 +5,7 @@
 #include "catalog/table_format.h"
 #include "commands/clauses.h"
 #include "commands/drop.h"
+#include "commands/lineage.h"
 #include "commands/views.h"
 #include "commands/write.h"
 #include "storage/fs/access.h"
@@ -109,12 +110,14 @@ static bool define_columns_from_query(Creation *creation, GError **error)
     const SkepTableClauses *clauses = &creation->plan->command->table;
     const SkepPlan *query = skep_plan_child(creation->plan, 0);
     SkepTable *table = creation->table;
-    set_columns(arena, table, clauses, skep_type_all_nullable(arena, skep_plan_schema(arena, query)));
+    set_columns(arena, table, clauses,
+                skep_type_all_nullable(arena, skep_declared_schema(arena, query)));
     if (table->schema->n_fields > query->output.n)
         return skep_fail(error, SKEP_ERROR_COMMAND_FAILED,
                          "A table that is created AS SELECT takes its columns' types from the "
                          "query. Name its partition columns without types, and no others.");
-    const size_t *order = move_partition_columns_last(arena, table, clauses->partition_columns, error);
+    const size_t *order =
+        move_partition_columns_last(arena, table, clauses->partition_columns, error);
     SkepExprList columns = { 0 };
     for (size_t i = 0; order != NULL && i < query->output.n; i++)
         skep_exprs_add(arena, &columns, query->output.items[order[i]]);
@@ -131,8 +134,9 @@ static bool define_columns(Creation *creation, GError **error)
     set_columns(creation->arena, table, clauses, NULL);
     bool is_external = table->kind == SKEP_TABLE_EXTERNAL;
     if (clauses->columns.n == 0 && !is_external)
-        return skep_fail(error, SKEP_ERROR_UNABLE_TO_INFER_SCHEMA,
-                         "A table needs columns, or AS SELECT, or a LOCATION whose files have them.");
+        return skep_fail(
+            error, SKEP_ERROR_UNABLE_TO_INFER_SCHEMA,
+            "A table needs columns, or AS SELECT, or a LOCATION whose files have them.");
     SkepFileStatus location = { 0 };
     if (is_external && !skep_fs_probe(creation->transaction->warehouse->fs, creation->arena,
                                       table->location, &location, error))
@@ -156,7 +160,8 @@ static bool copy_definition(Creation *creation, GError **error)
         return false;
     SkepTable *table = creation->table;
     bool is_view = model->kind == SKEP_TABLE_VIEW;
-    table->schema = is_view ? skep_type_all_nullable(creation->arena, model->schema) : model->schema;
+    table->schema =
+        is_view ? skep_type_all_nullable(creation->arena, model->schema) : model->schema;
     table->n_partition_columns = model->n_partition_columns;
     table->defaults = model->defaults;
     table->n_buckets = model->n_buckets;
@@ -204,7 +209,8 @@ static bool define_table(Creation *creation, GError **error)
         .bucket_columns = clauses->bucket_columns,
         .sort_columns = clauses->sort_columns,
     };
-    return table->location != NULL && skep_table_set_storage(context, table, clauses, false, error) &&
+    return table->location != NULL &&
+           skep_table_set_storage(context, table, clauses, false, error) &&
            skep_table_set_properties(creation->arena, table, clauses->properties, error);
 }
 
@@ -233,10 +239,11 @@ static bool check_location(const Creation *creation, bool *exists, GError **erro
     if (folder.is_directory && !skep_fs_list(fs, creation->arena, table->location, &entries, error))
         return false;
     return (folder.is_directory && entries.n == 0) ||
-           skep_fail(error, SKEP_ERROR_LOCATION_ALREADY_EXISTS,
-                     "Cannot create %s, as its location %s already holds files. Choose another name "
-                     "or location, or remove them.",
-                     skep_table_quote(creation->arena, table), table->location);
+           skep_fail(
+               error, SKEP_ERROR_LOCATION_ALREADY_EXISTS,
+               "Cannot create %s, as its location %s already holds files. Choose another name "
+               "or location, or remove them.",
+               skep_table_quote(creation->arena, table), table->location);
 }
 
 static bool add_recovered_partitions(Creation *creation, GError **error)
@@ -254,9 +261,9 @@ static bool add_recovered_partitions(Creation *creation, GError **error)
                          "those under %s. A temporary view can read them.",
                          creation->table->location);
     for (size_t i = 0; i < partitions.n; i++)
-        skep_transaction_add(transaction, (SkepChange){ SKEP_CHANGE_PUT_PARTITION,
-                                                        .table = creation->table,
-                                                        partitions.items[i] });
+        skep_transaction_add(transaction,
+                             (SkepChange){ SKEP_CHANGE_PUT_PARTITION, .table = creation->table,
+                                           partitions.items[i] });
     return true;
 }
 
@@ -284,7 +291,8 @@ static bool fill_and_commit(Creation *creation, GError **error)
         .call = call,
         .transaction = transaction,
         .table = table,
-        .mode = is_external && replaces_in_place(creation) ? SKEP_WRITE_OVERWRITE : SKEP_WRITE_APPEND,
+        .mode =
+            is_external && replaces_in_place(creation) ? SKEP_WRITE_OVERWRITE : SKEP_WRITE_APPEND,
         .always_file = is_external,
         .is_new = true,
     });

@@ -18,8 +18,7 @@ SkepCommandHandler skep_run_create_view, skep_run_alter_view_query, skep_run_cac
 /* drop.c */
 SkepCommandHandler skep_run_drop_table;
 /* alter_table.c */
-SkepCommandHandler skep_run_rename_table, skep_run_alter_table,
-    skep_run_refresh_table;
+SkepCommandHandler skep_run_rename_table, skep_run_alter_table, skep_run_refresh_table;
 /* alter_columns.c */
 SkepCommandHandler skep_run_alter_columns;
 /* alter_partitions.c */
@@ -29,7 +28,7 @@ SkepCommandHandler skep_run_add_partitions, skep_run_drop_partitions, skep_run_r
 SkepCommandHandler skep_run_analyze_table, skep_run_analyze_tables;
 /* insert.c and load_data.c */
 SkepCommandHandler skep_run_insert, skep_run_truncate, skep_run_load_data;
-/* merge.c */
+/* merge.c and rewrite.c */
 SkepCommandHandler skep_run_merge, skep_run_optimize;
 /* show.c and show_create.c */
 SkepCommandHandler skep_run_show_catalogs, skep_run_show_databases, skep_run_show_current_database,

@@ -2,6 +2,7 @@
 #include "commands/rules.h"
 
 #include "commands/clauses.h"
+#include "commands/information_schema.h"
 #include "commands/targets.h"
 #include "functions/bind.h"
 #include "functions/cast/assignment.h"
@@ -54,8 +55,8 @@ static bool find_destination(SkepRuleCall *call, const SkepInsert *insert, const
     *destination = (Destination){ skep_rule_catalog(call), call->context, insert };
     const SkepTable *table = skep_find_target(destination->catalog, call->context, insert->table,
                                               insert->span, SKEP_ACCEPT_WRITABLE, error);
-    if (table == NULL ||
-        !skep_partition_spec_read(call->context, table, &insert->partition, &destination->spec, error))
+    if (table == NULL || !skep_partition_spec_read(call->context, table, &insert->partition,
+                                                   &destination->spec, error))
         return false;
     size_t n_fields = table->schema->n_fields;
     destination->table = table;
@@ -96,8 +97,8 @@ static bool find_default(const SkepExpr *expr, void *found)
     return true;
 }
 
-static const SkepExpr *default_at(const Defaults *defaults, size_t position, const SkepExpr *written,
-                                  GError **error)
+static const SkepExpr *default_at(const Defaults *defaults, size_t position,
+                                  const SkepExpr *written, GError **error)
 {
     const Destination *destination = defaults->destination;
     SkepSessionCatalog *catalog = skep_rule_catalog(defaults->call);
@@ -205,9 +206,10 @@ static bool check_arity(const Destination *destination, const SkepPlan *query, G
 {
     if (query->output.n == destination->n_columns)
         return true;
-    SkepCondition condition = query->output.n > destination->n_columns
-                                  ? SKEP_ERROR_INSERT_COLUMN_ARITY_MISMATCH__TOO_MANY_DATA_COLUMNS
-                                  : SKEP_ERROR_INSERT_COLUMN_ARITY_MISMATCH__NOT_ENOUGH_DATA_COLUMNS;
+    SkepCondition condition =
+        query->output.n > destination->n_columns
+            ? SKEP_ERROR_INSERT_COLUMN_ARITY_MISMATCH__TOO_MANY_DATA_COLUMNS
+            : SKEP_ERROR_INSERT_COLUMN_ARITY_MISMATCH__NOT_ENOUGH_DATA_COLUMNS;
     if (destination->spec.n_given > 0)
         condition = SKEP_ERROR_INSERT_PARTITION_COLUMN_ARITY_MISMATCH;
     g_autoptr(GString) expected = g_string_new(NULL);
@@ -307,6 +309,6 @@ static const SkepRule shape_inserts_rule = {
 };
 
 const SkepAnalyzerExtension skep_command_rules = {
-    .resolution = SKEP_RULES(&resolve_defaults_rule),
+    .resolution = SKEP_RULES(&skep_resolve_information_schema, &resolve_defaults_rule),
     .post_hoc = SKEP_RULES(&shape_inserts_rule),
 };
