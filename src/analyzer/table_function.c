@@ -121,6 +121,8 @@ const SkepPlan *skep_resolve_table_function(SkepAnalyzer *analyzer, const SkepSc
         return NULL;
     if (is_called(plan, "range"))
         return call_range(analyzer->context, args, error);
+    if (is_called(plan, "read_files"))
+        return skep_call_read_files(analyzer, plan, args, error);
     if (is_called(plan, "sql_keywords"))
         return call_sql_keywords(analyzer->context, args, error);
     if (callee.written != NULL)

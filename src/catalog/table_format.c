@@ -1,6 +1,8 @@
 /* table_format.c - which file format a table's provider, or its Hive classes, stand for. */
 #include "catalog/table_format.h"
 
+#include "storage/formats/detect.h"
+
 #define TEXT_INPUT "org.apache.hadoop.mapred.TextInputFormat"
 #define TEXT_OUTPUT "org.apache.hadoop.hive.ql.io.HiveIgnoreKeyTextOutputFormat"
 #define PARQUET_PACKAGE "org.apache.hadoop.hive.ql.io.parquet."
@@ -57,6 +59,11 @@ const SkepFormat *skep_table_format(const SkepTable *table, GError **error)
         skep_error_set(error, SKEP_ERROR_FEATURE_NOT_SUPPORTED, SKEP_NO_SPAN,
                        "Hive ACID tables are not supported. Leave out the property "
                        "'transactional': UPDATE, DELETE and MERGE work on ordinary tables.");
+        return NULL;
+    }
+    if (table->name != NULL && skep_format_find(table->provider, NULL) == &skep_format_undetected) {
+        skep_error_set(error, SKEP_ERROR_DATA_SOURCE_NOT_FOUND, SKEP_NO_SPAN,
+                       "read_files is a function, not a format. Select from it in a view.");
         return NULL;
     }
     return skep_table_is_hive(table) ? hive_format(table, error)

@@ -22,6 +22,7 @@ typedef struct {
     SkepParseMode mode;
     /* FAILFAST by default rather than by choice: it fails only where a value would be lost. */
     bool forgiving;
+    bool keeps_zeros; /* 007 is no number */
     bool ragged;      /* a record may have too few or too many fields */
     bool keeps_empty; /* no text stands for NULL in a STRING column */
     const char *corrupt_column;
@@ -74,7 +75,8 @@ bool skep_csv_is_null(const SkepCsvOptions *options, SkepSlice field);
 /* Says that a field is not of its column's type. Always false. */
 bool skep_fail_field(GError **error, const SkepField *column, size_t position, SkepSlice field);
 
-/* Inference: the type that holds both `field` and all that `so_far` does, which starts as NULL's. */
+/* Inference: the type that holds both `field` and all that `so_far` does, which starts as NULL's.
+ */
 const SkepType *skep_csv_infer(const SkepCsvOptions *options, const SkepType *so_far,
                                SkepSlice field);
 

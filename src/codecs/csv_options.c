@@ -115,10 +115,8 @@ static void set_text(SkepCsvOptions *options, const char *key, const char *value
 bool skep_csv_options_set(SkepCsvOptions *options, const char *key, const char *value,
                           GError **error)
 {
-    if (is_key(key, "mode")) {
-        options->forgiving = false;
+    if (is_key(key, "mode"))
         return skep_parse_mode_option(value, &options->mode, error);
-    }
     if (is_key(key, "quoteAll"))
         return skep_boolean_option(key, value, &options->quotes_all, error);
     if (is_key(key, "escapeQuotes"))

@@ -84,6 +84,8 @@ bool skep_csv_read_value(const SkepCsvOptions *options, SkepVector *vector, size
     if (id == SKEP_TYPE_BOOLEAN && !options->forgiving && !skep_slice_is_word(field, "true") &&
         !skep_slice_is_word(field, "false"))
         return false;
+    if (options->keeps_zeros && skep_type_is_numeric(vector->type) && skep_has_leading_zero(field))
+        return false;
     if (skep_type_is_floating(vector->type))
         return read_floating(options, vector, slot, field);
     if (skep_type_is_numeric(vector->type))

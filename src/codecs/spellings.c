@@ -8,10 +8,11 @@
 /* Two-digit years below this are of the 2000s, as in POSIX. */
 #define FIRST_OLD_YEAR 69
 
+const char *const skep_date_order_names[4] = { "ISO", "YMD", "DMY", "MDY" };
+
 bool skep_spellings_set(SkepSpellings *spellings, const char *key, const char *value,
                         GError **error)
 {
-    static const char *const orders[] = { "ISO", "YMD", "DMY", "MDY" };
     if (g_ascii_strcasecmp(key, "decimalSeparator") == 0) {
         spellings->decimal_mark = value[0];
         return strcmp(value, ".") == 0 || strcmp(value, ",") == 0 ||
@@ -20,9 +21,9 @@ bool skep_spellings_set(SkepSpellings *spellings, const char *key, const char *v
     }
     if (g_ascii_strcasecmp(key, "dateOrder") != 0)
         return true;
-    for (size_t i = 0; i < G_N_ELEMENTS(orders); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(skep_date_order_names); i++) {
         spellings->date_order = (SkepDateOrder) i;
-        if (g_ascii_strcasecmp(value, orders[i]) == 0)
+        if (g_ascii_strcasecmp(value, skep_date_order_names[i]) == 0)
             return true;
     }
     return skep_fail(error, SKEP_ERROR_INVALID_OPTIONS,
@@ -190,8 +191,9 @@ static bool arrange_date(const DatePart *parts, const char *marks, SkepDateOrder
     }
     bool month_first = named ? parts[0].n_digits == 0 : order == SKEP_DATES_MDY;
     *date = (SkepDate){ parts[2].value, parts[!month_first].value, parts[month_first].value };
-    if (parts[2].n_digits == 2) { /* 1.2.10 is a version; 01.02.10 is a date */
-        if (!named && marks[0] != '/' && parts[0].n_digits + parts[1].n_digits != 4)
+    if (parts[2].n_digits == 2) { /* 01.02.10 is a date, but 1.2.10 or 10-02-01 may not be */
+        if (!named && marks[0] != '/' &&
+            (marks[0] != '.' || parts[0].n_digits + parts[1].n_digits != 4))
             return false;
         date->year += date->year < FIRST_OLD_YEAR ? 2000 : 1900;
     } else if (parts[2].n_digits != 4) {

@@ -15,6 +15,8 @@ typedef enum {
     SKEP_DATES_MDY,
 } SkepDateOrder;
 
+extern const char *const skep_date_order_names[4];
+
 typedef struct {
     char decimal_mark; /* once it is set, the other of '.' and ',' may group thousands */
     SkepDateOrder date_order;
@@ -26,6 +28,11 @@ bool skep_spellings_set(SkepSpellings *spellings, const char *key, const char *v
 
 /* Whether text in a column of numbers or dates says that there is none: NULL, N/A, blanks. */
 bool skep_spells_null(SkepSlice text);
+
+static inline bool skep_has_leading_zero(SkepSlice text)
+{
+    return text.length > 1 && text.bytes[0] == '0' && g_ascii_isdigit(text.bytes[1]);
+}
 
 #define SKEP_PLAIN_NUMBER_SIZE 128
 

@@ -3,10 +3,13 @@
 
 #include <fnmatch.h>
 
+#include "storage/formats/detect.h"
+#include "storage/formats/foreign_tables.h"
 #include "storage/partition_discovery.h"
 
 /* Links can make a loop of folders. */
 #define MOST_FOLDER_DEPTH 64
+#define MOST_FILES_DETECTED 200
 
 typedef enum {
     DESCEND_NOWHERE,
@@ -60,6 +63,8 @@ static bool list_folder(Listing *listing, const char *folder, size_t depth, GErr
     for (size_t i = 0; i < entries.n; i++) {
         const SkepFileStatus *entry = &entries.items[i];
         const char *name = base_name(entry->path);
+        if (!skep_refuse_foreign_table(listing->fs, listing->context->arena, entry, error))
+            return false;
         if (is_hidden(name))
             continue;
         bool descends = listing->descent == DESCEND_EVERYWHERE ||
@@ -115,6 +120,28 @@ static bool find_partition_start(SkepArena *arena, const SkepRelation *relation,
                      "%s does not lie under the basePath %s.", root->path, base.path);
 }
 
+static bool detect_format(SkepContext *context, SkepRelation *relation, GError **error)
+{
+    if (relation->n_files == 0)
+        return skep_fail(error, SKEP_ERROR_UNABLE_TO_INFER_SCHEMA, "There is no data in %s.",
+                         relation->location);
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify) skep_file_close);
+    size_t n_files = MIN(relation->n_files, MOST_FILES_DETECTED);
+    for (size_t i = 0; i < n_files; i++) {
+        const char *path = relation->files[i * relation->n_files / n_files].status.path;
+        g_ptr_array_add(files, skep_fs_open(relation->fs, path, error));
+        if (files->pdata[i] == NULL)
+            return false;
+    }
+    SkepDetection found = { .options = relation->options };
+    if (!skep_format_detect(context, (SkepFile *const *) files->pdata, n_files, &found, error))
+        return false;
+    relation->format = found.format;
+    relation->options = found.options;
+    relation->schema = found.schema;
+    return true;
+}
+
 bool skep_relation_discover(SkepContext *context, SkepRelation *relation, GError **error)
 {
     SkepArena *arena = context->arena;
@@ -157,5 +184,7 @@ bool skep_relation_discover(SkepContext *context, SkepRelation *relation, GError
         files[i].status = found.items[i];
     relation->files = files;
     relation->n_files = n_files;
+    if (relation->format == &skep_format_undetected && !detect_format(context, relation, error))
+        return false;
     return skep_discover_partitions(context, relation, files, folders, error);
 }

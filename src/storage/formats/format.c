@@ -2,12 +2,14 @@
 #include "storage/formats/registry.h"
 
 #include "codecs/value_formats.h"
+#include "storage/formats/detect.h"
 
 #define LARGEST_COUNT 1000000
 
 static const SkepFormat *const formats[] = {
-    &skep_format_parquet, &skep_format_orc,       &skep_format_csv,      &skep_format_json,
-    &skep_format_text,    &skep_format_hive_text, &skep_format_open_csv, &skep_format_hive_json,
+    &skep_format_parquet,  &skep_format_orc,       &skep_format_csv,
+    &skep_format_json,     &skep_format_text,      &skep_format_hive_text,
+    &skep_format_open_csv, &skep_format_hive_json, &skep_format_undetected,
 };
 
 const char *skep_options_get(SkepOptions options, const char *key)

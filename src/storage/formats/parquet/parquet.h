@@ -151,6 +151,8 @@ void skep_parquet_free_footer(SkepFooter *footer);
 bool skep_parquet_build_fields(ParquetFooter *footer, const ParquetElement *elements,
                                size_t n_elements, GError **error);
 
+/* The top-level leaf that serves a table's column, or NULL. */
+const ParquetField *skep_parquet_find_leaf(const ParquetFooter *footer, const SkepField *column);
 /* What `stored` claims of a leaf, in the type that the table gives it. */
 void skep_parquet_convert_statistics(const ParquetFooter *footer, const ParquetField *field,
                                      const ParquetStatistics *stored, const SkepType *wanted,

@@ -2,6 +2,7 @@
 #include "storage/formats/columns.h"
 #include "storage/formats/parquet/leaf_reader.h"
 #include "storage/formats/parquet/nested_reader.h"
+#include "storage/formats/parquet/page_index.h"
 #include "storage/formats/registry.h"
 
 typedef struct {
@@ -9,6 +10,7 @@ typedef struct {
     ParquetLeafReader *flat; /* both are NULL for a column that the file lacks */
     ParquetNestedReader *nested;
     uint64_t next_nested_row;
+    ParquetPageIndex index; /* its `type` is NULL until it is read */
 } Column;
 
 typedef struct {
@@ -104,6 +106,23 @@ static bool read_column(SkepPieceReader *piece, size_t index, const uint32_t *ro
     return done || skep_fail_in_file(error, reader->request.file);
 }
 
+static bool stretch_statistics(SkepPieceReader *piece, size_t column,
+                               SkepPieceStatistics *statistics)
+{
+    RowGroupReader *reader = (RowGroupReader *) piece;
+    const SkepField *wanted = &reader->request.columns[column];
+    ParquetPageIndex *index = &reader->columns[column].index;
+    if (index->type == NULL) {
+        const ParquetField *leaf =
+            skep_parquet_find_leaf((const ParquetFooter *) reader->request.footer, wanted);
+        index->type = wanted->type;
+        if (leaf != NULL)
+            *index = skep_parquet_page_index_read(reader->arena, &reader->request,
+                                                  reader->row_group, leaf, wanted->type);
+    }
+    return skep_parquet_page_index_look_up(index, reader->first_row, reader->length, statistics);
+}
+
 const SkepFormat skep_format_parquet = {
     .name = "parquet",
     .extension = ".parquet",
@@ -114,6 +133,7 @@ const SkepFormat skep_format_parquet = {
     .open_piece = open_piece,
     .advance = advance,
     .read_column = read_column,
+    .stretch_statistics = stretch_statistics,
     .close_piece = close_piece,
     .check_writable = skep_parquet_check_writable,
     .open_writer = skep_parquet_open_writer,

@@ -83,16 +83,23 @@ void skep_parquet_convert_statistics(const ParquetFooter *footer, const ParquetF
     statistics->has_bounds = read_bounds(footer, field, stored, wanted, statistics);
 }
 
+const ParquetField *skep_parquet_find_leaf(const ParquetFooter *footer, const SkepField *column)
+{
+    size_t index;
+    if (!skep_column_find(footer->root.type, column->name, &index, NULL) ||
+        index == footer->root.n_children)
+        return NULL;
+    const ParquetField *field = &footer->root.children[index];
+    bool fits = field->element != NULL && skep_column_can_convert(field->type, column->type);
+    return fits ? field : NULL;
+}
+
 bool skep_parquet_piece_statistics(const SkepFooter *base, size_t piece, const SkepField *column,
                                    SkepPieceStatistics *statistics)
 {
     const ParquetFooter *footer = (const ParquetFooter *) base;
-    size_t index;
-    if (!skep_column_find(footer->root.type, column->name, &index, NULL) ||
-        index == footer->root.n_children)
-        return false;
-    const ParquetField *field = &footer->root.children[index];
-    if (field->element == NULL || !skep_column_can_convert(field->type, column->type))
+    const ParquetField *field = skep_parquet_find_leaf(footer, column);
+    if (field == NULL)
         return false;
     skep_parquet_convert_statistics(footer, field, &footer->chunks[piece][field->leaf].statistics,
                                     column->type, statistics);

@@ -39,10 +39,13 @@ SkepCsvOptions *skep_csv_file_options(SkepArena *arena, const SkepContext *conte
                                       SkepOptions options, GError **error)
 {
     SkepCsvOptions *csv = skep_csv_options_new(arena, context);
-    csv->forgiving = context->ansi;
+    csv->keeps_zeros = skep_options_get(options, SKEP_DETECTED_KEY) != NULL &&
+                       skep_options_get(options, "schema") == NULL &&
+                       skep_options_get(options, "schemaHints") == NULL;
     if (!skep_text_mode(context, options, &csv->mode, error) ||
         !apply_options(csv, options, SKEP_PATTERN_READS, error))
         return NULL;
+    csv->forgiving = csv->mode == SKEP_PARSE_FAILFAST && skep_options_get(options, "mode") == NULL;
     return csv;
 }
 
@@ -115,7 +118,8 @@ static const SkepType *infer_schema(SkepContext *context, SkepFile *const *files
     csv->forgiving = false;
     SkepSlice first = { NULL, 0 };
     for (size_t i = 0; i < n_files && first.bytes == NULL; i++) {
-        if (!skep_text_first_record(context, files[i], &layout, &first, error))
+        if (!skep_text_first_record(context, files[i], &layout, csv->mode == SKEP_PARSE_FAILFAST,
+                                    &first, error))
             return NULL;
     }
     if (first.bytes == NULL)

@@ -250,15 +250,21 @@ void skep_records_close(TextRecords *records)
 }
 
 /* Ranges are read side by side, so lines are counted only once one is known to be bad. */
-bool skep_records_fail_at(const TextRecords *records, SkepSlice record, GError **error)
+uint64_t skep_records_line(const TextRecords *records, SkepSlice record)
 {
     uint64_t offset = records->buffer_offset + (uint64_t) (record.bytes - records->buffer);
     TextLayout layout = { records->layout.encoding, records->layout.separator,
                           .n_leading = UINT64_MAX };
     g_autoptr(TextRecords) lines =
         skep_records_open(records->context, records->file, &layout, 0, offset, true, NULL);
-    size_t room = 1;
-    if (lines != NULL && skep_records_next(lines, &record, &room, NULL))
-        g_prefix_error(error, "Line %" G_GUINT64_FORMAT ": ", UINT64_MAX - lines->n_left + 1);
+    bool counted = lines != NULL && skep_records_next(lines, &record, &(size_t){ 1 }, NULL);
+    return counted ? UINT64_MAX - lines->n_left + 1 : 0;
+}
+
+bool skep_records_fail_at(const TextRecords *records, SkepSlice record, GError **error)
+{
+    uint64_t line = skep_records_line(records, record);
+    if (line > 0)
+        g_prefix_error(error, "Line %" G_GUINT64_FORMAT ": ", line);
     return false;
 }

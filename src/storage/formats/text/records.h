@@ -12,9 +12,9 @@ typedef struct {
     bool quoted_breaks;    /* a separator inside the quotes of `syntax` ends no record */
     SkepCsvSyntax syntax;  /* a record that starts with its `comment` is skipped */
     bool skips_blank;
-    bool skips_bare_delimiters;      /* as a spreadsheet saves an empty row */
+    bool skips_bare_delimiters;     /* as a spreadsheet saves an empty row */
     uint64_t n_leading, n_trailing; /* lines to skip, blank or not */
-    bool has_header;                 /* the first record after those */
+    bool has_header;                /* the first record after those */
 } TextLayout;
 
 typedef struct TextRecords TextRecords;
@@ -35,5 +35,7 @@ bool skep_records_next(TextRecords *records, SkepSlice *slices, size_t *n_record
 /* Where the next record starts. */
 uint64_t skep_records_position(const TextRecords *records);
 
-/* Starts *error's message with the line of `record`, which the last call gave. Always false. */
+/* The line, from 1, of a record that the last call gave; 0 if it cannot be found. */
+uint64_t skep_records_line(const TextRecords *records, SkepSlice record);
+/* Starts *error's message with that. Always false. */
 bool skep_records_fail_at(const TextRecords *records, SkepSlice record, GError **error);

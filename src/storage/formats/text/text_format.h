@@ -10,7 +10,7 @@
 typedef struct {
     bool (*describe_layout)(SkepOptions options, TextLayout *layout, GError **error);
     bool checks_encoding;
-    const char *leniency; /* how to have malformed values read as NULL */
+    const char *leniency;          /* how to have malformed values read as NULL */
     const char *line_break_remedy; /* how to have a value with one written */
 
     /* `wanted` is a STRUCT of the request's columns. */
@@ -28,14 +28,19 @@ typedef struct {
     bool (*print)(void *printer, GString *text, const SkepVector *rows, size_t row, GError **error);
 } TextDialect;
 
-/* Whether a malformed value is an error: with ANSI on, unless the option `mode` says otherwise. */
+/* The option that read_files adds: the schema is a guess, so no value may be lost to it. */
+#define SKEP_DETECTED_KEY "skep.detected"
+
+/* Whether a malformed value is an error: with ANSI on or under read_files, unless the option `mode`
+ * says otherwise. */
 bool skep_text_mode(const SkepContext *context, SkepOptions options, SkepParseMode *mode,
                     GError **error);
 /* Sets the layout's encoding and separator from Spark's options. */
 bool skep_text_describe_lines(SkepOptions options, TextLayout *layout, GError **error);
 /* Sets its encoding and skipped lines from Hive's properties. */
 bool skep_text_describe_hive_lines(SkepOptions options, TextLayout *layout, GError **error);
-/* Fails, naming the line, unless the records are UTF-8. If `repairs`, replaces bad bytes instead. */
+/* Fails, naming the line, unless the records are UTF-8. If `repairs`, replaces bad bytes instead.
+ */
 bool skep_text_check_encoding(const TextRecords *source, SkepArena *arena, SkepSlice *records,
                               size_t n_records, bool repairs, GError **error);
 
@@ -81,7 +86,7 @@ bool skep_text_visit(const SkepContext *context, SkepFile *const *files, size_t 
                      GError **error);
 /* The file's first record, in the context's arena; its text is NULL if there is none. */
 bool skep_text_first_record(SkepContext *context, SkepFile *file, const TextLayout *layout,
-                            SkepSlice *record, GError **error);
+                            bool strict, SkepSlice *record, GError **error);
 
 /* For Hive's SerDes. */
 

@@ -5,7 +5,8 @@ bool skep_text_mode(const SkepContext *context, SkepOptions options, SkepParseMo
                     GError **error)
 {
     const char *chosen = skep_options_get(options, "mode");
-    *mode = context->ansi ? SKEP_PARSE_FAILFAST : SKEP_PARSE_PERMISSIVE;
+    bool strict = context->ansi || skep_options_get(options, SKEP_DETECTED_KEY) != NULL;
+    *mode = strict ? SKEP_PARSE_FAILFAST : SKEP_PARSE_PERMISSIVE;
     return chosen == NULL || skep_parse_mode_option(chosen, mode, error);
 }
 

@@ -166,10 +166,13 @@ bool skep_text_check_encoding(const TextRecords *source, SkepArena *arena, SkepS
 
 static bool fail_record(const TextReader *reader, SkepSlice record, GError **error)
 {
-    if (error != NULL && reader->dialect->leniency != NULL &&
-        g_str_has_prefix(skep_error_sqlstate(*error), "22")) {
+    const char *advice = reader->dialect->leniency;
+    if (skep_options_get(reader->request.options, SKEP_DETECTED_KEY) != NULL)
+        advice = "Give the types with the option schemaHints or schema, or have them guessed from "
+                 "every row with sampleAll => true.";
+    if (error != NULL && advice != NULL && g_str_has_prefix(skep_error_sqlstate(*error), "22")) {
         g_autofree char *reason = (*error)->message;
-        (*error)->message = g_strconcat(reason, " ", reader->dialect->leniency, NULL);
+        (*error)->message = g_strconcat(reason, " ", advice, NULL);
     }
     return skep_records_fail_at(reader->records, record, error);
 }

@@ -61,12 +61,12 @@ bool skep_text_visit(const SkepContext *context, SkepFile *const *files, size_t 
 }
 
 bool skep_text_first_record(SkepContext *context, SkepFile *file, const TextLayout *layout,
-                            SkepSlice *record, GError **error)
+                            bool strict, SkepSlice *record, GError **error)
 {
     g_autoptr(TextRecords) records = skep_records_open_all(context, file, layout, error);
     size_t count = 1;
     if (records == NULL || !skep_records_next(records, record, &count, error) ||
-        !skep_text_check_encoding(records, context->arena, record, count, !context->ansi, error))
+        !skep_text_check_encoding(records, context->arena, record, count, !strict, error))
         return skep_fail_in_file(error, file);
     record->bytes =
         count > 0 ? skep_arena_strndup(context->arena, record->bytes, record->length) : NULL;
