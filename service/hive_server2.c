@@ -15,7 +15,7 @@ const SkepSetting skep_setting_transport_mode = {
     .scope = SKEP_SCOPE_DAEMON,
     .default_value = "binary",
     .choices = (const char *const[]){ "binary", "http", "all", NULL },
-    .doc = "Which ports the server opens. --http-port makes it all.",
+    .doc = "Which ports the server opens. The option http-port makes it all.",
 };
 
 typedef struct {

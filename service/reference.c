@@ -35,7 +35,7 @@ static void append_description(GString *text, const SkepSetting *setting)
         g_string_append_printf(description, " In the hiveql dialect the default is %s.",
                                setting->hiveql_default);
     /* An XML comment cannot hold two hyphens in a row. */
-    g_string_replace(description, "--", "skepd's option ", 0);
+    g_string_replace(description, "--", "- -", 0);
     append_wrapped(text, "    ", description->str);
 }
 
@@ -78,7 +78,7 @@ GString *skep_settings_reference(void)
         "  comment. A value may hold ${env:NAME}. Any other key is stored and has no effect, except\n"
         "  that an unknown key that begins with \"skep.\" is an error.\n"
         "\n"
-        "  skepd's option print-config makes this file from the declarations in the source.\n"
+        "  skepd prints this file, given the option print-config, from its declarations.\n"
         "-->\n"
         "<configuration>\n");
     append_settings(text, SKEP_SCOPE_DAEMON, "Read when the server starts");

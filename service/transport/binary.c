@@ -20,7 +20,7 @@ const SkepSetting skep_setting_binary_port = {
     .default_value = "10000",
     .minimum = 1,
     .maximum = 65535,
-    .doc = "The port of the binary transport. --port sets it too.",
+    .doc = "The port of the binary transport. The option port sets it too.",
 };
 
 const SkepSetting skep_setting_login_timeout = {

@@ -28,7 +28,7 @@ const SkepSetting skep_setting_http_port = {
     .default_value = "10001",
     .minimum = 1,
     .maximum = 65535,
-    .doc = "The port of the HTTP transport. --http-port sets it too.",
+    .doc = "The port of the HTTP transport. The option http-port sets it too.",
 };
 
 const SkepSetting skep_setting_http_path = {

@@ -69,6 +69,9 @@ static SkepScanStatus descend(SkepScanner *scanner, SkepScanLevel level, GError 
 {
     if (scanner->depth == SKEP_SCAN_MAX_DEPTH)
         return malformed(error, "it is nested too deeply");
+    if (!level.is_struct &&
+        (header_size(level.element_types[0]) < 0 || header_size(level.element_types[1]) < 0))
+        return malformed(error, "a container's elements have an unknown type");
     if (level.n_remaining > scanner->limits.max_values)
         return malformed(error, "it holds too many values");
     scanner->levels[scanner->depth++] = level;
