@@ -1,10 +1,10 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!--
   Every setting that Skep acts on, with its default. To change one, move it out of its
-  comment. A value may hold ${env:NAME}. Any other key is stored and has no effect, except
-  that an unknown key that begins with "skep." is an error.
+  comment. A value may hold ${env:NAME}. Any other key is stored and has no effect, unless
+  it begins with "skep." or would change answers in Spark: then it is refused.
 
-  skepd's option print-config makes this file from the declarations in the source.
+  skepd prints this file, given the option print-config, from its declarations.
 -->
 <configuration>
 
@@ -97,7 +97,7 @@
   -->
 
   <!--
-    The port of the HTTP transport. skepd's option http-port sets it too.
+    The port of the HTTP transport. The option http-port sets it too.
   <property>
     <name>hive.server2.thrift.http.port</name>
     <value>10001</value>
@@ -121,7 +121,7 @@
   -->
 
   <!--
-    The port of the binary transport. skepd's option port sets it too.
+    The port of the binary transport. The option port sets it too.
   <property>
     <name>hive.server2.thrift.port</name>
     <value>10000</value>
@@ -129,7 +129,7 @@
   -->
 
   <!--
-    Which ports the server opens. skepd's option http-port makes it all. One of: binary, http, all.
+    Which ports the server opens. The option http-port makes it all. One of: binary, http, all.
   <property>
     <name>hive.server2.transport.mode</name>
     <value>binary</value>
@@ -247,6 +247,14 @@
   -->
 
   <!-- ===== Defaults that a session can change with SET ===== -->
+
+  <!--
+    The format of a Hive table that is created without STORED AS.
+  <property>
+    <name>hive.default.fileformat</name>
+    <value>textfile</value>
+  </property>
+  -->
 
   <!--
     How long a statement may run; 0 for no limit. If the client asks for a limit too, the shorter
@@ -376,6 +384,14 @@
   -->
 
   <!--
+    Whether base64 breaks its result into lines of 76 characters.
+  <property>
+    <name>spark.sql.chunkBase64String.enabled</name>
+    <value>true</value>
+  </property>
+  -->
+
+  <!--
     How many rounds a recursive CTE without MAX RECURSION LEVEL may take; -1 for any number.
   <property>
     <name>spark.sql.cteRecursionLevelLimit</name>
@@ -445,6 +461,15 @@
     Whether array() and map() hold strings, and not the type of NULL. No other value is supported.
   <property>
     <name>spark.sql.legacy.createEmptyCollectionUsingStringType</name>
+    <value>false</value>
+  </property>
+  -->
+
+  <!--
+    Whether a table that is created without USING is a Hive table. In the hiveql dialect the default
+    is true.
+  <property>
+    <name>spark.sql.legacy.createHiveTableByDefault</name>
     <value>false</value>
   </property>
   -->
@@ -584,6 +609,24 @@
   <property>
     <name>spark.sql.session.timeZone</name>
     <value>UTC</value>
+  </property>
+  -->
+
+  <!--
+    The format of a table that is created without USING, STORED AS or ROW FORMAT.
+  <property>
+    <name>spark.sql.sources.default</name>
+    <value>parquet</value>
+  </property>
+  -->
+
+  <!--
+    Whether INSERT OVERWRITE replaces all the partitions that its PARTITION clause matches (STATIC),
+    or only those that get rows (DYNAMIC). Hive tables always do the latter. One of: STATIC,
+    DYNAMIC.
+  <property>
+    <name>spark.sql.sources.partitionOverwriteMode</name>
+    <value>STATIC</value>
   </property>
   -->
 

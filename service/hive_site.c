@@ -117,7 +117,9 @@ bool skep_hive_site_load(SkepSettings *settings, const char *path, GError **erro
         g_markup_parse_context_end_parse(context, error))
         return true;
     int line = 0;
-    g_markup_parse_context_get_position(context, &line, NULL);
-    g_prefix_error(error, "%s:%d: ", path, line);
+    int column = 0;
+    g_markup_parse_context_get_position(context, &line, &column);
+    /* The parser counts a line break as the first character of the next line. */
+    g_prefix_error(error, "%s:%d: ", path, column == 1 && line > 1 ? line - 1 : line);
     return false;
 }

@@ -75,8 +75,9 @@ GString *skep_settings_reference(void)
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
         "<!--\n"
         "  Every setting that Skep acts on, with its default. To change one, move it out of its\n"
-        "  comment. A value may hold ${env:NAME}. Any other key is stored and has no effect, except\n"
-        "  that an unknown key that begins with \"skep.\" is an error.\n"
+        "  comment. A value may hold ${env:NAME}. Any other key is stored and has no effect, "
+        "unless\n"
+        "  it begins with \"skep.\" or would change answers in Spark: then it is refused.\n"
         "\n"
         "  skepd prints this file, given the option print-config, from its declarations.\n"
         "-->\n"
@@ -127,7 +128,8 @@ GString *skep_functions_reference(void)
     GString *text = g_string_new(
         "# Functions\n\n"
         "`skepd --print-functions` makes this page from the functions' declarations.\n\n"
-        "In a signature, `|` separates the types that a parameter takes, `?` makes it optional and\n"
+        "In a signature, `|` separates the types that a parameter takes, `?` makes it optional "
+        "and\n"
         "`...` repeats it. `const` asks for a constant, and `!` allows no conversion. All `SAME`\n"
         "arguments take their wider type. A result of `ANY`, or of a parameter's name, depends on\n"
         "the arguments.\n");

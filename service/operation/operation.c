@@ -193,6 +193,7 @@ void skep_operation_finish(SkepOperation *operation, const GError *error, const 
         skep_result_buffer_complete(operation->rows);
     }
     settle(operation);
+    skep_operation_consider_spooling(operation);
     g_mutex_unlock(&operation->lock);
     skep_operation_unref(operation);
 }

@@ -51,6 +51,13 @@ static bool is_abandoned(const SkepOperation *operation)
            skep_monotonic_milliseconds() - operation->last_fetched >= operation->host->spool_after;
 }
 
+/* Rows that wait for their clients may take a quarter of the budget, if nothing else needs it. */
+static bool memory_is_short(void)
+{
+    return skep_row_chunks_total_size() > skep_memory_limit() / 4 ||
+           skep_memory_total_used() > skep_memory_limit() / 10 * 9;
+}
+
 static void transfer_rows(void *data);
 
 static void start_transfer(SkepOperation *operation)
@@ -72,8 +79,7 @@ void skep_operation_consider_spooling(SkepOperation *operation)
         (!operation->status.settled || operation->spool_error != NULL ||
          skep_result_buffer_resident_bytes(operation->rows) < LEAST_SPOOLED_BYTES))
         return;
-    bool memory_is_short = skep_memory_total_used() > skep_memory_limit() / 10 * 9;
-    if (is_abandoned(operation) || (memory_is_short && operation->spool_error == NULL))
+    if (is_abandoned(operation) || (memory_is_short() && operation->spool_error == NULL))
         start_transfer(operation);
 }
 
@@ -177,9 +183,8 @@ SkepTRowSet *skep_operation_fetch_log(SkepOperation *operation, const SkepFetch 
     g_object_set_data_full(G_OBJECT(rows), "arena", arena, (GDestroyNotify) skep_arena_free);
 
     g_mutex_lock(&operation->lock);
-    size_t next = fetch->orientation == SKEP_T_FETCH_ORIENTATION_FIRST
-                      ? 0
-                      : operation->n_log_lines_fetched;
+    size_t next =
+        fetch->orientation == SKEP_T_FETCH_ORIENTATION_FIRST ? 0 : operation->n_log_lines_fetched;
     rows->startRowOffset = (int64_t) next;
     for (; next < operation->log->len && skep_rows_count(lines) < fetch->max_rows; next++)
         skep_builder_append_text(lines->columns, operation->log->pdata[next]);

@@ -1,6 +1,8 @@
 /* settings.c - layers of settings, and the checks on their values. */
 #include "base/settings.h"
 
+#include "base/settings_fixed.h"
+
 typedef struct {
     int64_t number; /* for every type but TEXT */
     char text[];
@@ -193,7 +195,8 @@ bool skep_settings_set(SkepSettings *settings, SkepSettingScope scope, const cha
                          "A session cannot change %s. Set it in hive-site.xml or with --hiveconf, "
                          "and restart the server.",
                          key);
-    if (setting != NULL && !check_value(setting, value, &number, error))
+    if (setting != NULL ? !check_value(setting, value, &number, error)
+                        : !skep_fixed_setting_check(key, value, error))
         return false;
     store_value(settings, key, value, number);
     return true;

@@ -41,6 +41,8 @@ class Settings(DaemonTest):
         self.assert_fails("SET hiveconf:skep.cache.enable=false", "UNKNOWN_SETTING")
         self.assert_fails("SET skep.memory.limit=1g", "CANNOT_MODIFY_STATIC_CONFIG")
         self.assert_fails("RESET skep.memory.limit", "CANNOT_MODIFY_STATIC_CONFIG")
+        self.session.run("SET spark.sql.legacy.statisticalAggregate=FALSE")
+        self.assert_fails("SET spark.sql.legacy.statisticalAggregate=true", "FEATURE_NOT_SUPPORTED")
         self.assert_fails("SET env:PATH=x", "CANNOT_MODIFY_CONFIG")
         self.assert_fails("RESET a b", "INVALID_RESET_COMMAND_FORMAT")
 

@@ -8,6 +8,8 @@
 #define LENGTH_SIZE 4
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
 
+static _Atomic size_t total_size;
+
 /* Spark widens a FLOAT through its shortest text, so that 0.1f arrives as 0.1. */
 static SkepVector widen_floats(SkepArena *arena, const SkepVector *floats, size_t n_rows)
 {
@@ -202,6 +204,7 @@ SkepRowChunk *skep_row_chunk_new(size_t size, GError **error)
     if (chunk != NULL) {
         chunk->n_references = 1;
         chunk->size = size;
+        total_size += size;
     }
     return chunk;
 }
@@ -214,6 +217,13 @@ SkepRowChunk *skep_row_chunk_ref(SkepRowChunk *chunk)
 
 void skep_row_chunk_unref(SkepRowChunk *chunk)
 {
-    if (chunk != NULL && --chunk->n_references == 0)
-        skep_buffer_free(chunk);
+    if (chunk == NULL || --chunk->n_references > 0)
+        return;
+    total_size -= chunk->size;
+    skep_buffer_free(chunk);
+}
+
+size_t skep_row_chunks_total_size(void)
+{
+    return total_size;
 }

@@ -35,3 +35,6 @@ SkepRowChunk *skep_row_chunk_new(size_t size, GError **error);
 
 SkepRowChunk *skep_row_chunk_ref(SkepRowChunk *chunk);
 void skep_row_chunk_unref(SkepRowChunk *chunk);
+
+/* Of all the chunks in the process. */
+size_t skep_row_chunks_total_size(void);
