@@ -123,7 +123,7 @@ static bool character_of_code(SkepCall *call, SkepVector *out, GError **error)
 {
     for (size_t row = 0; row < call->n_rows; row++) {
         int64_t code = skep_bigint_arg(call, 0, row);
-        char bytes[SKEP_STRING_INLINE];
+        char bytes[2 * SKEP_STRING_INLINE];
         if (code >= 0)
             skep_copy_text(call, out, row, bytes, g_unichar_to_utf8(code % 256, bytes));
     }
