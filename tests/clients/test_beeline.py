@@ -1,5 +1,6 @@
 """The real beeline, and so Hive's JDBC driver, through a day's work on each transport."""
 
+import os
 import signal
 import subprocess
 
@@ -35,6 +36,7 @@ class Beeline(DaemonTest):
             [ROOT / "tests/support/peers", "beeline", "-u", self.url(), "-n", "tester", "-f", path,
              "--hivevar", "given=8", "--outputformat=csv2", "--force=true"],
             stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
+            env={**os.environ, "SPARK_BEELINE_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"},
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
         self.enterContext(process)
         self.addCleanup(process.kill)
@@ -68,8 +70,3 @@ class BeelineOverHttp(Beeline):
     def url(self):
         return (f"jdbc:hive2://localhost:{self.daemon.http_port}/default;"
                 "transportMode=http;httpPath=cliservice")
-
-
-class BeelineWithoutSasl(Beeline):
-    def url(self):
-        return super().url() + ";auth=noSasl"

@@ -29,8 +29,8 @@ class DaysWork:
 
     def test_a_table(self):
         self.rows("CREATE TABLE pets (id INT, name STRING, price DECIMAL(6,2), seen TIMESTAMP)")
-        self.rows("INSERT INTO pets VALUES (1, %s, 9.5, TIMESTAMP'2020-01-02 03:04:05.12'), "
-                  "(2, NULL, NULL, NULL)", ["Zo\u00eb's"])
+        self.rows("INSERT INTO pets VALUES (1, %s, 9.5, timestamp(%s)), (2, NULL, NULL, NULL)",
+                  ["Zo\u00eb's", "2020-01-02 03:04:05.12"])
         self.assertEqual(self.rows("SELECT * FROM pets ORDER BY id"), [
             (1, "Zo\u00eb's", decimal.Decimal("9.50"),
              datetime.datetime(2020, 1, 2, 3, 4, 5, 120000)),
