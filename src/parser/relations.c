@@ -15,7 +15,7 @@ const SkepPlan *skep_make_table_alias(SkepParser *parser, const SkepToken *start
 const SkepPlan *skep_try_table_alias(SkepParser *parser, const SkepPlan *input)
 {
     const SkepToken *start = parser->token;
-    if (!take(parser, "AS") && !skep_at_table_alias(parser))
+    if ((at(parser, "AS (") || !take(parser, "AS")) && !skep_at_table_alias(parser))
         return input;
     const char *name = skep_take_whole_identifier(parser);
     SkepName column_names = { 0 };

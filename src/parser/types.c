@@ -113,7 +113,11 @@ static const SkepType *take_nested_type(SkepParser *parser, const SkepToken *sta
     if (start->initial == 'S' && take_any(parser, "<>,< >"))
         return skep_type_struct(parser->arena, NULL, 0);
     if (!take(parser, "<")) {
-        skep_parser_fail(parser, SKEP_ERROR_INCOMPLETE_TYPE_DEFINITION, start->span,
+        SkepCondition condition = SKEP_ERROR_INCOMPLETE_TYPE_DEFINITION__STRUCT;
+        if (start->initial != 'S')
+            condition = start->initial == 'A' ? SKEP_ERROR_INCOMPLETE_TYPE_DEFINITION__ARRAY
+                                              : SKEP_ERROR_INCOMPLETE_TYPE_DEFINITION__MAP;
+        skep_parser_fail(parser, condition, start->span,
                          "This type needs its parts, as in ARRAY<INT>, MAP<STRING, INT> or "
                          "STRUCT<a: INT>.");
         return skep_type(SKEP_TYPE_NULL);

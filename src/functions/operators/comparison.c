@@ -2,6 +2,7 @@
 #include "functions/operators/comparison.h"
 
 #include "functions/operators/operands.h"
+#include "types/decimal.h"
 
 static SkepComparison mirrored(SkepComparison comparison)
 {
@@ -52,6 +53,23 @@ static const SkepType *common_type(const SkepBinding *binding, SkepComparison co
     return skep_comparison_type(binding->arena, left, right, ansi);
 }
 
+/* n > 2.5 is n > 2, so an integer need not become a DECIMAL. */
+static void round_decimal_literal(SkepBinding *binding, SkepComparison comparison, size_t index)
+{
+    const SkepExpr *literal = binding->args.items[index];
+    if (comparison == mirrored(comparison) || literal->kind != SKEP_EXPR_LITERAL ||
+        literal->type->id != SKEP_TYPE_DECIMAL || skep_expr_is_null_literal(literal) ||
+        !skep_type_is_integral(binding->args.items[1 - index]->type))
+        return;
+    SkepInt128 value = skep_vector_int128(literal->value, 0);
+    SkepInt128 unit = skep_powers_of_ten[literal->type->scale];
+    bool upwards = (comparison == SKEP_LESS || comparison == SKEP_GREATER_OR_EQUAL) == (index == 1);
+    SkepInt128 whole = value / unit + (upwards ? value % unit > 0 : -(value % unit < 0));
+    if (whole == (int64_t) whole)
+        binding->args.items[index] = skep_literal_integer(
+            binding->arena, skep_type(whole == (int32_t) whole ? SKEP_TYPE_INT : SKEP_TYPE_BIGINT), whole);
+}
+
 static bool bind_comparison(SkepBinding *binding, GError **error)
 {
     binding->name = binding->function->name;
@@ -59,7 +77,10 @@ static bool bind_comparison(SkepBinding *binding, GError **error)
         binding->implementation.expand = expand_text_with_decimal;
         return true;
     }
-    const SkepType *type = common_type(binding, *(const int *) binding->implementation.prepared);
+    SkepComparison comparison = *(const int *) binding->implementation.prepared;
+    round_decimal_literal(binding, comparison, 1);
+    round_decimal_literal(binding, comparison, 0);
+    const SkepType *type = common_type(binding, comparison);
     if (type == NULL)
         return skep_fail_operands(binding, "values that have an order", error);
     if (!skep_type_is_orderable(type))
