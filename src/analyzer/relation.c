@@ -1,7 +1,6 @@
 /* relation.c - ResolveRelations: names in FROM become scans of tables and files, or views. */
 #include "analyzer/definition.h"
 #include "analyzer/padding.h"
-#include "analyzer/resolver.h"
 #include "types/lengths.h"
 
 const SkepPlan *skep_read_relation(SkepContext *context, const SkepRelation *relation,

@@ -44,8 +44,5 @@ const SkepPlan *skep_generate_new(SkepContext *context, const SkepExpr *call, Sk
 const SkepPlan *skep_extract_windows(SkepContext *context, SkepExprList exprs,
                                      const SkepPlan *plan);
 
-/* A SCAN of all the relation's columns; NULL for NULL. */
-const SkepPlan *skep_scan_node_new(SkepContext *context, const SkepRelation *relation,
-                                   SkepName name, SkepSpan span, GError **error);
 const SkepPlan *skep_call_read_files(SkepAnalyzer *analyzer, const SkepPlan *plan,
                                      SkepExprList args, GError **error);

@@ -171,6 +171,8 @@ static bool find_block(SkepScanCursor *cursor, GError **error)
             return false;
         if (piece->rows.n_rows == 0)
             break;
+        if (skep_scan_skips_stretch(cursor->scan, piece->reader, piece->rows.n_rows))
+            continue;
         if (!skep_sieve_run(cursor->sieve, piece, error))
             return false;
         if (piece->rows.n_selected > 0)

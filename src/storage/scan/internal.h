@@ -87,6 +87,8 @@ bool skep_comparison_parse(const SkepExpr *conjunct, SkepComparison *comparison)
 
 /* Whether the footer shows that no row of the piece can pass. */
 bool skep_scan_skips_piece(const SkepScan *scan, const SkepFooter *footer, size_t piece);
+/* Likewise by the file's indexes, for the stretch at hand of a reader, which may be NULL. */
+bool skep_scan_skips_stretch(const SkepScan *scan, SkepPieceReader *reader, size_t n_rows);
 
 /* Keeps the chunk's strings until the statement ends, unless the scan already keeps too much. */
 bool skep_scan_pin_chunk(SkepScan *scan, SkepChunk *chunk);

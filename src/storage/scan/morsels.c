@@ -42,26 +42,55 @@ static bool comparison_excludes(const SkepComparison *comparison,
            !(comparison->keeps_equal && low_order <= 0 && high_order >= 0);
 }
 
+/* The file column whose statistics could rule out a step's rows, or SIZE_MAX. */
+static size_t judged_column(const SkepScan *scan, const SkepScanStep *step,
+                            SkepComparison *comparison)
+{
+    if (step->filter == NULL &&
+        (step->conjunct == NULL || !skep_comparison_parse(step->conjunct, comparison)))
+        return SIZE_MAX;
+    const SkepScanColumn *column = &scan->columns[step->columns[0]];
+    return column->source == SKEP_SOURCE_FILE ? column->index : SIZE_MAX;
+}
+
+static bool step_excludes(const SkepScan *scan, const SkepScanStep *step,
+                          const SkepComparison *comparison, const SkepPieceStatistics *statistics,
+                          int64_t n_rows)
+{
+    if (step->filter == NULL)
+        return statistics->has_bounds && comparison_excludes(comparison, statistics);
+    return filter_excludes(step->filter, scan->columns[step->columns[0]].attribute->type,
+                           statistics, n_rows);
+}
+
 bool skep_scan_skips_piece(const SkepScan *scan, const SkepFooter *footer, size_t piece)
 {
     const SkepFormat *format = scan->relation->format;
     if (format->piece_statistics == NULL || footer->piece_rows == NULL)
         return false;
-    for (size_t i = 0; i < scan->n_steps; i++) {
-        const SkepScanStep *step = &scan->steps[i];
+    for (const SkepScanStep *step = scan->steps; step < scan->steps + scan->n_steps; step++) {
         SkepComparison comparison;
-        if (step->filter == NULL &&
-            (step->conjunct == NULL || !skep_comparison_parse(step->conjunct, &comparison)))
-            continue;
-        const SkepScanColumn *column = &scan->columns[step->columns[0]];
         SkepPieceStatistics statistics;
-        if (column->source != SKEP_SOURCE_FILE ||
-            !format->piece_statistics(footer, piece, &scan->fields[column->index], &statistics))
-            continue;
-        if (step->filter != NULL
-                ? filter_excludes(step->filter, column->attribute->type, &statistics,
-                                  footer->piece_rows[piece])
-                : statistics.has_bounds && comparison_excludes(&comparison, &statistics))
+        size_t column = judged_column(scan, step, &comparison);
+        if (column != SIZE_MAX &&
+            format->piece_statistics(footer, piece, &scan->fields[column], &statistics) &&
+            step_excludes(scan, step, &comparison, &statistics, footer->piece_rows[piece]))
+            return true;
+    }
+    return false;
+}
+
+bool skep_scan_skips_stretch(const SkepScan *scan, SkepPieceReader *reader, size_t n_rows)
+{
+    const SkepFormat *format = scan->relation->format;
+    if (reader == NULL || format->stretch_statistics == NULL)
+        return false;
+    for (const SkepScanStep *step = scan->steps; step < scan->steps + scan->n_steps; step++) {
+        SkepComparison comparison;
+        SkepPieceStatistics statistics;
+        size_t column = judged_column(scan, step, &comparison);
+        if (column != SIZE_MAX && format->stretch_statistics(reader, column, &statistics) &&
+            step_excludes(scan, step, &comparison, &statistics, (int64_t) n_rows))
             return true;
     }
     return false;
