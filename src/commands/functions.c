@@ -115,7 +115,9 @@ bool skep_run_create_function(SkepCommandCall *call, const SkepPlan *plan, GErro
         return skep_fail(
             error, SKEP_ERROR_FEATURE_NOT_SUPPORTED,
             "Functions in Java or Python are not supported. Write the function in SQL, "
-            "with CREATE FUNCTION ... RETURN.");
+            "with CREATE FUNCTION ... RETURN, or in C, as a library in the folder that the "
+            "operator names "
+            "in skep.udf.directory.");
     SkepQualifiedName name;
     if (!skep_qualify_name(context, command->name, &name, error))
         return false;

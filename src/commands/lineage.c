@@ -51,14 +51,18 @@ static void link_references(Lineage *lineage)
 
 const SkepType *skep_declared_schema(SkepArena *arena, const SkepPlan *analyzed)
 {
+    const SkepType *schema = skep_plan_schema(arena, analyzed);
+    if (!skep_plan_has(analyzed, SKEP_HAS_PLAN(SKEP_PLAN_SCAN)))
+        return schema;
     g_autoptr(GHashTable) scanned = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) ctes = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) references = g_ptr_array_new();
     Lineage lineage = { skep_id_map_new(arena), scanned, ctes, references };
-    skep_plan_visit(analyzed, 0, note_node, &lineage);
+    skep_plan_visit(analyzed,
+                    SKEP_HAS_PLAN(SKEP_PLAN_SCAN) | SKEP_HAS_PLAN(SKEP_PLAN_CTE_REFERENCE),
+                    note_node, &lineage);
     link_references(&lineage);
 
-    const SkepType *schema = skep_plan_schema(arena, analyzed);
     SkepField *fields = skep_new_unset(arena, SkepField, schema->n_fields);
     for (size_t i = 0; i < schema->n_fields; i++) {
         const SkepExpr *column = analyzed->output.items[i];

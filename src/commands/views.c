@@ -2,6 +2,7 @@
 #include "commands/views.h"
 
 #include "commands/clauses.h"
+#include "commands/lineage.h"
 #include "commands/targets.h"
 
 bool skep_check_new_table(const char *name, const SkepTableClauses *clauses, GError **error)
@@ -21,8 +22,8 @@ bool skep_claim_name(SkepCommandCall *call, SkepTransaction *transaction, const 
     SkepExternalCatalog *external = transaction->external;
     SkepArena *arena = transaction->arena;
     const SkepTable *found = NULL;
-    if (!skep_session_catalog_find_table(call->catalog, call->context, skep_table_name(arena, table),
-                                         false, &found, error))
+    if (!skep_session_catalog_find_table(call->catalog, call->context,
+                                         skep_table_name(arena, table), false, &found, error))
         return false;
     *existing = found;
     if (found != NULL && !replacing)
@@ -31,7 +32,8 @@ bool skep_claim_name(SkepCommandCall *call, SkepTransaction *transaction, const 
     if (found != NULL)
         skep_transaction_touch(transaction, found);
     if (!skep_transaction_reserve(transaction, error) ||
-        skep_warehouse_get_database(transaction->warehouse, arena, table->database, error) == NULL ||
+        skep_warehouse_get_database(transaction->warehouse, arena, table->database, error) ==
+            NULL ||
         !external->get_table(external, arena, table->database, table->name, existing, error))
         return false;
     bool is_covered = *existing == NULL || (*existing)->location == NULL ||
@@ -54,14 +56,14 @@ static bool set_query(SkepContext *context, SkepTable *view, const SkepPlan *pla
                       SkepColumnList columns, GError **error)
 {
     SkepArena *arena = context->arena;
-    const SkepType *schema = skep_plan_schema(arena, skep_plan_child(plan, 0));
+    const SkepType *schema = skep_declared_schema(arena, skep_plan_child(plan, 0));
     if (columns.n > 0 && columns.n != schema->n_fields)
-        return skep_fail(error,
-                         columns.n < schema->n_fields
-                             ? SKEP_ERROR_CREATE_VIEW_COLUMN_ARITY_MISMATCH__TOO_MANY_DATA_COLUMNS
-                             : SKEP_ERROR_CREATE_VIEW_COLUMN_ARITY_MISMATCH__NOT_ENOUGH_DATA_COLUMNS,
-                         "The view names %zu columns, but its query gives %zu.", columns.n,
-                         schema->n_fields);
+        return skep_fail(
+            error,
+            columns.n < schema->n_fields
+                ? SKEP_ERROR_CREATE_VIEW_COLUMN_ARITY_MISMATCH__TOO_MANY_DATA_COLUMNS
+                : SKEP_ERROR_CREATE_VIEW_COLUMN_ARITY_MISMATCH__NOT_ENOUGH_DATA_COLUMNS,
+            "The view names %zu columns, but its query gives %zu.", columns.n, schema->n_fields);
     SkepField *fields = skep_new_unset(arena, SkepField, schema->n_fields);
     const char **query_columns = skep_new_unset(arena, const char *, schema->n_fields);
     g_autoptr(GHashTable) seen = g_hash_table_new(
@@ -91,7 +93,8 @@ bool skep_put_temporary_view(SkepCommandCall *call, const SkepCommand *command, 
 {
     SkepArena *arena = call->context->arena;
     if (command->name.n > 1)
-        return skep_fail_at(error, SKEP_ERROR_TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS, command->name_span,
+        return skep_fail_at(error, SKEP_ERROR_TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS,
+                            command->name_span,
                             "A temporary view is in no database, so its name has one part, unlike "
                             "%s.",
                             skep_name_quote(arena, command->name));
