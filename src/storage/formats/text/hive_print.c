@@ -49,9 +49,16 @@ static bool protect(const Printer *printer, size_t start, size_t n_levels)
         if (special)
             value[i + --n_special] = syntax->escape;
     }
-    return syntax->chose_null_text ||
-           !skep_slice_equal((SkepSlice){ value, text->len - start }, syntax->null_text) ||
-           refuse(printer, "it is \\N, which stands for NULL. Give the table NULL DEFINED AS.");
+    return true;
+}
+
+/* A table that chose its text for NULL means such a value to be NULL. */
+static bool differs_from_null(const Printer *printer, size_t start)
+{
+    SkepSlice written = { printer->text->str + start, printer->text->len - start };
+    return printer->syntax->chose_null_text ||
+           !skep_slice_equal(written, printer->syntax->null_text) ||
+           refuse(printer, "it is written \\N, which stands for NULL. Use another format.");
 }
 
 static bool print_value(const Printer *printer, const SkepVector *vector, size_t slot,
@@ -82,7 +89,7 @@ static bool print_value(const Printer *printer, const SkepVector *vector, size_t
         return true;
     }
     if (type->physical == SKEP_PHYSICAL_LIST)
-        return print_list(printer, vector, slot, level);
+        return print_list(printer, vector, slot, level) && differs_from_null(printer, start);
     for (size_t i = 0; i < type->n_fields; i++) { /* a struct, or a map's entry */
         if (i > 0)
             g_string_append_c(text, printer->syntax->separators[level]);
@@ -98,7 +105,8 @@ static bool print_value(const Printer *printer, const SkepVector *vector, size_t
         skep_value_append_text(text, vector, slot, SKEP_TEXT_CAST,
                                printer->syntax->formats.time_zone);
     }
-    return type->id == SKEP_TYPE_STRUCT || protect(printer, start, level);
+    return (type->id == SKEP_TYPE_STRUCT || protect(printer, start, level)) &&
+           differs_from_null(printer, start);
 }
 
 bool skep_hive_print(void *printer, GString *text, const SkepVector *rows, size_t row,

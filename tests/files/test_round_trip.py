@@ -1,0 +1,67 @@
+"""Every format gives back the rows that it was given, whole and under filters."""
+
+from support import samples
+from support.daemon import DaemonTest
+
+FILTERS = ("true", "id % 997 = 5", "kind = 'a' AND medium > 0", "id BETWEEN 4090 AND 4100")
+
+
+class RoundTrip(DaemonTest):
+    options = ("--hiveconf", "skep.cache.enabled=false")
+
+    def assert_same(self, table, source, condition):
+        self.assertEqual(
+            repr(self.session.run(f"FROM {table} SELECT * WHERE {condition} ORDER BY id").rows),
+            repr(self.session.run(f"FROM ({source}) SELECT * WHERE {condition} ORDER BY id").rows))
+
+    def test_every_type(self):
+        for name, (storage, columns) in samples.FORMATS.items():
+            with self.subTest(name):
+                source = samples.query(columns, 4200)
+                self.session.run(f"CREATE TABLE {name}_table {storage} AS {source}")
+                for condition in FILTERS[1:] if "compression" in storage else FILTERS:
+                    self.assert_same(f"{name}_table", source, condition)
+
+    def test_many_pages_and_pieces(self):
+        source = ("SELECT id, nullif(id % 13, 0) AS few, IF(id < 70000, 'same', "
+                  "concat('a rather long line of text, number ', id)) AS text FROM range(300000)")
+        totals = "count(*), sum(id), sum(few), count(few), sum(length(text)), max(text)"
+        for index, storage in enumerate(("USING parquet", "USING orc", "USING csv", "USING json",
+                                         "USING csv OPTIONS (multiLine 'true', header 'true')",
+                                         "STORED AS TEXTFILE")):
+            self.session.run(f"CREATE TABLE long{index} {storage} "
+                             f"AS SELECT /*+ COALESCE(1) */ * FROM ({source})")
+            for condition in ("true", "id % 40000 = 39999 OR few = 3 AND id > 200000"):
+                with self.subTest(storage, condition=condition):
+                    self.assertEqual(
+                        self.session.run(f"SELECT {totals} FROM long{index} WHERE {condition}").rows,
+                        self.session.run(f"SELECT {totals} FROM ({source}) WHERE {condition}").rows)
+
+    def test_columns_match_by_name_and_widen(self):
+        for kind in ("parquet", "orc"):
+            folder = self.daemon.files / kind
+            self.session.run(f"CREATE TABLE old_{kind} USING {kind} LOCATION '{folder}' AS SELECT "
+                             "1 AS Id, 2.5 AS price, 0.5F AS share, named_struct('a', 1) AS s")
+            self.session.run(f"CREATE TABLE new_{kind} (added STRING, share DOUBLE, price "
+                             f"DECIMAL(30,3), id BIGINT, s STRUCT<b: INT, A: BIGINT>) USING {kind} "
+                             f"LOCATION '{folder}'")
+            self.assertEqual(self.session.run(f"SELECT * FROM new_{kind}").rows,
+                             [[None, 0.5, "2.500", 1, '{"b":null,"A":1}']])
+            self.session.run(f"CREATE TABLE bad_{kind} (price DATE) USING {kind} "
+                             f"LOCATION '{folder}'")
+            self.assert_fails(f"SELECT * FROM bad_{kind}",
+                              "FAILED_READ_FILE.PARQUET_COLUMN_DATA_TYPE_MISMATCH", "`price`")
+
+    def test_hives_unnamed_orc_columns_match_by_position(self):
+        folder = self.daemon.files / "unnamed"
+        self.session.run(f"CREATE TABLE unnamed USING orc LOCATION '{folder}' "
+                         "AS SELECT 1 AS _col0, 'a' AS _col1")
+        self.session.run(f"CREATE EXTERNAL TABLE named (n INT, s STRING, x INT) STORED AS ORC "
+                         f"LOCATION '{folder}'")
+        self.assertEqual(self.session.run("SELECT s, n, x FROM named").rows, [["a", 1, None]])
+
+    def test_variants(self):
+        self.session.run("CREATE TABLE variants USING parquet AS SELECT parse_json(col1) AS v "
+                         "FROM VALUES ('{\"a\":[1,\"two\"]}'), (NULL), ('7')")
+        self.assertEqual(self.session.column("SELECT to_json(v) AS j FROM variants ORDER BY j"),
+                         [None, "7", '{"a":[1,"two"]}'])
