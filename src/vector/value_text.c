@@ -310,6 +310,21 @@ void skep_value_append_text(GString *text, const SkepVector *vector, size_t row,
 /* Whole vectors. */
 
 /* Writes straight into blocks of the arena; a text that fits its view gives its room back. */
+/* Fills in a string that has only its length and address, from which 16 bytes can be read. It is a
+ * pass of its own, because reading bytes just after writing them in other pieces stalls. */
+static inline void complete_view(SkepString *string)
+{
+    if (string->length > SKEP_STRING_INLINE) {
+        memcpy(string->large.prefix, string->large.bytes, sizeof string->large.prefix);
+    } else if (string->length > 0) {
+        SkepUInt128 bytes;
+        memcpy(&bytes, string->large.bytes, sizeof bytes);
+        bytes &= ((SkepUInt128) 1 << (8 * string->length)) - 1;
+        string->words[0] = string->length | (uint64_t) bytes << 32;
+        string->words[1] = (uint64_t) (bytes >> 32);
+    }
+}
+
 static void write_scalars(SkepArena *arena, const SkepVector *vector, size_t n_rows,
                           SkepTextStyle style, const SkepTimeZone *zone, SkepString *strings)
 {
@@ -324,12 +339,13 @@ static void write_scalars(SkepArena *arena, const SkepVector *vector, size_t n_r
             room = block_size;
         }
         size_t length = write_scalar(next, vector, skep_vector_slot(vector, row), style, zone);
-        strings[row] = skep_string(next, length);
-        if (length > SKEP_STRING_INLINE) {
-            next += length;
-            room -= length;
-        }
+        strings[row].large.length = length;
+        strings[row].large.bytes = next;
+        next += length;
+        room -= length;
     }
+    for (size_t row = 0; row < n_rows; row++)
+        complete_view(&strings[row]);
 }
 
 static void write_any(SkepArena *arena, const SkepVector *vector, size_t n_rows,
