@@ -45,6 +45,7 @@ extern const SkepRule skep_resolve_identifier_clauses;
 extern const SkepRule skep_cte_substitution;
 extern const SkepRule skep_windows_substitution;
 extern const SkepRule skep_eliminate_unions;
+extern const SkepRule skep_time_windowing;
 extern const SkepRule skep_substitute_unresolved_ordinals;
 extern const SkepRule skep_resolve_relations;
 extern const SkepRule skep_resolve_random_seed;

@@ -341,8 +341,33 @@ void skep_write_expr(SkepExprWriter *writer, const SkepExpr *expr)
     }
 }
 
+/* v:a.b is called b, and so is a cast of it; NULL for any other expression. */
+static char *last_key_of_path(SkepArena *arena, const SkepExpr *expr)
+{
+    while (expr->kind == SKEP_EXPR_CAST)
+        expr = skep_expr_child(expr, 0);
+    if (!skep_expr_is_call(expr, "variant_get") || !expr->call.operator_form ||
+        skep_expr_child(expr, 1)->kind != SKEP_EXPR_LITERAL)
+        return NULL;
+    const SkepString *value = skep_vector_string(skep_expr_child(expr, 1)->value, 0);
+    char *path = skep_arena_strndup(arena, skep_string_bytes(value), value->length);
+    char *key = NULL;
+    for (char *next = path; *next != '\0'; next++) {
+        bool quoted = *next == '\'';
+        if (quoted || *next == '.') {
+            size_t length = strcspn(next + 1, quoted ? "'" : ".[");
+            key = skep_arena_strndup(arena, next + 1, length);
+            next += length + (quoted && next[length + 1] != '\0');
+        }
+    }
+    return key;
+}
+
 char *skep_expr_column_name(SkepArena *arena, const SkepExpr *expr)
 {
+    char *key = last_key_of_path(arena, expr);
+    if (key != NULL)
+        return key;
     /* A cast of a bare column keeps the column's name. */
     if (expr->kind == SKEP_EXPR_CAST && skep_expr_child(expr, 0)->kind == SKEP_EXPR_ATTRIBUTE)
         expr = skep_expr_child(expr, 0);

@@ -313,6 +313,8 @@ static bool bind_difference(const Operation *operation)
     const SkepType *common = skep_wider_type(binding->arena, left, right, true);
     if (common == NULL)
         return fail_type(operation, is_point(left), "a date or time like the other one");
+    if (common->id == SKEP_TYPE_TIME)
+        show_as(operation, NULL, "point - interval"); /* which also has no parentheses */
     SkepIntervalUnit first = common->id == SKEP_TYPE_TIME ? SKEP_UNIT_HOUR : SKEP_UNIT_DAY;
     SkepIntervalUnit last = common->id == SKEP_TYPE_DATE ? SKEP_UNIT_DAY : SKEP_UNIT_SECOND;
     return cast(operation, 0, common) && cast(operation, 1, common) &&

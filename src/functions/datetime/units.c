@@ -160,8 +160,9 @@ static bool add_units(const SkepTimeZone *zone, int64_t instant, int64_t count, 
         return false;
     if (unit >= UNIT_MONTH)
         return skep_timestamp_shift(zone, instant, amount, 0, 0, result);
-    return skep_timestamp_shift(zone, instant, 0, amount / SKEP_MICROS_PER_DAY,
-                                amount % SKEP_MICROS_PER_DAY, result);
+    if (unit >= UNIT_DAY)
+        return skep_timestamp_shift(zone, instant, 0, amount / SKEP_MICROS_PER_DAY, 0, result);
+    return !__builtin_add_overflow(instant, amount, result);
 }
 
 static bool add_to_timestamps(SkepCall *call, SkepVector *out, GError **error)
