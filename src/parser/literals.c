@@ -282,7 +282,14 @@ static const SkepExpr *moment_literal(SkepParser *parser, const SkepToken *keywo
     int64_t value;
     if (!read_moment(parser->context, text, id, &value))
         return NULL;
-    return skep_literal_integer(parser->arena, skep_type(id), value);
+    SkepExpr draft = *skep_literal_integer(parser->arena, skep_type(id), value);
+    if (id == SKEP_TYPE_TIMESTAMP) { /* a column's name shows it in the session's zone */
+        char shown[SKEP_SCALAR_TEXT_SIZE];
+        int64_t local = skep_time_zone_to_local(parser->context->time_zone, value);
+        draft.name = skep_arena_printf(parser->arena, "TIMESTAMP '%.*s'",
+                                       (int) skep_write_timestamp(shown, local), shown);
+    }
+    return skep_expr_new(parser->arena, &draft);
 }
 
 static const SkepExpr *take_typed_literal(SkepParser *parser)

@@ -393,7 +393,7 @@ static const SkepType *comparison_with_string(const SkepType *string, const Skep
         return wider_than_string(string, other, ansi);
     if (other->id == SKEP_TYPE_DECIMAL)
         return skep_type(SKEP_TYPE_DOUBLE);
-    return is_atomic(other) ? other : NULL;
+    return is_atomic(other) && !skep_type_is_ansi_interval(other) ? other : NULL;
 }
 
 const SkepType *skep_comparison_type(SkepArena *arena, const SkepType *a, const SkepType *b,

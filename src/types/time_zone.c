@@ -162,6 +162,22 @@ static GArray *fixed_periods(const char *name, int32_t offset)
     return g_array_append_val(g_array_new(false, false, sizeof period), period);
 }
 
+/* Java has these as links, and Debian as zones without the cities' early history. */
+static const char *file_of_zone(const char *name)
+{
+    static const char *const links[][2] = {
+        { "CET", "Europe/Brussels" },
+        { "EET", "Europe/Athens" },
+        { "MET", "Europe/Brussels" },
+        { "WET", "Europe/Lisbon" },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(links); i++) {
+        if (strcmp(name, links[i][0]) == 0)
+            return links[i][1];
+    }
+    return name;
+}
+
 static const SkepTimeZone *load(const char *written_name)
 {
     const char *name = expand_short_id(written_name);
@@ -176,7 +192,8 @@ static const SkepTimeZone *load(const char *written_name)
     SkepTimeZone *zone = g_hash_table_lookup(zones, name);
     if (zone != NULL)
         return zone;
-    GArray *periods = offset_name != NULL ? fixed_periods(name, offset) : skep_zone_file_read(name);
+    GArray *periods =
+        offset_name != NULL ? fixed_periods(name, offset) : skep_zone_file_read(file_of_zone(name));
     if (periods == NULL)
         return NULL;
     zone = g_new0(SkepTimeZone, 1);

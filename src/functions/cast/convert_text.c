@@ -14,8 +14,9 @@ static bool read_special(SkepConverting *run, const SkepString *text, size_t row
     if (!rules->knows_now || (id != SKEP_TYPE_DATE && !skep_type_is_timestamp(run->conversion->to)))
         return false;
     int64_t value;
-    bool known = (id == SKEP_TYPE_TIMESTAMP ? skep_read_special_timestamp : skep_read_special_local)(
-        skep_string_bytes(text), text->length, rules->time_zone, rules->now, &value);
+    bool known =
+        (id == SKEP_TYPE_TIMESTAMP ? skep_read_special_timestamp : skep_read_special_local)(
+            skep_string_bytes(text), text->length, rules->time_zone, rules->now, &value);
     skep_vector_set_integer(run->out, row, id == SKEP_TYPE_DATE ? skep_day_of(value) : value);
     return known;
 }
@@ -23,10 +24,13 @@ static bool read_special(SkepConverting *run, const SkepString *text, size_t row
 static bool refuse_interval(SkepConverting *run, const SkepString *text, SkepReadStatus status)
 {
     bool malformed = status == SKEP_READ_MALFORMED;
-    return skep_fail(run->error,
-                     malformed ? SKEP_ERROR_INVALID_INTERVAL_FORMAT__UNMATCHED_FORMAT_STRING
-                               : SKEP_ERROR_INVALID_INTERVAL_FORMAT__INTERVAL_PARSING,
-                     "'%.*s' %s %s.", (int) MIN(text->length, 200), skep_string_bytes(text),
+    SkepCondition condition = SKEP_ERROR_INVALID_INTERVAL_FORMAT__INTERVAL_PARSING;
+    if (malformed && run->conversion->to->id == SKEP_TYPE_DAY_TIME)
+        condition = SKEP_ERROR_INVALID_INTERVAL_FORMAT__UNMATCHED_FORMAT_STRING_WITH_NOTICE;
+    else if (malformed)
+        condition = SKEP_ERROR_INVALID_INTERVAL_FORMAT__UNMATCHED_FORMAT_STRING;
+    return skep_fail(run->error, condition, "'%.*s' %s %s.", (int) MIN(text->length, 200),
+                     skep_string_bytes(text),
                      malformed ? "does not have the form of" : "is out of the range of",
                      skep_type_sql(run->arena, run->conversion->to));
 }

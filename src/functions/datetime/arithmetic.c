@@ -10,8 +10,8 @@
 
 /* Kernels. */
 
-static SKEP_SIMD void add_days(const int32_t *restrict dates, const int32_t *restrict days, int sign,
-                               size_t n_rows, int32_t *restrict results)
+static SKEP_SIMD void add_days(const int32_t *restrict dates, const int32_t *restrict days,
+                               int sign, size_t n_rows, int32_t *restrict results)
 {
     for (size_t row = 0; row < n_rows; row++)
         results[row] = dates[row] + sign * days[row];
@@ -78,11 +78,11 @@ static bool shift_timestamps(SkepCall *call, SkepVector *out, GError **error)
         call->args[1].type->id == SKEP_TYPE_DAY_TIME && skep_time_zone_is_fixed(zone, &offset);
     const int64_t *times = call->args[1].data;
     for (size_t row = 0; row < call->n_rows; row++) {
-        bool fits = is_elapsed_time
-                        ? !__builtin_add_overflow(instants[row], sign * (SkepInt128) times[row],
-                                                  &results[row])
-                        : shift(zone, instants[row], interval_at(&call->args[1], row), sign,
-                                &results[row]);
+        bool fits =
+            is_elapsed_time
+                ? !__builtin_add_overflow(instants[row], sign * (SkepInt128) times[row],
+                                          &results[row])
+                : shift(zone, instants[row], interval_at(&call->args[1], row), sign, &results[row]);
         if (!fits && !skep_temporal_overflow(call, out, row, error))
             return false;
     }
@@ -96,7 +96,8 @@ static bool shift_to_text(SkepCall *call, SkepVector *out, GError **error)
     skep_vector_init(&shifted, call->arena, call->args[0].type, call->n_rows);
     if (!shift_timestamps(call, &shifted, error))
         return false;
-    *out = skep_vector_to_text(call->arena, &shifted, call->n_rows, SKEP_TEXT_CAST, call->time_zone);
+    *out =
+        skep_vector_to_text(call->arena, &shifted, call->n_rows, SKEP_TEXT_CAST, call->time_zone);
     return true;
 }
 
@@ -116,7 +117,8 @@ static bool add_calendar_interval(SkepCall *call, SkepVector *out, GError **erro
               shift(call->time_zone, instant, intervals[row], skep_call_choice(call), &instant)) &&
             !skep_temporal_overflow(call, out, row, error))
             return false;
-        ((int32_t *) out->data)[row] = skep_day_of(skep_time_zone_to_local(call->time_zone, instant));
+        ((int32_t *) out->data)[row] =
+            skep_day_of(skep_time_zone_to_local(call->time_zone, instant));
     }
     return true;
 }
@@ -310,6 +312,8 @@ static bool bind_difference(const Operation *operation)
     const SkepType *right = type_of(operation, 1);
     if (right->id == SKEP_TYPE_STRING && !binding->context->ansi)
         return fail_type(operation, 1, skep_type_sql(binding->arena, left));
+    if (left->id == SKEP_TYPE_STRING && right->id != SKEP_TYPE_DATE && !binding->context->ansi)
+        return fail_type(operation, 0, skep_type_sql(binding->arena, right));
     const SkepType *common = skep_wider_type(binding->arena, left, right, true);
     if (common == NULL)
         return fail_type(operation, is_point(left), "a date or time like the other one");
@@ -357,7 +361,8 @@ static bool bind_subtraction(Operation *operation)
         return bind_shift(operation);
     if (left->id == SKEP_TYPE_DATE && !is_point(right) && !is_null_or_string(right))
         return bind_days(operation);
-    return is_point(left) || is_point(right) ? bind_difference(operation) : fail_operands(operation);
+    return is_point(left) || is_point(right) ? bind_difference(operation)
+                                             : fail_operands(operation);
 }
 
 static bool bind_scaling(Operation *operation, bool divide)

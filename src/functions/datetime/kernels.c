@@ -23,8 +23,10 @@ bool skep_temporal_overflow(SkepCall *call, SkepVector *out, size_t row, GError 
         return true;
     }
     SkepCondition condition = SKEP_ERROR_DATETIME_OVERFLOW;
+    bool is_sum = call->n_args == 2 && call->args[1].type->id == out->type->id;
     if (skep_type_is_ansi_interval(out->type))
-        condition = SKEP_ERROR_INTERVAL_ARITHMETIC_OVERFLOW__WITHOUT_SUGGESTION;
+        condition = is_sum ? SKEP_ERROR_INTERVAL_ARITHMETIC_OVERFLOW__WITH_SUGGESTION
+                           : SKEP_ERROR_INTERVAL_ARITHMETIC_OVERFLOW__WITHOUT_SUGGESTION;
     else if (out->type->id == SKEP_TYPE_INTERVAL)
         condition = SKEP_ERROR_ARITHMETIC_OVERFLOW;
     return skep_fail_at(error, condition, call->expr->span, "The result does not fit in %s.",

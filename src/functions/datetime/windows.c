@@ -56,8 +56,10 @@ static bool sessions(SkepCall *call, SkepVector *out, GError **error)
         bounds[0][row] = skep_bigint_arg(call, 0, row);
         if (!skep_timestamp_shift(skep_argument_zone(call, 0), bounds[0][row], gaps[row].months,
                                   gaps[row].days, gaps[row].microseconds, &bounds[1][row]))
-            return skep_fail(error, SKEP_ERROR_DATETIME_OVERFLOW, "A session's end is out of range.");
-        ((SkepRange *) out->data)[row] = (SkepRange){ (uint32_t) row, bounds[1][row] > bounds[0][row] };
+            return skep_fail(error, SKEP_ERROR_DATETIME_OVERFLOW,
+                             "A session's end is out of range.");
+        ((SkepRange *) out->data)[row] =
+            (SkepRange){ (uint32_t) row, bounds[1][row] > bounds[0][row] };
     }
     return true;
 }
@@ -102,7 +104,8 @@ static bool bind_window(SkepBinding *binding, GError **error)
         return false;
     if (grid->slide <= 0 || grid->slide > grid->length || grid->offset >= grid->slide ||
         grid->offset <= -grid->slide || grid->length / grid->slide > MAX_WINDOWS_PER_ROW)
-        return skep_binding_fail(binding, error, SKEP_ERROR_DATATYPE_MISMATCH__VALUE_OUT_OF_RANGE,
+        return skep_binding_fail(binding, error,
+                                 SKEP_ERROR_DATATYPE_MISMATCH__PARAMETER_CONSTRAINT_VIOLATION,
                                  "the slide must be positive, longer than the offset, and go into "
                                  "the duration from once to %d times.",
                                  MAX_WINDOWS_PER_ROW);
@@ -148,11 +151,11 @@ const SkepFunction skep_time_window_functions[] = {
             { "SELECT window.start FROM VALUES (TIMESTAMP '2024-02-09 17:05:33') AS t(at) "
               "GROUP BY window(at, '15 minutes')",
               "2024-02-09 17:00:00" }),
-        .overloads = SKEP_OVERLOADS(
-            { .signature = "(time TIMESTAMP|TIMESTAMP_NTZ, duration const STRING, "
-                           "slide const STRING?, offset const STRING?) -> ANY",
-              .kernel = windows,
-              .bind = bind_window }),
+        .overloads =
+            SKEP_OVERLOADS({ .signature = "(time TIMESTAMP|TIMESTAMP_NTZ, duration const STRING, "
+                                          "slide const STRING?, offset const STRING?) -> ANY",
+                             .kernel = windows,
+                             .bind = bind_window }),
     },
     {
         .name = "session_window",
@@ -175,8 +178,9 @@ const SkepFunction skep_time_window_functions[] = {
         .examples = SKEP_EXAMPLES(
             { "SELECT window_time(window) FROM (SELECT window(DATE '2024-02-09', '1 hour'))",
               "2024-02-09 00:59:59.999999" }),
-        .overloads = SKEP_OVERLOADS(
-            { .signature = "(span STRUCT!) -> ANY", .kernel = last_moment, .bind = bind_window_time }),
+        .overloads = SKEP_OVERLOADS({ .signature = "(span STRUCT!) -> ANY",
+                                      .kernel = last_moment,
+                                      .bind = bind_window_time }),
     },
     { 0 },
 };

@@ -15,6 +15,9 @@ const SkepType *skep_schema_argument(SkepBinding *binding, size_t index, GError 
     SkepSlice text = skep_slice_of(skep_vector_string(value, 0));
     const SkepType *type = skep_parse_schema(binding->context, text.bytes, text.length, error);
     if (type == NULL) {
+        /* Spark tries the text as a list of columns and as a type, and blames the syntax. */
+        if (error != NULL && g_error_matches(*error, SKEP_ERROR, SKEP_ERROR_UNSUPPORTED_DATATYPE))
+            (*error)->code = SKEP_ERROR_PARSE_SYNTAX_ERROR;
         skep_error_relocate(error, binding->args.items[index]->span);
         return NULL;
     }
@@ -65,7 +68,8 @@ bool skep_sample_argument(SkepBinding *binding, SkepSlice *sample, GError **erro
     return false;
 }
 
-static const SkepExpr *expand_to_prepared(SkepContext *context, const SkepExpr *call, GError **error)
+static const SkepExpr *expand_to_prepared(SkepContext *context, const SkepExpr *call,
+                                          GError **error)
 {
     return call->call.implementation->prepared;
 }
