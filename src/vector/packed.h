@@ -8,7 +8,7 @@
 #include "vector/runtime_filter.h"
 
 typedef struct {
-    const void *data;      /* value - base, modulo 2^(8 * width); anything for a NULL */
+    const void *data;      /* value - base, modulo 2^(8 * width); under a NULL, another row's */
     const uint64_t *valid; /* a set bit for each row that is not NULL; NULL if none is */
     int64_t base;
     int64_t low, high; /* no value lies outside; low > high if all are NULL */
@@ -51,6 +51,16 @@ SkepVector skep_packed_decode(SkepArena *arena, const SkepPacked *packed, SkepRo
 /* Drops the rows that the filter's bounds and bitmap reject. It ignores a Bloom filter. */
 void skep_packed_filter(const SkepPacked *packed, const SkepRuntimeFilter *filter,
                         SkepRowSet *rows);
+
+typedef struct {
+    int64_t low, high;
+    uint8_t *verdicts; /* 1 for each value that passes, else 0 */
+    bool keeps_nulls;
+} SkepValueTable;
+
+/* For encoded integers whose base is their low bound, and that the table covers. */
+void skep_packed_filter_by_table(const SkepPacked *packed, const SkepValueTable *table,
+                                 SkepRowSet *rows);
 
 typedef enum {
     SKEP_PASSES_NONE,

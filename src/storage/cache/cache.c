@@ -52,6 +52,7 @@ struct SkepCachedColumn {
     SkepCache *cache;
     GHashTable *chunks; /* by chunk_key() */
     SkepColumnDictionary *dictionary;
+    SkepSlab *slab; /* the one that is being filled */
     SkepSample *sample;
     _Atomic uint64_t last_used;
 };
@@ -73,6 +74,7 @@ static void free_column(void *data)
     SkepCachedColumn *column = data;
     g_hash_table_unref(column->chunks);
     skep_column_dictionary_unref(column->dictionary);
+    skep_slab_unref(column->slab);
     skep_sample_unref(column->sample);
     g_mutex_clear(&column->lock);
     g_free(column);
@@ -110,12 +112,20 @@ SkepChunk *skep_cached_column_chunk(SkepCachedColumn *column, const SkepCachedFi
     return chunk;
 }
 
-void skep_cached_column_add_chunk(SkepCachedColumn *column, const SkepCachedFile *file,
-                                  size_t piece, SkepChunk *chunk)
+SkepChunk *skep_cached_column_add_chunk(SkepCachedColumn *column, const SkepCachedFile *file,
+                                        size_t piece, SkepChunkBuilder *builder, bool is_large)
 {
+    /* The slab is taken out meanwhile, since filling it may call on the budget. */
     g_mutex_lock(&column->lock);
+    SkepSlab *slab = g_steal_pointer(&column->slab);
+    g_mutex_unlock(&column->lock);
+    SkepChunk *chunk = skep_chunk_builder_finish(builder, is_large ? &slab : NULL);
+    g_mutex_lock(&column->lock);
+    skep_slab_unref(column->slab);
+    column->slab = slab;
     g_hash_table_insert(column->chunks, chunk_key(file, piece), skep_chunk_ref(chunk));
     g_mutex_unlock(&column->lock);
+    return chunk;
 }
 
 SkepColumnDictionary *skep_cached_column_dictionary(SkepCachedColumn *column, size_t most_slots)
@@ -169,8 +179,10 @@ static void drop_chunks(SkepCachedColumn *column, GHRFunc should_drop, void *dat
 {
     g_mutex_lock(&column->lock);
     g_hash_table_foreach_remove(column->chunks, should_drop, data);
-    if (g_hash_table_size(column->chunks) == 0)
+    if (g_hash_table_size(column->chunks) == 0) {
         g_clear_pointer(&column->dictionary, skep_column_dictionary_unref);
+        g_clear_pointer(&column->slab, skep_slab_unref);
+    }
     g_mutex_unlock(&column->lock);
 }
 

@@ -58,9 +58,10 @@ SkepSample *skep_cached_column_sample(SkepCachedColumn *column);
 /* A new reference to the column's dictionary, which it makes if `most_slots` is not 0. */
 SkepColumnDictionary *skep_cached_column_dictionary(SkepCachedColumn *column, size_t most_slots);
 
-/* These take a reference of their own. */
-void skep_cached_column_add_chunk(SkepCachedColumn *column, const SkepCachedFile *file,
-                                  size_t piece, SkepChunk *chunk);
+/* Finishes the chunk and gives a new reference. A large column's chunks share huge pages. */
+SkepChunk *skep_cached_column_add_chunk(SkepCachedColumn *column, const SkepCachedFile *file,
+                                        size_t piece, SkepChunkBuilder *builder, bool is_large);
+/* Takes a reference of its own. */
 void skep_cached_column_set_sample(SkepCachedColumn *column, SkepSample *sample);
 
 SkepSample *skep_sample_new(SkepCache *cache);

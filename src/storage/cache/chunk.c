@@ -7,8 +7,17 @@
 #define UNTRANSLATED UINT32_MAX
 #define LARGEST_ARENA_BLOCK ((size_t) 4 << 20)
 
+/* With a buffer's own overhead, it fills a huge page. */
+#define SLAB_SIZE (((size_t) 2 << 20) - 256)
+#define CACHE_LINE 64
+
+struct SkepSlab {
+    char *bytes; /* a buffer */
+    size_t n_used;
+};
+
 struct SkepChunkBuilder {
-    SkepArena *scratch;
+    SkepArena *scratch; /* holds packed blocks until their whole size is known */
     SkepChunk *chunk;
     const SkepType *type; /* the chunk's own copy */
     size_t expected_rows;
@@ -77,9 +86,9 @@ static bool encode_integers(SkepChunkBuilder *builder, SkepArena *arena, const S
     if (words == NULL)
         return false;
     block->kind = SKEP_BLOCK_INTEGERS;
-    block->packed = skep_packed_encode(builder->chunk->arena, words,
-                                       skep_vector_valid_rows(arena, vector, n_rows), n_rows,
-                                       skep_physical_size(builder->type->physical));
+    block->packed =
+        skep_packed_encode(builder->scratch, words, skep_vector_valid_rows(arena, vector, n_rows),
+                           n_rows, skep_physical_size(builder->type->physical));
     return true;
 }
 
@@ -136,8 +145,8 @@ static bool encode_strings(SkepChunkBuilder *builder, SkepArena *arena, const Sk
         return false;
     SkepVector integers = { .data = codes, .physical = SKEP_PHYSICAL_INT32 };
     block->kind = SKEP_BLOCK_CODES;
-    block->packed = skep_packed_encode(chunk->arena, skep_vector_words(arena, &integers, n_rows),
-                                       NULL, n_rows, sizeof *codes);
+    block->packed = skep_packed_encode(
+        builder->scratch, skep_vector_words(arena, &integers, n_rows), NULL, n_rows, sizeof *codes);
     return true;
 }
 
@@ -197,15 +206,14 @@ static void encode_plain(SkepChunkBuilder *builder, const SkepVector *vector, si
 }
 
 /* Sizes the arena's next block for the rows to come, so that little of it is left over. */
-static void plan_room(SkepChunkBuilder *builder, const SkepBlock *last)
+static void plan_room(SkepChunkBuilder *builder)
 {
     SkepChunk *chunk = builder->chunk;
     if (builder->expected_rows <= chunk->n_rows)
         return;
     size_t n_left = MIN(builder->expected_rows - chunk->n_rows, LARGEST_ARENA_BLOCK);
-    size_t bytes = last->kind == SKEP_BLOCK_PLAIN ? n_left * (chunk->plain_bytes / chunk->n_rows)
-                                                  : n_left * last->packed.width;
-    chunk->arena->next_block_size = MIN(bytes + n_left / 4 + 1024, LARGEST_ARENA_BLOCK);
+    size_t bytes = n_left * (chunk->plain_bytes / chunk->n_rows) + n_left / 4;
+    chunk->arena->next_block_size = MIN(bytes + 1024, LARGEST_ARENA_BLOCK);
 }
 
 void skep_chunk_builder_append(SkepChunkBuilder *builder, SkepArena *arena,
@@ -220,14 +228,74 @@ void skep_chunk_builder_append(SkepChunkBuilder *builder, SkepArena *arena,
         skep_arena_grow_array(builder->scratch, chunk->blocks, chunk->n_blocks, sizeof block);
     chunk->blocks[chunk->n_blocks++] = block;
     chunk->n_rows += n_rows;
-    plan_room(builder, &block);
+    plan_room(builder);
 }
 
-SkepChunk *skep_chunk_builder_finish(SkepChunkBuilder *builder)
+static void clear_slab(void *slab)
+{
+    skep_buffer_free(((SkepSlab *) slab)->bytes);
+}
+
+void skep_slab_unref(SkepSlab *slab)
+{
+    if (slab != NULL)
+        g_atomic_rc_box_release_full(slab, clear_slab);
+}
+
+static char *take_from_slab(SkepChunk *chunk, SkepSlab **slab, SkepSlab **held, size_t size)
+{
+    if (*slab == NULL || (*slab)->n_used + size > SLAB_SIZE) {
+        skep_slab_unref(*slab);
+        *slab = g_atomic_rc_box_new0(SkepSlab);
+        (*slab)->bytes = skep_buffer_new_overdrawing(chunk->arena->memory, SLAB_SIZE);
+    }
+    if (*held != *slab)
+        *held = skep_arena_own(chunk->arena, g_atomic_rc_box_acquire(*slab),
+                               (GDestroyNotify) skep_slab_unref);
+    (*slab)->n_used += size;
+    return (*slab)->bytes + (*slab)->n_used - size;
+}
+
+static size_t data_size(const SkepPacked *packed)
+{
+    return (size_t) packed->n_rows * packed->width;
+}
+
+static size_t validity_size(const SkepPacked *packed)
+{
+    return packed->valid == NULL ? 0 : skep_bitmap_words(packed->n_rows) * sizeof(uint64_t);
+}
+
+static size_t stored_size(const SkepPacked *packed)
+{
+    return skep_round_up(validity_size(packed), CACHE_LINE) +
+           skep_round_up(data_size(packed), CACHE_LINE);
+}
+
+static void move_block(SkepPacked *packed, char *to)
+{
+    if (packed->valid != NULL)
+        packed->valid = memcpy(to, packed->valid, validity_size(packed));
+    to += skep_round_up(validity_size(packed), CACHE_LINE);
+    packed->data = memcpy(to, packed->data, data_size(packed));
+}
+
+SkepChunk *skep_chunk_builder_finish(SkepChunkBuilder *builder, SkepSlab **slab)
 {
     SkepChunk *chunk = builder->chunk;
-    chunk->arena->next_block_size = 1024;
-    chunk->blocks =
-        skep_arena_copy(chunk->arena, chunk->blocks, chunk->n_blocks * sizeof(SkepBlock));
+    size_t blocks_size = chunk->n_blocks * sizeof(SkepBlock);
+    size_t packed_size = 0;
+    for (size_t i = 0; slab == NULL && i < chunk->n_blocks; i++)
+        packed_size += stored_size(&chunk->blocks[i].packed);
+    chunk->arena->next_block_size = MIN(blocks_size + packed_size + 1024, LARGEST_ARENA_BLOCK);
+    chunk->blocks = skep_arena_copy(chunk->arena, chunk->blocks, blocks_size);
+    SkepSlab *held = NULL;
+    for (size_t i = 0; i < chunk->n_blocks; i++) {
+        SkepPacked *packed = &chunk->blocks[i].packed;
+        size_t size = stored_size(packed);
+        if (chunk->blocks[i].kind != SKEP_BLOCK_PLAIN)
+            move_block(packed, slab == NULL ? skep_arena_alloc(chunk->arena, size)
+                                            : take_from_slab(chunk, slab, &held, size));
+    }
     return skep_chunk_ref(chunk);
 }

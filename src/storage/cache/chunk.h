@@ -19,6 +19,12 @@ typedef struct {
     SkepBlockKind kind;
 } SkepBlock;
 
+/* A huge page that the packed blocks of one column's chunks share, so that a scan seldom misses in
+ * the processor's table of pages. It lasts as long as any of them. */
+typedef struct SkepSlab SkepSlab;
+
+void skep_slab_unref(SkepSlab *slab);
+
 typedef struct {
     SkepArena *arena;
     SkepColumnDictionary *dictionary; /* or NULL */
@@ -41,5 +47,6 @@ SkepChunkBuilder *skep_chunk_builder_new(SkepArena *scratch, SkepMemory *memory,
 /* `arena` is for what is needed during the call. */
 void skep_chunk_builder_append(SkepChunkBuilder *builder, SkepArena *arena,
                                const SkepVector *vector, size_t n_rows);
-/* A new reference. */
-SkepChunk *skep_chunk_builder_finish(SkepChunkBuilder *builder);
+/* A new reference. If `slab` is given, packed blocks go into *slab, which may be NULL, and which
+ * is replaced when it is full. */
+SkepChunk *skep_chunk_builder_finish(SkepChunkBuilder *builder, SkepSlab **slab);

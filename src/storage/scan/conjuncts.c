@@ -55,7 +55,7 @@ static bool is_value_of(const SkepExpr *expr, const SkepExpr *column)
            skep_type_equal(expr->type, column->type);
 }
 
-bool skep_comparison_parse(const SkepExpr *conjunct, SkepComparison *comparison)
+static bool parse_comparison(const SkepExpr *conjunct, SkepComparison *comparison)
 {
     static const struct {
         const char *name;
@@ -85,7 +85,7 @@ bool skep_comparison_parse(const SkepExpr *conjunct, SkepComparison *comparison)
 static bool add_comparison(SkepScan *scan, const SkepExpr *conjunct)
 {
     SkepComparison comparison;
-    if (!skep_comparison_parse(conjunct, &comparison) || !is_word_column(comparison.attribute))
+    if (!parse_comparison(conjunct, &comparison) || !is_word_column(comparison.attribute))
         return false;
     SkepInt128 value = skep_vector_int128(comparison.value, 0);
     SkepInt128 low = comparison.keeps_less ? INT64_MIN : value + !comparison.keeps_equal;
@@ -153,6 +153,8 @@ static bool add_program(SkepScan *scan, SkepExprList conjuncts, GError **error)
         .keeps_place = (skep_exprs_facts(conjuncts) & FIXED_FACTS) || !scan->context->fast_paths,
         .cost = 1,
     };
+    if (step.conjunct != NULL && !parse_comparison(step.conjunct, &step.comparison))
+        step.comparison.attribute = NULL;
     SkepIdMap *read = skep_id_map_new(arena);
     for (size_t i = 0; i < conjuncts.n; i++) {
         skep_expr_collect_attributes(conjuncts.items[i], read);

@@ -74,11 +74,10 @@ bool skep_scan_cursor_seek(SkepScanCursor *cursor, size_t morsel, GError **error
 static void gather_validity(SkepScanCursor *cursor, const NotedBlock *noted, const uint64_t *valid,
                             SkepVector *vector)
 {
-    if (vector->valid == NULL)
-        skep_vector_allow_nulls(vector, cursor->piece.arena, cursor->n_noted_rows);
-    for (size_t i = noted->first_row; i < noted->first_row + noted->n_rows; i++)
-        vector->valid[i / 64] ^= (uint64_t) !skep_bit_is_set(valid, cursor->noted_rows[i])
-                                 << i % 64;
+    for (size_t i = noted->first_row; i < noted->first_row + noted->n_rows; i++) {
+        if (!skep_bit_is_set(valid, cursor->noted_rows[i]))
+            skep_vector_set_null(vector, cursor->piece.arena, cursor->n_noted_rows, i);
+    }
 }
 
 static SkepVector gather_packed(SkepScanCursor *cursor, size_t column, SkepBlockKind kind)
@@ -171,8 +170,6 @@ static bool find_block(SkepScanCursor *cursor, GError **error)
             return false;
         if (piece->rows.n_rows == 0)
             break;
-        if (skep_scan_skips_stretch(cursor->scan, piece->reader, piece->rows.n_rows))
-            continue;
         if (!skep_sieve_run(cursor->sieve, piece, error))
             return false;
         if (piece->rows.n_selected > 0)

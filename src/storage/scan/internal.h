@@ -6,6 +6,7 @@
  *   piece.c      gives the columns of one piece, block by block, from the cache or the file
  *   load.c       puts a piece's columns into the cache
  *   sieve.c      runs the steps over a block, the most useful first
+ *   verdicts.c   runs a step on all the values that a column can have
  *   cursor.c     collects the rows that pass into batches */
 #pragma once
 
@@ -31,11 +32,19 @@ typedef struct {
     double row_bytes;         /* about, in the cache */
 } SkepScanColumn;
 
+/* A conjunct that compares a column with a constant of its type that is not NULL. */
+typedef struct {
+    const SkepExpr *attribute;
+    const SkepVector *value;
+    bool keeps_less, keeps_equal, keeps_greater;
+} SkepComparison;
+
 /* A test that rows must pass: a filter on columns[0], or a program over `columns`. */
 typedef struct {
     const SkepRuntimeFilter *filter;
     const SkepProgram *program;
-    const SkepExpr *conjunct; /* the program's, if it has only one */
+    const SkepExpr *conjunct;  /* the program's, if it has only one */
+    SkepComparison comparison; /* what that says, if `attribute` is set */
     size_t *columns;
     size_t n_columns;
     double cost;      /* cycles for a row, roughly */
@@ -76,19 +85,12 @@ size_t skep_scan_column_of(SkepScan *scan, const SkepExpr *attribute);
 SkepScanStep *skep_scan_add_step(SkepScan *scan, const SkepScanStep *step);
 bool skep_scan_add_conjuncts(SkepScan *scan, SkepExprList conjuncts, GError **error);
 
-/* A conjunct that compares a column with a constant of its type that is not NULL. */
-typedef struct {
-    const SkepExpr *attribute;
-    const SkepVector *value;
-    bool keeps_less, keeps_equal, keeps_greater;
-} SkepComparison;
-
-bool skep_comparison_parse(const SkepExpr *conjunct, SkepComparison *comparison);
-
+bool skep_step_heeds_statistics(const SkepScanStep *step);
+/* Whether none of `n_rows` rows with these statistics can pass such a step. */
+bool skep_statistics_exclude(const SkepScanStep *step, const SkepType *type,
+                             const SkepPieceStatistics *statistics, int64_t n_rows);
 /* Whether the footer shows that no row of the piece can pass. */
 bool skep_scan_skips_piece(const SkepScan *scan, const SkepFooter *footer, size_t piece);
-/* Likewise by the file's indexes, for the stretch at hand of a reader, which may be NULL. */
-bool skep_scan_skips_stretch(const SkepScan *scan, SkepPieceReader *reader, size_t n_rows);
 
 /* Keeps the chunk's strings until the statement ends, unless the scan already keeps too much. */
 bool skep_scan_pin_chunk(SkepScan *scan, SkepChunk *chunk);

@@ -3,6 +3,8 @@
 
 /* How often a load makes sure that the cache still has room. */
 #define BLOCKS_BETWEEN_CHECKS 16
+/* From here on, a column fills most of a huge page. */
+#define LARGE_TABLE_ROWS 1000000
 
 typedef struct {
     const SkepScan *scan;
@@ -114,7 +116,8 @@ void skep_scan_load_piece(const SkepScan *scan, SkepFileHandle *handle, size_t p
     scan->relation->format->close_piece(reader);
     for (size_t i = 0; is_whole && i < load.n_columns; i++) {
         size_t column = load.columns[i];
-        chunks[column] = skep_chunk_builder_finish(load.builders[i]);
-        skep_cached_column_add_chunk(scan->columns[column].cached, file, piece, chunks[column]);
+        chunks[column] = skep_cached_column_add_chunk(
+            scan->columns[column].cached, file, piece, load.builders[i],
+            scan->relation->state->n_rows >= LARGE_TABLE_ROWS);
     }
 }

@@ -42,25 +42,17 @@ static bool comparison_excludes(const SkepComparison *comparison,
            !(comparison->keeps_equal && low_order <= 0 && high_order >= 0);
 }
 
-/* The file column whose statistics could rule out a step's rows, or SIZE_MAX. */
-static size_t judged_column(const SkepScan *scan, const SkepScanStep *step,
-                            SkepComparison *comparison)
+bool skep_step_heeds_statistics(const SkepScanStep *step)
 {
-    if (step->filter == NULL &&
-        (step->conjunct == NULL || !skep_comparison_parse(step->conjunct, comparison)))
-        return SIZE_MAX;
-    const SkepScanColumn *column = &scan->columns[step->columns[0]];
-    return column->source == SKEP_SOURCE_FILE ? column->index : SIZE_MAX;
+    return step->filter != NULL || step->comparison.attribute != NULL;
 }
 
-static bool step_excludes(const SkepScan *scan, const SkepScanStep *step,
-                          const SkepComparison *comparison, const SkepPieceStatistics *statistics,
-                          int64_t n_rows)
+bool skep_statistics_exclude(const SkepScanStep *step, const SkepType *type,
+                             const SkepPieceStatistics *statistics, int64_t n_rows)
 {
-    if (step->filter == NULL)
-        return statistics->has_bounds && comparison_excludes(comparison, statistics);
-    return filter_excludes(step->filter, scan->columns[step->columns[0]].attribute->type,
-                           statistics, n_rows);
+    if (step->filter != NULL)
+        return filter_excludes(step->filter, type, statistics, n_rows);
+    return statistics->has_bounds && comparison_excludes(&step->comparison, statistics);
 }
 
 bool skep_scan_skips_piece(const SkepScan *scan, const SkepFooter *footer, size_t piece)
@@ -68,29 +60,16 @@ bool skep_scan_skips_piece(const SkepScan *scan, const SkepFooter *footer, size_
     const SkepFormat *format = scan->relation->format;
     if (format->piece_statistics == NULL || footer->piece_rows == NULL)
         return false;
-    for (const SkepScanStep *step = scan->steps; step < scan->steps + scan->n_steps; step++) {
-        SkepComparison comparison;
+    for (size_t i = 0; i < scan->n_steps; i++) {
+        const SkepScanStep *step = &scan->steps[i];
+        if (!skep_step_heeds_statistics(step))
+            continue;
+        const SkepScanColumn *column = &scan->columns[step->columns[0]];
         SkepPieceStatistics statistics;
-        size_t column = judged_column(scan, step, &comparison);
-        if (column != SIZE_MAX &&
-            format->piece_statistics(footer, piece, &scan->fields[column], &statistics) &&
-            step_excludes(scan, step, &comparison, &statistics, footer->piece_rows[piece]))
-            return true;
-    }
-    return false;
-}
-
-bool skep_scan_skips_stretch(const SkepScan *scan, SkepPieceReader *reader, size_t n_rows)
-{
-    const SkepFormat *format = scan->relation->format;
-    if (reader == NULL || format->stretch_statistics == NULL)
-        return false;
-    for (const SkepScanStep *step = scan->steps; step < scan->steps + scan->n_steps; step++) {
-        SkepComparison comparison;
-        SkepPieceStatistics statistics;
-        size_t column = judged_column(scan, step, &comparison);
-        if (column != SIZE_MAX && format->stretch_statistics(reader, column, &statistics) &&
-            step_excludes(scan, step, &comparison, &statistics, (int64_t) n_rows))
+        if (column->source == SKEP_SOURCE_FILE &&
+            format->piece_statistics(footer, piece, &scan->fields[column->index], &statistics) &&
+            skep_statistics_exclude(step, column->attribute->type, &statistics,
+                                    footer->piece_rows[piece]))
             return true;
     }
     return false;
@@ -171,12 +150,28 @@ static size_t count_cached_blocks(const SkepScan *scan, size_t file, size_t piec
     return n_blocks;
 }
 
-/* Only a cached piece is cut, since a file's reader has to start at a piece's beginning. */
-static void add_piece(SkepScan *scan, size_t file, size_t piece)
+static bool may_load(const SkepScan *scan)
 {
-    double all_blocks = MAX(scan->relation->state->n_rows, 0) / SKEP_VECTOR_SIZE;
-    size_t length = (size_t) CLAMP(all_blocks / MORSELS_WANTED, FEWEST_BLOCKS, MOST_BLOCKS);
+    for (size_t i = 0; i < scan->n_columns; i++) {
+        if (scan->columns[i].is_admitted)
+            return true;
+    }
+    return false;
+}
+
+/* A piece is loaded whole, by one thread. Reading it from its middle costs a reader its
+ * dictionaries and a walk over the pages before, so a piece that is not cached is cut only if it is
+ * long. */
+static void add_piece(SkepScan *scan, const SkepFooter *footer, size_t file, size_t piece)
+{
+    double share = scan->relation->state->n_rows / SKEP_VECTOR_SIZE / MORSELS_WANTED;
+    size_t length = (size_t) CLAMP(share, FEWEST_BLOCKS, MOST_BLOCKS);
     size_t n_blocks = count_cached_blocks(scan, file, piece);
+    if (n_blocks == 0 && scan->relation->format->columnar && footer->piece_rows != NULL &&
+        !may_load(scan)) {
+        n_blocks = (size_t) footer->piece_rows[piece] / SKEP_VECTOR_SIZE;
+        length = MAX((size_t) MAX(2 * share, 2 * MOST_BLOCKS), n_blocks / MORSELS_WANTED);
+    }
     size_t n_parts = MAX((n_blocks + length - 1) / length, 1);
     for (size_t part = 0; part < n_parts; part++) {
         SkepMorsel morsel = {
@@ -203,7 +198,7 @@ static bool add_file(SkepScan *scan, size_t file, size_t *n_footers_read, GError
         return false;
     for (size_t piece = 0; piece < footer->n_pieces; piece++) {
         if (!skep_scan_skips_piece(scan, footer, piece))
-            add_piece(scan, file, piece);
+            add_piece(scan, footer, file, piece);
     }
     return true;
 }

@@ -136,7 +136,6 @@ bool skep_piece_open(SkepPiece *piece, size_t index, size_t first_block, GError 
     piece->reader = skep_file_handle_read(&piece->handle, &piece->request, index, error);
     if (piece->reader == NULL)
         return false;
-    /* The morsel was cut from chunks that have been dropped since. */
     for (size_t n_skipped = 0, n_rows = 1; n_skipped < first_block && n_rows > 0; n_skipped++) {
         if (!piece->scan->relation->format->advance(piece->reader, &n_rows, error))
             return false;

@@ -122,7 +122,7 @@ SkepScan *skep_scan_new(SkepContext *context, const SkepPlan *plan, GError **err
     scan->morsels = g_array_new(false, false, sizeof(SkepMorsel));
     scan->pinned = g_hash_table_new(NULL, NULL);
     g_mutex_init(&scan->lock);
-    skep_relation_state(context, scan->relation);
+    skep_relation_count_rows(context, scan->relation); /* which also makes its state */
     skep_arena_own(arena, scan, clear_scan);
 
     for (size_t i = 0; i < plan->columns.n; i++)

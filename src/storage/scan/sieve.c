@@ -1,18 +1,12 @@
-/* sieve.c - runs a scan's steps over blocks, those that drop the most for their cost first.
- *
- * A step on a column with a dictionary is run on the dictionary's slots instead of on rows. Its
- * verdicts form a bitmap over codes, which is then a filter on integers like any other. */
+/* sieve.c - runs a scan's steps over blocks, those that drop the most for their cost first. */
 #include "storage/scan/sieve.h"
 
-#include "vector/selection.h"
+#include "storage/scan/verdicts.h"
 
 #define BLOCKS_BETWEEN_SORTS 8
 /* An optional step that lets this share through rests for a while. */
 #define USELESS_PASS_RATE 0.85
 #define RESTING_BLOCKS 48
-/* Slots are judged ahead only while they are not many more than the rows that came to the step. */
-#define SLOTS_FOR_EACH_ROW 4
-#define FREE_SLOTS 512
 
 /* Rough costs, in cycles for a row. */
 #define BOUNDS_COST 0.1
@@ -21,20 +15,11 @@
 #define DECODING_COST 4.0
 
 typedef struct {
-    uint64_t dictionary_id;
-    size_t n_rows_seen;
-    size_t n_judged, n_passed;
-    uint32_t first_passed, last_passed;
-    uint64_t *bits; /* a buffer */
-    SkepRuntimeFilter filter;
-} Verdicts;
-
-typedef struct {
     const SkepScanStep *step;
-    SkepEvaluator *evaluator;
-    SkepVector *arguments;
-    bool may_judge_slots;
-    Verdicts verdicts;
+    SkepStepRunner runner;
+    bool may_judge_ahead;
+    SkepSlotVerdicts slots;
+    SkepRangeVerdicts range;
     double cost;
     double n_in, n_out; /* fading, so that they follow the data */
     double rank;
@@ -59,20 +44,24 @@ static double own_cost(const SkepScanStep *step)
     return step->filter->bitmap != NULL ? BITMAP_COST : BOUNDS_COST;
 }
 
-static void free_verdicts(void *stage)
+static void free_verdicts(void *data)
 {
-    skep_buffer_free(((Stage *) stage)->verdicts.bits);
+    Stage *stage = data;
+    skep_buffer_free(stage->slots.bits);
+    skep_buffer_free(stage->range.table.verdicts);
 }
 
 static void add_stage(SkepSieve *sieve, const SkepScanStep *step, SkepArena *lasting)
 {
     Stage *stage = skep_arena_own(lasting, skep_new(lasting, Stage), free_verdicts);
     stage->step = step;
-    stage->evaluator = step->program == NULL ? NULL : skep_evaluator_new(step->program, lasting);
-    stage->arguments = skep_new_array(lasting, SkepVector, step->n_columns);
-    stage->may_judge_slots =
-        step->n_columns == 1 && !step->keeps_place &&
-        sieve->scan->columns[step->columns[0]].attribute->type->physical == SKEP_PHYSICAL_STRING;
+    stage->runner = (SkepStepRunner){
+        .step = step,
+        .context = sieve->scan->context,
+        .evaluator = step->program == NULL ? NULL : skep_evaluator_new(step->program, lasting),
+        .arguments = skep_new_array(lasting, SkepVector, step->n_columns),
+    };
+    stage->may_judge_ahead = step->n_columns == 1 && !step->keeps_place;
     stage->cost = own_cost(step);
     sieve->stages[sieve->n_stages++] = stage;
 }
@@ -117,89 +106,6 @@ SkepSieve *skep_sieve_new(const SkepScan *scan, SkepArena *lasting)
     return sieve;
 }
 
-/* Lists the rows of stage->arguments that pass. */
-static bool test_arguments(Stage *stage, SkepArena *arena, size_t n_rows, const uint32_t **passed,
-                           size_t *n_passed, GError **error)
-{
-    if (stage->evaluator != NULL) {
-        SkepBatch batch = { n_rows, stage->step->n_columns, stage->arguments };
-        return skep_evaluate_filter(stage->evaluator, arena, &batch, passed, n_passed, error);
-    }
-    uint32_t *selected = skep_selection_new(arena, n_rows);
-    *n_passed =
-        skep_runtime_filter_select(stage->step->filter, arena, stage->arguments, n_rows, selected);
-    *passed = selected;
-    return true;
-}
-
-/* Verdicts on slots. */
-
-static bool judge_stretch(Stage *stage, SkepArena *arena, const SkepVector *slots, size_t n_slots,
-                          GError **error)
-{
-    Verdicts *verdicts = &stage->verdicts;
-    size_t first = verdicts->n_judged;
-    stage->arguments[0] = skep_vector_slice(arena, slots, first, n_slots);
-    const uint32_t *passed;
-    size_t n_passed;
-    if (!test_arguments(stage, arena, n_slots, &passed, &n_passed, error))
-        return false;
-    size_t n_old_words = skep_bitmap_words(first);
-    memset(verdicts->bits + n_old_words, 0,
-           (skep_bitmap_words(first + n_slots) - n_old_words) * sizeof(uint64_t));
-    for (size_t i = 0; i < n_passed; i++) {
-        verdicts->last_passed = (uint32_t) first + passed[i];
-        if (verdicts->n_passed++ == 0)
-            verdicts->first_passed = verdicts->last_passed;
-        skep_bit_set(verdicts->bits, verdicts->last_passed);
-    }
-    verdicts->n_judged += n_slots;
-    return true;
-}
-
-static void publish_verdicts(Verdicts *verdicts)
-{
-    SkepRuntimeFilter *filter = &verdicts->filter;
-    bool is_one_run = verdicts->n_passed == 0 ||
-                      verdicts->last_passed - verdicts->first_passed + 1 == verdicts->n_passed;
-    filter->bitmap = is_one_run ? NULL : verdicts->bits;
-    filter->low = is_one_run ? verdicts->first_passed : 0;
-    filter->high = verdicts->n_passed == 0 ? -1 : (int64_t) verdicts->last_passed;
-}
-
-/* Sets *has_verdicts if the first `n_needed` slots of the vector's dictionary now have them. */
-static bool judge_slots(Stage *stage, const SkepPiece *piece, const SkepVector *coded,
-                        size_t n_needed, bool *has_verdicts, GError **error)
-{
-    Verdicts *verdicts = &stage->verdicts;
-    const SkepContext *context = piece->scan->context;
-    if (verdicts->dictionary_id != coded->dictionary->id)
-        *verdicts = (Verdicts){ .dictionary_id = coded->dictionary->id, .bits = verdicts->bits };
-    verdicts->n_rows_seen += piece->rows.n_selected;
-    *has_verdicts = n_needed <= verdicts->n_judged ||
-                    n_needed <= FREE_SLOTS + SLOTS_FOR_EACH_ROW * verdicts->n_rows_seen;
-    if (!*has_verdicts || n_needed <= verdicts->n_judged)
-        return true;
-
-    size_t n_slots = MIN(skep_round_up(n_needed, FREE_SLOTS), coded->dictionary->n_slots);
-    if (!skep_buffer_reserve(context->memory, &verdicts->bits,
-                             skep_bitmap_words(n_slots) * sizeof(uint64_t), error))
-        return false;
-    SkepVector slots = *coded;
-    slots.codes = NULL;
-    slots.dictionary = NULL;
-    g_autoptr(SkepArena) scratch = skep_arena_new(context->memory);
-    while (verdicts->n_judged < n_slots) {
-        skep_arena_reset(scratch);
-        size_t n_next = MIN(n_slots - verdicts->n_judged, SKEP_VECTOR_SIZE);
-        if (!judge_stretch(stage, scratch, &slots, n_next, error) ||
-            !skep_context_check(context, error))
-            return false;
-    }
-    publish_verdicts(verdicts);
-    return true;
-}
-
 /* Running a stage. */
 
 static void filter_codes(SkepSieve *sieve, const Stage *stage, const uint32_t *codes,
@@ -208,12 +114,12 @@ static void filter_codes(SkepSieve *sieve, const Stage *stage, const uint32_t *c
     SkepVector integers = { .data = (void *) codes, .physical = SKEP_PHYSICAL_INT32 };
     SkepPacked view = skep_packed_view(&integers, rows->n_selected);
     if (skep_row_set_is_full(rows)) {
-        skep_packed_filter(&view, &stage->verdicts.filter, rows);
+        skep_packed_filter(&view, &stage->slots.filter, rows);
         return;
     }
     SkepRowSet *places = &sieve->places;
     skep_row_set_init(places, rows->n_selected);
-    skep_packed_filter(&view, &stage->verdicts.filter, places);
+    skep_packed_filter(&view, &stage->slots.filter, places);
     skep_row_set_keep_places(rows, skep_row_set_list(places), places->n_selected);
 }
 
@@ -225,12 +131,13 @@ static bool run_on_values(SkepSieve *sieve, Stage *stage, SkepPiece *piece, GErr
     for (size_t i = 0; i < step->n_columns; i++) {
         if ((vector = skep_piece_fetch(piece, step->columns[i], error)) == NULL)
             return false;
-        stage->arguments[i] = *vector;
+        stage->runner.arguments[i] = *vector;
     }
-    if (vector != NULL && stage->may_judge_slots && vector->dictionary != NULL &&
+    if (vector != NULL && stage->may_judge_ahead && vector->dictionary != NULL &&
         vector->codes != NULL && piece->chunks[step->columns[0]] == NULL) {
         bool has_verdicts;
-        if (!judge_slots(stage, piece, vector, vector->dictionary->n_slots, &has_verdicts, error))
+        if (!skep_judge_slots(&stage->slots, &stage->runner, vector, vector->dictionary->n_slots,
+                              rows->n_selected, &has_verdicts, error))
             return false;
         if (has_verdicts) {
             stage->cost = BITMAP_COST + DECODING_COST / 2;
@@ -245,35 +152,69 @@ static bool run_on_values(SkepSieve *sieve, Stage *stage, SkepPiece *piece, GErr
     }
     const uint32_t *passed;
     size_t n_passed;
-    if (!test_arguments(stage, piece->arena, rows->n_selected, &passed, &n_passed, error))
+    if (!skep_step_run(&stage->runner, piece->arena, rows->n_selected, &passed, &n_passed, error))
         return false;
     skep_row_set_keep_places(rows, passed, n_passed);
     return true;
 }
 
-/* Sets *is_done if the step could be applied to the cached block as it is. */
+/* These set *is_done if the step could be applied to the cached block as it is. */
+
+static void filter_packed(Stage *stage, const SkepPacked *packed, const SkepRuntimeFilter *filter,
+                          SkepRowSet *rows)
+{
+    skep_packed_filter(packed, filter, rows);
+    stage->cost = filter->bitmap != NULL && packed->width > 1 ? BITMAP_COST : BOUNDS_COST;
+}
+
+/* Bounds alone, or a bitmap over one-byte offsets, are tested faster than a table could be. */
+static bool wants_table(const SkepRuntimeFilter *filter, const SkepPacked *packed)
+{
+    if (filter == NULL || filter->bloom != NULL)
+        return true;
+    return filter->bitmap != NULL && packed->width > 1 &&
+           skep_runtime_filter_judge(filter, packed->low, packed->high, false) == SKEP_PASSES_SOME;
+}
+
+static bool run_on_integers(Stage *stage, SkepPiece *piece, const SkepPacked *packed, bool *is_done,
+                            GError **error)
+{
+    const SkepRuntimeFilter *filter = stage->step->filter;
+    const SkepType *type = piece->scan->columns[stage->step->columns[0]].attribute->type;
+    if (!skep_type_fits_word(type))
+        return true;
+    if (wants_table(filter, packed) &&
+        !skep_judge_range(&stage->range, &stage->runner, type, packed, piece->rows.n_selected,
+                          is_done, error))
+        return false;
+    if (*is_done) {
+        skep_packed_filter_by_table(packed, &stage->range.table, &piece->rows);
+        stage->cost = BITMAP_COST;
+    } else if (filter != NULL) {
+        filter_packed(stage, packed, filter, &piece->rows);
+        *is_done = filter->bloom == NULL || piece->rows.n_selected == 0;
+    }
+    return true;
+}
+
 static bool run_on_block(Stage *stage, SkepPiece *piece, const SkepBlock *block, bool *is_done,
                          GError **error)
 {
-    size_t column = stage->step->columns[0];
-    const SkepRuntimeFilter *filter = stage->step->filter;
-    if (block->kind == SKEP_BLOCK_CODES && stage->may_judge_slots) {
-        if (!judge_slots(stage, piece, &piece->columns[column].whole,
-                         (size_t) block->packed.high + 1, is_done, error))
-            return false;
-        filter = *is_done ? &stage->verdicts.filter : NULL;
-    } else if (block->kind == SKEP_BLOCK_PLAIN && filter != NULL) {
-        skep_runtime_filter_apply(filter, piece->arena, block->plain, &piece->rows);
-        *is_done = true;
-        return true;
-    } else if (!skep_type_fits_word(piece->scan->columns[column].attribute->type)) {
+    if (block->kind == SKEP_BLOCK_INTEGERS)
+        return run_on_integers(stage, piece, &block->packed, is_done, error);
+    if (block->kind == SKEP_BLOCK_PLAIN) {
+        *is_done = stage->step->filter != NULL;
+        if (*is_done)
+            skep_runtime_filter_apply(stage->step->filter, piece->arena, block->plain,
+                                      &piece->rows);
         return true;
     }
-    if (filter == NULL)
-        return true;
-    skep_packed_filter(&block->packed, filter, &piece->rows);
-    *is_done = filter->bloom == NULL || piece->rows.n_selected == 0;
-    stage->cost = filter->bitmap != NULL && block->packed.width > 1 ? BITMAP_COST : BOUNDS_COST;
+    if (!skep_judge_slots(&stage->slots, &stage->runner,
+                          &piece->columns[stage->step->columns[0]].whole,
+                          (size_t) block->packed.high + 1, piece->rows.n_selected, is_done, error))
+        return false;
+    if (*is_done)
+        filter_packed(stage, &block->packed, &stage->slots.filter, &piece->rows);
     return true;
 }
 
@@ -281,7 +222,7 @@ static bool run_stage(SkepSieve *sieve, Stage *stage, SkepPiece *piece, GError *
 {
     const SkepScanStep *step = stage->step;
     const SkepBlock *block =
-        step->n_columns == 1 ? skep_piece_block(piece, step->columns[0]) : NULL;
+        stage->may_judge_ahead ? skep_piece_block(piece, step->columns[0]) : NULL;
     bool is_done = false;
     stage->n_in += (double) piece->rows.n_selected;
     if (block != NULL && !run_on_block(stage, piece, block, &is_done, error))
@@ -292,17 +233,30 @@ static bool run_stage(SkepSieve *sieve, Stage *stage, SkepPiece *piece, GError *
     return true;
 }
 
-/* Asks every filter about the block's bounds before any of them touches its rows. */
+static bool bounds_exclude(const SkepPiece *piece, const SkepScanStep *step)
+{
+    if (step->n_columns != 1)
+        return false;
+    const SkepScanColumn *column = &piece->scan->columns[step->columns[0]];
+    const SkepBlock *block = skep_piece_block(piece, step->columns[0]);
+    if (block != NULL)
+        return step->filter != NULL && skep_type_fits_word(column->attribute->type) &&
+               skep_runtime_filter_judge(step->filter, block->packed.low, block->packed.high,
+                                         block->packed.valid != NULL) == SKEP_PASSES_NONE;
+    const SkepFormat *format = piece->scan->relation->format;
+    SkepPieceStatistics statistics;
+    return column->source == SKEP_SOURCE_FILE && format->stretch_statistics != NULL &&
+           skep_step_heeds_statistics(step) &&
+           format->stretch_statistics(piece->reader, column->index, &statistics) &&
+           skep_statistics_exclude(step, column->attribute->type, &statistics,
+                                   (int64_t) piece->rows.n_rows);
+}
+
+/* Asks every step about the block's bounds before any of them touches its rows. */
 static bool is_out_of_bounds(const SkepSieve *sieve, const SkepPiece *piece)
 {
     for (size_t i = 0; i < sieve->n_movable; i++) {
-        const SkepScanStep *step = sieve->stages[i]->step;
-        const SkepBlock *block =
-            step->filter == NULL ? NULL : skep_piece_block(piece, step->columns[0]);
-        if (block != NULL && block->kind == SKEP_BLOCK_INTEGERS &&
-            skep_type_fits_word(sieve->scan->columns[step->columns[0]].attribute->type) &&
-            skep_runtime_filter_judge(step->filter, block->packed.low, block->packed.high,
-                                      block->packed.valid != NULL) == SKEP_PASSES_NONE)
+        if (bounds_exclude(piece, sieve->stages[i]->step))
             return true;
     }
     return false;
