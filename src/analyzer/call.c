@@ -49,6 +49,10 @@ static bool resolve_arguments(const SkepScope *scope, const SkepFunction *functi
         const SkepExpr *arg = waits ? written : skep_resolve_expr(scope, written, error);
         if (arg == NULL)
             return false;
+        if (skep_expr_has(arg, SKEP_HAS_GENERATOR))
+            return skep_fail_at(error, SKEP_ERROR_UNSUPPORTED_GENERATOR__NESTED_IN_EXPRESSIONS,
+                                arg->span, "A generator cannot be an argument: %s.",
+                                skep_quote_expr(scope->arena, arg));
         if (written->kind == SKEP_EXPR_NAME && is_named(function, "struct"))
             arg =
                 skep_generated_alias(scope->context, arg, written->path.parts[written->path.n - 1]);

@@ -8,10 +8,6 @@ static bool check_generator(SkepArena *arena, const SkepExpr *call, SkepName nam
         return skep_fail_at(error, SKEP_ERROR_UNSUPPORTED_GENERATOR__NOT_GENERATOR, call->span,
                             "%s is not a generator, such as explode.",
                             skep_quote_expr(arena, call));
-    if (skep_exprs_facts(call->children) & SKEP_HAS_GENERATOR)
-        return skep_fail_at(error, SKEP_ERROR_UNSUPPORTED_GENERATOR__NESTED_IN_EXPRESSIONS,
-                            call->span, "A generator cannot be nested in an expression: %s.",
-                            skep_quote_expr(arena, call));
     size_t n_columns = call->type->element->n_fields;
     if (names.n > 0 && names.n != n_columns)
         return skep_fail_at(error, SKEP_ERROR_UDTF_ALIAS_NUMBER_MISMATCH, call->span,

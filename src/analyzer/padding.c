@@ -4,12 +4,11 @@
 #include "analyzer/rewrite.h"
 #include "eval/evaluator.h"
 #include "functions/bind.h"
-#include "storage/relation.h"
 
 static bool is_char_column(const SkepExpr *expr)
 {
     return (expr->kind == SKEP_EXPR_ATTRIBUTE || expr->kind == SKEP_EXPR_OUTER) &&
-           expr->padded_length > 0;
+           expr->declared_type != NULL && expr->declared_type->padded;
 }
 
 static const SkepExpr *pad(SkepContext *context, const SkepExpr *text, int64_t length,
@@ -22,9 +21,9 @@ static const SkepExpr *pad(SkepContext *context, const SkepExpr *text, int64_t l
 }
 
 /* Unlike rpad it never cuts a value short. */
-static const SkepExpr *pad_column(SkepContext *context, const SkepExpr *column, int32_t n,
-                                  GError **error)
+static const SkepExpr *pad_column(SkepContext *context, const SkepExpr *column, GError **error)
 {
+    int32_t n = column->declared_type->length;
     SkepArena *arena = context->arena;
     const SkepExpr *length = skep_call_new(context, error, "length", column, NULL);
     const SkepExpr *is_long =
@@ -35,9 +34,8 @@ static const SkepExpr *pad_column(SkepContext *context, const SkepExpr *column, 
         return NULL;
     const SkepExpr *value =
         skep_expr_of(arena, SKEP_EXPR_CASE, skep_exprs_of(arena, is_long, column, padded, NULL));
-    const SkepExpr named = { .id = skep_context_new_id(context),
-                             .name = column->name,
-                             .padded_length = n };
+    SkepExpr named = *column;
+    named.id = skep_context_new_id(context);
     return skep_alias_as(arena, value, &named);
 }
 
@@ -45,9 +43,8 @@ const SkepPlan *skep_pad_scanned_columns(SkepContext *context, const SkepPlan *s
 {
     SkepExprList items = skep_exprs_copy(context->arena, scan->output);
     for (size_t i = 0; i < items.n; i++) {
-        const SkepType *type = scan->scan.relation->schema->fields[i].type;
-        if (type->padded)
-            items.items[i] = pad_column(context, items.items[i], type->length, error);
+        if (is_char_column(items.items[i]))
+            items.items[i] = pad_column(context, items.items[i], error);
         if (items.items[i] == NULL)
             return NULL;
     }
@@ -58,7 +55,7 @@ const SkepPlan *skep_pad_scanned_columns(SkepContext *context, const SkepPlan *s
 static int64_t known_length(SkepContext *context, const SkepExpr *operand)
 {
     if (is_char_column(operand))
-        return operand->padded_length;
+        return operand->declared_type->length;
     const SkepExpr *constant = skep_evaluate_constant(context, operand, NULL);
     if (constant == NULL || skep_expr_is_null_literal(constant))
         return -1;

@@ -11,15 +11,6 @@ static bool add_plain_items(SkepSelect *select, SkepExprList written, GError **e
                      "This pipe operator cannot have aggregate functions. Use |> AGGREGATE.");
 }
 
-/* A column that is set or dropped can still be read under its table's name. */
-static void retire_column(SkepSelect *select, const SkepExpr *column)
-{
-    SkepExpr draft = *column;
-    draft.hidden = true;
-    if (column->path.n > 0)
-        skep_exprs_add(select->arena, &select->items, skep_expr_new(select->arena, &draft));
-}
-
 static bool set_column(SkepSelect *select, SkepExprList assignment, GError **error)
 {
     SkepArena *arena = select->arena;
@@ -46,7 +37,7 @@ static bool set_column(SkepSelect *select, SkepExprList assignment, GError **err
         else
             skep_exprs_add(arena, &select->items, column);
     }
-    retire_column(select, old);
+
     return true;
 }
 
@@ -55,10 +46,10 @@ static bool drop_columns(SkepSelect *select, SkepExprList names, GError **error)
     const SkepExpr *star = skep_expr_of(select->arena, SKEP_EXPR_STAR, names);
     if (!skep_select_resolve_list(select, (SkepExprList){ &star, 1 }, error))
         return false;
-    SkepIdMap *kept = skep_id_map_of(select->arena, select->items);
+
     for (size_t i = 0; i < select->input->output.n; i++) {
-        if (skep_id_map_get(kept, select->input->output.items[i]->id) == NULL)
-            retire_column(select, select->input->output.items[i]);
+        if (select->input->output.items[i]->hidden)
+            skep_exprs_add(select->arena, &select->items, select->input->output.items[i]);
     }
     return true;
 }

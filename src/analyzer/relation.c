@@ -11,11 +11,16 @@ const SkepPlan *skep_read_relation(SkepContext *context, const SkepRelation *rel
     SkepPlan draft = { .kind = SKEP_PLAN_SCAN, .span = span, .path = name };
     for (size_t i = 0; i < relation->schema->n_fields; i++) {
         const SkepField *field = &relation->schema->fields[i];
-        /* Other programs write these files too, so NOT NULL promises nothing. */
-        skep_exprs_add(context->arena, &draft.columns,
-                       skep_attribute_new(context, field->name,
-                                          skep_type_without_lengths(context->arena, field->type),
-                                          true));
+        const SkepType *type = skep_type_without_lengths(context->arena, field->type);
+        const SkepExpr column = {
+            .kind = SKEP_EXPR_ATTRIBUTE,
+            .id = skep_context_new_id(context),
+            .name = field->name,
+            .type = type,
+            .declared_type = type != field->type ? field->type : NULL,
+            .nullable = true, /* other programs write these files too, whatever NOT NULL says */
+        };
+        skep_exprs_add(context->arena, &draft.columns, skep_expr_new(context->arena, &column));
     }
     draft.scan = (SkepScanInfo){ relation, draft.columns };
     return skep_pad_scanned_columns(context, skep_plan_new(context->arena, &draft), error);

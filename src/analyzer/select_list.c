@@ -86,8 +86,8 @@ static void add_item(SkepSelect *select, const SkepExpr *item)
     if (item->kind != SKEP_EXPR_ALIAS)
         return;
     skep_id_map_put(select->defined, item->id, item);
-    /* Repeating an earlier alias does not make its name ambiguous. */
-    if (!item->generated || skep_expr_child(item, 0)->kind != SKEP_EXPR_ATTRIBUTE)
+    /* Just repeating an earlier alias or an outer column defines no name. */
+    if (!item->generated || skep_expr_child(item, 0)->children.n > 0)
         skep_columns_add(select->arena, &select->aliases,
                          skep_expr_to_attribute(select->arena, item));
 }

@@ -47,8 +47,10 @@ static SkepExprList union_columns(SkepContext *context, SkepPlanList inputs,
         for (size_t i = 1; i < inputs.n; i++) {
             const SkepExpr *other = inputs.items[i]->output.items[column];
             draft.nullable |= other->nullable;
-            if (other->padded_length != draft.padded_length)
-                draft.padded_length = 0;
+            if (other->declared_type == NULL ||
+                (draft.declared_type != NULL &&
+                 !skep_type_equal(other->declared_type, draft.declared_type)))
+                draft.declared_type = NULL;
         }
         skep_exprs_add(context->arena, &columns, skep_expr_new(context->arena, &draft));
     }

@@ -131,12 +131,13 @@ struct SkepExpr {
     SkepSpan span;
     SkepExprList children;
     const SkepType *type; /* NULL until known */
+    /* Of a column that comes unchanged from a table whose type has CHAR(n) or VARCHAR(n). */
+    const SkepType *declared_type;
     bool nullable;
     bool hidden;    /* ATTRIBUTE: `*` leaves it out */
     bool generated; /* ALIAS: the user did not write its name */
     uint32_t id;
-    int32_t padded_length; /* of a column that was read from CHAR(n); else 0 */
-    const char *name;      /* of a bound call: the function's name, as column names show it */
+    const char *name; /* of a bound call: the function's name, as column names show it */
     SkepName path;
     union {
         const SkepVector *value; /* a constant vector */

@@ -1,5 +1,6 @@
 /* command_queries.c - runs the queries that commands ask for, while the command's thread waits. */
 #include "query/stages.h"
+#include "types/lengths.h"
 
 static bool relay_batch(SkepSink *sink, size_t worker, const SkepBatch *batch, void **parcel,
                         GError **error)
@@ -122,7 +123,8 @@ static const SkepRows *collect_query(SkepCommandCall *call, const SkepPlan *anal
     Collector collector = {
         .base = { copy_batch, append_copy, discard_copy },
         .memory = context->memory,
-        .rows = skep_rows_new(arena, skep_plan_schema(arena, analyzed)),
+        .rows = skep_rows_new(arena,
+                              skep_type_without_lengths(arena, skep_plan_schema(arena, analyzed))),
     };
     return run_query(call, analyzed, &collector.base, error) ? collector.rows : NULL;
 }
