@@ -8,7 +8,7 @@
 static bool is_char_column(const SkepExpr *expr)
 {
     return (expr->kind == SKEP_EXPR_ATTRIBUTE || expr->kind == SKEP_EXPR_OUTER) &&
-           expr->declared_type != NULL && expr->declared_type->padded;
+           expr->origin != NULL && expr->origin->type->padded;
 }
 
 static const SkepExpr *pad(SkepContext *context, const SkepExpr *text, int64_t length,
@@ -23,7 +23,7 @@ static const SkepExpr *pad(SkepContext *context, const SkepExpr *text, int64_t l
 /* Unlike rpad it never cuts a value short. */
 static const SkepExpr *pad_column(SkepContext *context, const SkepExpr *column, GError **error)
 {
-    int32_t n = column->declared_type->length;
+    int32_t n = column->origin->type->length;
     SkepArena *arena = context->arena;
     const SkepExpr *length = skep_call_new(context, error, "length", column, NULL);
     const SkepExpr *is_long =
@@ -55,7 +55,7 @@ const SkepPlan *skep_pad_scanned_columns(SkepContext *context, const SkepPlan *s
 static int64_t known_length(SkepContext *context, const SkepExpr *operand)
 {
     if (is_char_column(operand))
-        return operand->declared_type->length;
+        return operand->origin->type->length;
     const SkepExpr *constant = skep_evaluate_constant(context, operand, NULL);
     if (constant == NULL || skep_expr_is_null_literal(constant))
         return -1;

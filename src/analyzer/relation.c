@@ -11,13 +11,13 @@ const SkepPlan *skep_read_relation(SkepContext *context, const SkepRelation *rel
     SkepPlan draft = { .kind = SKEP_PLAN_SCAN, .span = span, .path = name };
     for (size_t i = 0; i < relation->schema->n_fields; i++) {
         const SkepField *field = &relation->schema->fields[i];
-        const SkepType *type = skep_type_without_lengths(context->arena, field->type);
+
         const SkepExpr column = {
             .kind = SKEP_EXPR_ATTRIBUTE,
             .id = skep_context_new_id(context),
             .name = field->name,
-            .type = type,
-            .declared_type = type != field->type ? field->type : NULL,
+            .type = skep_type_without_lengths(context->arena, field->type),
+            .origin = field,
             .nullable = true, /* other programs write these files too, whatever NOT NULL says */
         };
         skep_exprs_add(context->arena, &draft.columns, skep_expr_new(context->arena, &column));

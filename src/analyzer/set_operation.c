@@ -47,10 +47,9 @@ static SkepExprList union_columns(SkepContext *context, SkepPlanList inputs,
         for (size_t i = 1; i < inputs.n; i++) {
             const SkepExpr *other = inputs.items[i]->output.items[column];
             draft.nullable |= other->nullable;
-            if (other->declared_type == NULL ||
-                (draft.declared_type != NULL &&
-                 !skep_type_equal(other->declared_type, draft.declared_type)))
-                draft.declared_type = NULL;
+            if (other->origin == NULL ||
+                (draft.origin != NULL && !skep_type_equal(other->origin->type, draft.origin->type)))
+                draft.origin = NULL;
         }
         skep_exprs_add(context->arena, &columns, skep_expr_new(context->arena, &draft));
     }

@@ -5,7 +5,6 @@
 #include "catalog/table_format.h"
 #include "commands/clauses.h"
 #include "commands/drop.h"
-#include "commands/lineage.h"
 #include "commands/views.h"
 #include "commands/write.h"
 #include "storage/fs/access.h"
@@ -111,7 +110,7 @@ static bool define_columns_from_query(Creation *creation, GError **error)
     const SkepPlan *query = skep_plan_child(creation->plan, 0);
     SkepTable *table = creation->table;
     set_columns(arena, table, clauses,
-                skep_type_all_nullable(arena, skep_declared_schema(arena, query)));
+                skep_type_all_nullable(arena, skep_plan_schema(arena, query)));
     if (table->schema->n_fields > query->output.n)
         return skep_fail(error, SKEP_ERROR_COMMAND_FAILED,
                          "A table that is created AS SELECT takes its columns' types from the "

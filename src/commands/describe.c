@@ -1,6 +1,5 @@
 /* describe.c - DESCRIBE of a database, a table, a column or a query, in Spark's layout. */
 #include "analyzer/analyzer.h"
-#include "commands/lineage.h"
 #include "commands/report.h"
 
 static SkepRows *describe_database_as_hive(SkepArena *arena, const SkepDatabase *database,
@@ -167,7 +166,7 @@ static const SkepTable *find_described(SkepCommandCall *call, const SkepCommand 
     *described = table != NULL ? *table
                                : (SkepTable){ .name = command->name.parts[command->name.n - 1],
                                               .temporary = true };
-    described->schema = skep_declared_schema(arena, plan);
+    described->schema = skep_plan_schema(arena, plan);
     const char **columns = skep_new_unset(arena, const char *, plan->output.n);
     for (size_t i = 0; i < plan->output.n; i++)
         columns[i] = plan->output.items[i]->name;
@@ -206,7 +205,7 @@ bool skep_run_describe_query(SkepCommandCall *call, const SkepPlan *plan, GError
 {
     SkepTable query = {
         .temporary = true,
-        .schema = skep_declared_schema(call->context->arena, skep_plan_child(plan, 0)),
+        .schema = skep_plan_schema(call->context->arena, skep_plan_child(plan, 0)),
     };
     call->rows = describe_table(call->context, plan->command, &query, NULL);
     return true;

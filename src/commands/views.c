@@ -2,7 +2,6 @@
 #include "commands/views.h"
 
 #include "commands/clauses.h"
-#include "commands/lineage.h"
 #include "commands/targets.h"
 
 bool skep_check_new_table(const char *name, const SkepTableClauses *clauses, GError **error)
@@ -56,7 +55,7 @@ static bool set_query(SkepContext *context, SkepTable *view, const SkepPlan *pla
                       SkepColumnList columns, GError **error)
 {
     SkepArena *arena = context->arena;
-    const SkepType *schema = skep_declared_schema(arena, skep_plan_child(plan, 0));
+    const SkepType *schema = skep_plan_schema(arena, skep_plan_child(plan, 0));
     if (columns.n > 0 && columns.n != schema->n_fields)
         return skep_fail(
             error,

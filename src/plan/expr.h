@@ -131,8 +131,8 @@ struct SkepExpr {
     SkepSpan span;
     SkepExprList children;
     const SkepType *type; /* NULL until known */
-    /* Of a column that comes unchanged from a table whose type has CHAR(n) or VARCHAR(n). */
-    const SkepType *declared_type;
+    /* Of a column that is only passed on from a table, whose comment and CHAR(n) it keeps. */
+    const SkepField *origin;
     bool nullable;
     bool hidden;    /* ATTRIBUTE: `*` leaves it out */
     bool generated; /* ALIAS: the user did not write its name */

@@ -94,17 +94,16 @@ const SkepExpr *skep_alias_new(SkepContext *context, const SkepExpr *child, cons
 
 const SkepExpr *skep_alias_as(SkepArena *arena, const SkepExpr *child, const SkepExpr *named)
 {
-    return skep_expr_new(arena, &(SkepExpr){ .kind = SKEP_EXPR_ALIAS,
-                                             .span = child->span,
-                                             .children = skep_exprs_of(arena, child, NULL),
-                                             .id = named->id,
-                                             .name = named->name,
-                                             .path = named->path,
-                                             .hidden = named->hidden,
-                                             .generated = named->generated,
-                                             .declared_type = named->declared_type != NULL
-                                                                  ? named->declared_type
-                                                                  : child->declared_type });
+    return skep_expr_new(
+        arena, &(SkepExpr){ .kind = SKEP_EXPR_ALIAS,
+                            .span = child->span,
+                            .children = skep_exprs_of(arena, child, NULL),
+                            .id = named->id,
+                            .name = named->name,
+                            .path = named->path,
+                            .hidden = named->hidden,
+                            .generated = named->generated,
+                            .origin = named->origin != NULL ? named->origin : child->origin });
 }
 
 const SkepExpr *skep_expr_to_attribute(SkepArena *arena, const SkepExpr *named)
@@ -117,7 +116,7 @@ const SkepExpr *skep_expr_to_attribute(SkepArena *arena, const SkepExpr *named)
                                              .path = named->path,
                                              .hidden = named->hidden,
                                              .generated = named->generated,
-                                             .declared_type = named->declared_type,
+                                             .origin = named->origin,
                                              .type = named->type,
                                              .nullable = named->nullable });
 }

@@ -191,7 +191,7 @@ const SkepPlan *skep_no_rows_new(SkepArena *arena, SkepExprList columns);
 
 /* The attributes that a node's expressions may read: its children's, or a scan's own. */
 SkepExprList skep_plan_input(SkepArena *arena, const SkepPlan *plan);
-/* Its output as a STRUCT, with the types that tables declare. */
+/* Its output as a STRUCT, with the types and comments that tables declare. */
 const SkepType *skep_plan_schema(SkepArena *arena, const SkepPlan *plan);
 
 /* Walking, as for expressions. These do enter the plans of subqueries. */

@@ -81,8 +81,9 @@ const SkepType *skep_plan_schema(SkepArena *arena, const SkepPlan *plan)
     SkepField *fields = skep_new_array(arena, SkepField, plan->output.n);
     for (size_t i = 0; i < plan->output.n; i++) {
         const SkepExpr *column = plan->output.items[i];
-        const SkepType *type = column->declared_type != NULL ? column->declared_type : column->type;
-        fields[i] = (SkepField){ column->name, type, column->nullable };
+        fields[i] = column->origin != NULL ? *column->origin : (SkepField){ .type = column->type };
+        fields[i].name = column->name;
+        fields[i].nullable = column->nullable;
     }
     return skep_type_struct(arena, fields, plan->output.n);
 }

@@ -1,6 +1,5 @@
 /* query_execution.c - takes one statement through the stages. */
 #include "analyzer/analyzer.h"
-#include "commands/lineage.h"
 #include "optimizer/optimizer.h"
 #include "parser/parser.h"
 #include "plan/command.h"
@@ -63,7 +62,7 @@ static bool prepare_query(SkepQueryExecution *execution, const SkepPlan *analyze
     const SkepPlan *optimized = skep_query_optimize(execution, analyzed, error);
     if (optimized == NULL)
         return false;
-    execution->schema = skep_declared_schema(execution->context->arena, analyzed);
+    execution->schema = skep_plan_schema(execution->context->arena, analyzed);
     execution->physical = skep_query_plan(execution, optimized, false, error);
     return execution->physical != NULL;
 }
