@@ -247,8 +247,11 @@ class Generator:
             items = [self.column(keys, kind) if keys and self.chance(0.5)
                      else self.aggregate(scope, kind) for kind in kinds]
             tail = self.grouping(keys) if keys else ""
+            # DuckDB gives a ROLLUP of no rows its grand total, and Spark does not.
+            having = ["count(*) > 0"] if "(" in tail else []
             if self.chance(0.2):
-                tail += f" HAVING {self.condition(keys + [Column('count(*)', INTEGER)])}"
+                having.append(self.condition(keys + [Column("count(*)", INTEGER)]))
+            tail += f" HAVING {' AND '.join(having)}" if having else ""
         else:
             items = [self.value(scope, kind, depth) for kind in kinds]
             if form == "window":
