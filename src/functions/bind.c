@@ -2,6 +2,7 @@
 #include "functions/bind.h"
 
 #include "eval/evaluator.h"
+#include "functions/collations.h"
 #include "functions/overloads.h"
 #include "plan/describe.h"
 
@@ -23,7 +24,8 @@ static bool check_clauses(const SkepBinding *binding, GError **error)
         clause = "IGNORE NULLS";
     return clause == NULL ||
            skep_fail_at(error, SKEP_ERROR_INVALID_SQL_SYNTAX__FUNCTION_WITH_UNSUPPORTED_SYNTAX,
-                        binding->span, "The function `%s` does not take %s.", binding->name, clause);
+                        binding->span, "The function `%s` does not take %s.", binding->name,
+                        clause);
 }
 
 static bool choose_implementation(SkepBinding *binding, GError **error)
@@ -87,8 +89,11 @@ static const SkepExpr *bind(SkepBinding *binding, SkepExprList filter, GError **
 {
     SkepArena *arena = binding->arena;
     binding->info.time_zone = binding->context->time_zone;
-    if (!choose_implementation(binding, error))
+    const char *collation;
+    if (!skep_unify_collations(binding, &collation, error) ||
+        !choose_implementation(binding, error))
         return NULL;
+    skep_collate_result(binding, collation);
 
     const SkepImplementation *implementation = &binding->implementation;
     SkepExpr draft = {
@@ -109,7 +114,8 @@ static const SkepExpr *bind(SkepBinding *binding, SkepExprList filter, GError **
         return NULL;
     if (draft.type != NULL)
         return skep_expr_new(arena, &draft);
-    skep_fail(error, SKEP_ERROR_INTERNAL_ERROR, "The function `%s` has no result type.", draft.name);
+    skep_fail(error, SKEP_ERROR_INTERNAL_ERROR, "The function `%s` has no result type.",
+              draft.name);
     return NULL;
 }
 

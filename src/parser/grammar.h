@@ -177,10 +177,11 @@ bool skep_at_interval(const SkepParser *parser);
 const SkepExpr *skep_take_interval(SkepParser *parser);
 bool skep_try_interval_unit(SkepParser *parser, SkepIntervalUnit *unit);
 /* Takes any TO and its unit. */
-const SkepType *skep_take_interval_range(SkepParser *parser, SkepIntervalUnit first);
+const SkepType *skep_take_interval_range(SkepParser *parser, SkepIntervalUnit first,
+                                         SkepCondition if_unknown);
 const SkepType *skep_take_type(SkepParser *parser);
 const SkepType *skep_take_fields(SkepParser *parser); /* a INT, b: STRING */
-const char *skep_take_collation(SkepParser *parser);
+const char *skep_take_collation(SkepParser *parser);  /* as written */
 const SkepType *skep_parser_timestamp_type(const SkepParser *parser);
 
 /* expressions.c, primaries.c, calls.c and windows.c */

@@ -48,7 +48,8 @@ bool skep_try_interval_unit(SkepParser *parser, SkepIntervalUnit *unit)
     return false;
 }
 
-const SkepType *skep_take_interval_range(SkepParser *parser, SkepIntervalUnit first)
+const SkepType *skep_take_interval_range(SkepParser *parser, SkepIntervalUnit first,
+                                         SkepCondition if_unknown)
 {
     const SkepToken *start = parser->token - 1;
     SkepIntervalUnit last = first;
@@ -58,8 +59,8 @@ const SkepType *skep_take_interval_range(SkepParser *parser, SkepIntervalUnit fi
         skep_syntax_error(parser, "a unit such as MONTH or SECOND");
     if (last > first && (first > SKEP_UNIT_MONTH || last == SKEP_UNIT_MONTH))
         return skep_type_interval(parser->arena, first, last);
-    skep_parser_fail(parser, SKEP_ERROR_INVALID_STATEMENT, span_from(parser, start),
-                     "There are no intervals of %s.", skep_text_from(parser, start));
+    skep_parser_fail(parser, if_unknown, span_from(parser, start), "There are no intervals of %s.",
+                     skep_text_from(parser, start));
     return skep_type_interval(parser->arena, first, first);
 }
 
@@ -185,7 +186,8 @@ static const SkepExpr *take_unit_range(SkepParser *parser, const SkepToken *star
     SkepIntervalUnit first;
     if (!skep_try_interval_unit(parser, &first))
         skep_syntax_error(parser, "a unit such as YEAR or DAY");
-    const SkepType *type = skep_take_interval_range(parser, first);
+    const SkepType *type = skep_take_interval_range(
+        parser, first, SKEP_ERROR_INVALID_INTERVAL_FORMAT__UNSUPPORTED_FROM_TO_EXPRESSION);
     if (!quoted || has_amount_and_unit(parser, 0))
         return fail_interval(parser, start, SKEP_ERROR_INVALID_STATEMENT,
                              "TO takes one value in quotes");

@@ -124,6 +124,8 @@ const SkepType *skep_parse_schema(SkepContext *context, const char *sql, size_t 
     const SkepToken *second = peek(&parser, 1);
     bool has_names = is_name(second) || spells(&parser, second, ":");
     type = has_names ? skep_take_fields(&parser) : skep_take_type(&parser);
+    if (has_names && g_error_matches(parser.error, SKEP_ERROR, SKEP_ERROR_UNSUPPORTED_DATATYPE))
+        parser.error->code = SKEP_ERROR_PARSE_SYNTAX_ERROR; /* as Spark reports it */
     return finish(&parser, error) ? type : NULL;
 }
 

@@ -36,6 +36,8 @@ SkepPartitionClause skep_try_partition(SkepParser *parser);
 /* Fails if the clause was seen before. */
 void skep_check_once(SkepParser *parser, bool seen);
 void skep_take_table_clauses(SkepParser *parser, SkepTableClauses *table);
+/* Only UTF8_BINARY may be the default of a database, a table or a view. */
+const char *skep_take_default_collation(SkepParser *parser);
 void skep_take_file_format(SkepParser *parser, SkepTableClauses *table);
 
 /* create.c */

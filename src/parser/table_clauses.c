@@ -211,6 +211,15 @@ void skep_take_file_format(SkepParser *parser, SkepTableClauses *table)
     table->output_format = skep_take_string(parser);
 }
 
+const char *skep_take_default_collation(SkepParser *parser)
+{
+    const SkepToken *start = parser->token;
+    const char *collation = skep_take_collation(parser);
+    if (g_ascii_strcasecmp(collation, "UTF8_BINARY") != 0)
+        skep_parser_refuse(parser, start, "DEFAULT COLLATION; give each column its COLLATE");
+    return collation;
+}
+
 static bool try_storage_clause(SkepParser *parser, SkepTableClauses *table)
 {
     if (take(parser, "USING")) {
@@ -250,7 +259,7 @@ static bool try_other_clause(SkepParser *parser, SkepTableClauses *table)
         table->properties = skep_take_properties(parser);
     } else if (take(parser, "DEFAULT COLLATION")) {
         skep_check_once(parser, table->collation != NULL);
-        table->collation = skep_take_collation(parser);
+        table->collation = skep_take_default_collation(parser);
     } else {
         return false;
     }

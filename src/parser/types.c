@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "parser/grammar.h"
+#include "types/collation.h"
 
 #define MAX_TIME_PRECISION 6
 
@@ -33,12 +34,20 @@ const SkepType *skep_parser_timestamp_type(const SkepParser *parser)
 
 const char *skep_take_collation(SkepParser *parser)
 {
+    take(parser, "SYSTEM . BUILTIN .");
+    return skep_take_whole_identifier(parser);
+}
+
+static const SkepType *take_collated(SkepParser *parser, const SkepType *string)
+{
     const SkepToken *start = parser->token;
-    SkepName name = skep_take_name(parser);
-    const char *collation = name.parts[name.n - 1];
-    if (g_ascii_strcasecmp(collation, "UTF8_BINARY") != 0)
-        skep_parser_refuse(parser, start, "collations other than UTF8_BINARY");
-    return collation;
+    const char *collation = NULL;
+    GError *error = NULL;
+    if (!skep_collation_find(skep_take_collation(parser), &collation, &error))
+        skep_parser_adopt_error(parser, error, span_from(parser, start));
+    if (string->bounded && collation != NULL)
+        skep_parser_refuse(parser, start, "collations of CHAR and VARCHAR; use STRING");
+    return skep_type_collated(parser->arena, string, collation);
 }
 
 static const SkepType *take_decimal(SkepParser *parser, const SkepToken *start)
@@ -72,9 +81,7 @@ static const SkepType *take_string_type(SkepParser *parser, const SkepToken *sta
         skep_expect(parser, ")");
         type = skep_type_varchar(parser->arena, MIN(length, INT32_MAX), start->initial == 'C');
     }
-    if (take(parser, "COLLATE"))
-        skep_take_collation(parser);
-    return type;
+    return take(parser, "COLLATE") ? take_collated(parser, type) : type;
 }
 
 static const SkepType *take_time(SkepParser *parser, const SkepToken *start)
@@ -168,5 +175,5 @@ const SkepType *skep_take_type(SkepParser *parser)
     SkepIntervalUnit first;
     if (!skep_try_interval_unit(parser, &first))
         return skep_type(SKEP_TYPE_INTERVAL);
-    return skep_take_interval_range(parser, first);
+    return skep_take_interval_range(parser, first, SKEP_ERROR_INVALID_STATEMENT);
 }

@@ -52,7 +52,8 @@ static void write_id(SkepExprWriter *writer, const SkepExpr *expr)
 static void write_literal(SkepExprWriter *writer, const SkepExpr *literal)
 {
     const SkepType *type = literal->type;
-    bool bare = skep_type_is_numeric(type) || (type->id == SKEP_TYPE_STRING && writer->as_name);
+    bool bare = skep_type_is_numeric(type) ||
+                (type->id == SKEP_TYPE_STRING && writer->as_name && type->collation == NULL);
     if (skep_vector_is_null(literal->value, 0)) {
         skep_write(writer, "NULL");
         return;
@@ -71,6 +72,8 @@ static void write_literal(SkepExprWriter *writer, const SkepExpr *literal)
     }
     skep_value_append_text(writer->text, literal->value, 0, bare ? SKEP_TEXT_CAST : SKEP_TEXT_SQL,
                            skep_time_zone_utc());
+    if (type->collation != NULL)
+        g_string_append_printf(writer->text, " collate %s", type->collation);
 }
 
 static void write_cast(SkepExprWriter *writer, const SkepExpr *cast)

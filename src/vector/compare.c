@@ -7,6 +7,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "types/collation.h"
+
 #define NULL_HASH UINT64_C(0x2545f4914f6cdd1d)
 
 uint64_t skep_hash_seed;
@@ -50,6 +52,10 @@ int skep_values_compare(const SkepVector *a, size_t a_row, const SkepVector *b, 
     case SKEP_PHYSICAL_DOUBLE:
         return skep_doubles_compare(skep_vector_double(a, a_row), skep_vector_double(b, b_row));
     case SKEP_PHYSICAL_STRING:
+        if (a->type->collation != NULL)
+            return skep_collation_compare(a->type->collation,
+                                          skep_slice_of(skep_vector_string(a, a_row)),
+                                          skep_slice_of(skep_vector_string(b, b_row)));
         return skep_string_compare(skep_vector_string(a, a_row), skep_vector_string(b, b_row));
     case SKEP_PHYSICAL_LIST:
         return compare_lists(a->children, skep_vector_range(a, a_row), b->children,
@@ -66,7 +72,8 @@ int skep_values_compare(const SkepVector *a, size_t a_row, const SkepVector *b, 
 
 bool skep_values_equal(const SkepVector *a, size_t a_row, const SkepVector *b, size_t b_row)
 {
-    if (a->physical == SKEP_PHYSICAL_STRING && a->valid == NULL && b->valid == NULL)
+    if (a->physical == SKEP_PHYSICAL_STRING && a->valid == NULL && b->valid == NULL &&
+        a->type->collation == NULL)
         return skep_string_equal(skep_vector_string(a, a_row), skep_vector_string(b, b_row));
     return skep_values_compare(a, a_row, b, b_row) == 0;
 }
@@ -157,6 +164,9 @@ uint64_t skep_value_hash(const SkepVector *vector, size_t row)
     } else if (vector->physical == SKEP_PHYSICAL_STRUCT) {
         for (size_t i = 0; i < vector->type->n_fields; i++)
             hash = fold(hash, skep_value_hash(&vector->children[i], slot));
+    } else if (vector->type->collation != NULL) {
+        hash = skep_collation_hash(vector->type->collation,
+                                   skep_slice_of(skep_vector_string(vector, row)), hash);
     } else {
         hash = hash_scalar(vector->data, vector->physical, slot);
     }
@@ -181,10 +191,11 @@ static SKEP_SIMD void hash_rows(const SkepVector *vector, size_t first, size_t n
                                 uint64_t *restrict hashes)
 {
     const SkepDictionary *dictionary = vector->codes == NULL ? NULL : vector->dictionary;
-    if (dictionary != NULL && dictionary->hashes != NULL) {
+    bool collated = vector->type->collation != NULL;
+    if (dictionary != NULL && dictionary->hashes != NULL && !collated) {
         for (size_t i = 0; i < n_rows; i++)
             hashes[i] = dictionary->hashes[vector->codes[first + i]];
-    } else if (vector->constant || vector->physical > SKEP_PHYSICAL_STRING) {
+    } else if (vector->constant || collated || vector->physical > SKEP_PHYSICAL_STRING) {
         for (size_t i = 0; i < n_rows; i++)
             hashes[i] = i > 0 && vector->constant ? hashes[0] : skep_value_hash(vector, first + i);
     } else if (vector->physical == SKEP_PHYSICAL_INT32) {

@@ -150,7 +150,7 @@ static SKEP_ALWAYS_INLINE bool slot_equals(const SkepVector *values, SkepPhysica
         return ((const int32_t *) values->data)[slot] == ((const int32_t *) wanted->data)[row];
     if (physical == SKEP_PHYSICAL_INT64)
         return ((const int64_t *) values->data)[slot] == ((const int64_t *) wanted->data)[row];
-    if (physical == SKEP_PHYSICAL_STRING)
+    if (physical == SKEP_PHYSICAL_STRING && values->type->collation == NULL)
         return skep_string_equal((const SkepString *) values->data + slot,
                                  (const SkepString *) wanted->data + row);
     return skep_values_equal(values, slot, wanted, row);

@@ -99,9 +99,10 @@ static bool bind_to_scale(SkepBinding *binding, GError **error)
 
 static bool bind_decimal_to_scale(SkepBinding *binding, GError **error)
 {
-    if (skep_expr_is_null_literal(binding->args.items[1]))
-        return skep_binding_fail(binding, error, SKEP_ERROR_INVALID_PARAMETER_VALUE__NULL,
-                                 "the scale cannot be NULL.");
+    const SkepExpr *scale = binding->args.items[1];
+    if (scale->type->id != SKEP_TYPE_INT || skep_expr_is_null_literal(scale))
+        return skep_binding_fail(binding, error, SKEP_ERROR_NON_FOLDABLE_ARGUMENT,
+                                 "the scale must be a constant INT.");
     return bind_to_scale(binding, error);
 }
 
@@ -140,7 +141,7 @@ static bool bind_to_whole(SkepBinding *binding, GError **error)
     SKEP_OVERLOADS({ .signature = "(x DOUBLE|DECIMAL|BIGINT) -> ANY",                              \
                      .bind = bind_to_whole,                                                        \
                      .prepared = SKEP_CHOICE(rounding) },                                          \
-                   { .signature = "(x DECIMAL, scale const INT!) -> ANY",                          \
+                   { .signature = "(x DECIMAL, scale const INT|ANY) -> ANY",                       \
                      .bind = bind_decimal_to_scale,                                                \
                      .prepared = SKEP_CHOICE(rounding) })
 

@@ -90,9 +90,10 @@ static void compare_values(const SkepCall *call, SkepComparison comparison, Skep
     };
     if (a.physical != b.physical)
         match_widths(call, &a, &b);
-    if (comparison == SKEP_EQUAL && is_short_constant(&b))
+    bool has_loop = loops[a.physical] != NULL && a.type->collation == NULL;
+    if (has_loop && comparison == SKEP_EQUAL && is_short_constant(&b))
         equal_short(a.data, *skep_vector_string(&b, 0), results, call->n_rows);
-    else if (loops[a.physical] != NULL)
+    else if (has_loop)
         loops[a.physical](comparison, a.data, b.data, results, call->n_rows);
     else
         compare_any(comparison, &a, &b, results, call->n_rows);

@@ -163,8 +163,25 @@ static bool like_varying(SkepCall *call, SkepVector *out, GError **error)
     return true;
 }
 
+static const SkepExpr *expand_ilike(SkepContext *context, const SkepExpr *call, GError **error)
+{
+    SkepExprList args = skep_exprs_copy(context->arena, call->children);
+    for (size_t i = 0; i < args.n; i++) {
+        args.items[i] = skep_cast_new(context, args.items[i], skep_type(SKEP_TYPE_STRING), error);
+        if (args.items[i] != NULL && i < 2)
+            args.items[i] = skep_call_new(context, error, "lower", args.items[i], NULL);
+        if (args.items[i] == NULL)
+            return NULL;
+    }
+    return skep_call_instead(context, call, "like", args, error);
+}
+
 static bool bind_like(SkepBinding *binding, GError **error)
 {
+    if (skep_collation_traits(binding->args.items[0]->type->collation).lower_case) {
+        binding->implementation.expand = expand_ilike;
+        return true;
+    }
     const SkepVector *escape = binding->args.n > 2 ? binding->args.items[2]->value : NULL;
     if (escape != NULL &&
         (skep_vector_is_null(escape, 0) || skep_count_characters(escape_of(escape)) != 1))
@@ -183,17 +200,6 @@ static bool bind_like(SkepBinding *binding, GError **error)
         binding->implementation.flags |= SKEP_FAILS;
     }
     return true;
-}
-
-static const SkepExpr *expand_ilike(SkepContext *context, const SkepExpr *call, GError **error)
-{
-    SkepExprList args = skep_exprs_copy(context->arena, call->children);
-    for (size_t i = 0; i < 2; i++) {
-        args.items[i] = skep_call_new(context, error, "lower", args.items[i], NULL);
-        if (args.items[i] == NULL)
-            return NULL;
-    }
-    return skep_call_instead(context, call, "like", args, error);
 }
 
 static const SkepExpr *expand_quantified(SkepContext *context, const SkepExpr *call, GError **error)

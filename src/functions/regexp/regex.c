@@ -11,6 +11,7 @@
 
 struct SkepMatcher {
     GString *pattern;
+    bool ignores_case;
     bool is_plain; /* then `plain` is found without PCRE2 */
     SkepSlice plain;
     pcre2_code *code;
@@ -26,9 +27,9 @@ struct SkepMatcher {
     size_t n_set;
 };
 
-static pcre2_code *compile(SkepSlice pattern, GError **error)
+static pcre2_code *compile(SkepSlice pattern, bool ignores_case, GError **error)
 {
-    g_autoptr(GString) translated = g_string_new(NULL);
+    g_autoptr(GString) translated = g_string_new(ignores_case ? "(?i)" : "");
     if (!skep_translate_pattern(translated, pattern, error))
         return NULL;
     int code;
@@ -54,7 +55,7 @@ void skep_bind_pattern(SkepBinding *binding, size_t index)
     const SkepVector *pattern = skep_binding_constant(binding, index);
     pcre2_code *code = NULL;
     if (pattern != NULL && !skep_vector_is_null(pattern, 0))
-        code = compile(skep_slice_of(skep_vector_string(pattern, 0)), NULL);
+        code = compile(skep_slice_of(skep_vector_string(pattern, 0)), false, NULL);
     if (code == NULL)
         binding->implementation.flags |= SKEP_FAILS;
     pcre2_code_free(code);
@@ -74,6 +75,7 @@ static SkepMatcher *new_matcher(const SkepCall *call)
 {
     SkepMatcher *matcher = skep_new(call->lasting_arena, SkepMatcher);
     matcher->context = call->context;
+    matcher->ignores_case = skep_collation_traits(skep_call_collation(call)).lower_case;
     matcher->pattern = g_string_new(NULL);
     matcher->limits = pcre2_match_context_create(NULL);
     pcre2_set_match_limit(matcher->limits, MATCH_LIMIT);
@@ -94,12 +96,13 @@ static bool load(SkepMatcher *matcher, SkepSlice pattern, bool reused, GError **
 {
     pcre2_code_free(matcher->code);
     g_clear_pointer(&matcher->match, pcre2_match_data_free);
-    matcher->code = compile(pattern, error);
+    matcher->code = compile(pattern, matcher->ignores_case, error);
     if (matcher->code == NULL)
         return false;
     skep_append_slice(g_string_truncate(matcher->pattern, 0), pattern);
     pattern.bytes = matcher->pattern->str;
-    matcher->is_plain = matcher->context->fast_paths && find_plain_text(pattern, &matcher->plain);
+    matcher->is_plain = matcher->context->fast_paths && !matcher->ignores_case &&
+                        find_plain_text(pattern, &matcher->plain);
     matcher->is_native =
         reused && !matcher->is_plain && pcre2_jit_compile(matcher->code, PCRE2_JIT_COMPLETE) == 0;
     matcher->match = pcre2_match_data_create_from_pattern(matcher->code, NULL);
@@ -115,7 +118,7 @@ SkepMatcher *skep_matcher_for(SkepCall *call, size_t index, size_t row, GError *
     if (*slot == NULL)
         *slot = new_matcher(call);
     SkepMatcher *matcher = *slot;
-    SkepSlice pattern = skep_text_arg(call, index, row);
+    SkepSlice pattern = skep_make_valid_utf8(call->arena, skep_text_arg(call, index, row));
     if (matcher->code != NULL &&
         skep_slice_equal(pattern, (SkepSlice){ matcher->pattern->str, matcher->pattern->len }))
         return matcher;

@@ -63,7 +63,8 @@ static ptrdiff_t read_mime(SkepSlice text, char *bytes)
     uint32_t bits = 0;
     for (size_t i = 0; i < text.length; i++) {
         int digit = base64_digit(text.bytes[i]);
-        n_pads += text.bytes[i] == '=';
+        if (text.bytes[i] == '=' && n_pads++ > 0 && text.bytes[i - 1] != '=')
+            return -1;
         if (digit < 0)
             continue;
         if (n_pads > 0)
@@ -151,7 +152,7 @@ static bool bind_format(SkepBinding *binding, GError **error)
         return true;
     const SkepVector *name = skep_binding_constant(binding, 1);
     if (name == NULL)
-        return skep_binding_fail(binding, error, SKEP_ERROR_NON_FOLDABLE_ARGUMENT,
+        return skep_binding_fail(binding, error, SKEP_ERROR_DATATYPE_MISMATCH__NON_FOLDABLE_INPUT,
                                  "the format must be a constant.");
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
         binding->implementation.prepared = &formats[i];

@@ -103,6 +103,35 @@ size_t skep_find_text(SkepSlice text, size_t start, SkepSlice part)
     return found == NULL ? SKEP_NOT_FOUND : (size_t) (found - text.bytes);
 }
 
+const char *skep_call_collation(const SkepCall *call)
+{
+    for (size_t i = 0; i < call->n_args; i++) {
+        if (call->args[i].type->collation != NULL)
+            return call->args[i].type->collation;
+    }
+    return NULL;
+}
+
+SkepMatch skep_find_collated(const char *collation, SkepSlice text, size_t start, SkepSlice part)
+{
+    for (; start <= text.length; start = skep_character_end(text, start)) {
+        size_t end = skep_part_end(collation, text, start, part);
+        if (end != SKEP_NOT_FOUND)
+            return (SkepMatch){ start, end };
+        if (start == text.length)
+            break;
+    }
+    return (SkepMatch){ SKEP_NOT_FOUND, SKEP_NOT_FOUND };
+}
+
+size_t skep_count_parts(const char *collation, SkepSlice text, SkepSlice part)
+{
+    size_t count = 0;
+    for (size_t at = 0; (at = skep_find_part(collation, text, at, part).end) != SKEP_NOT_FOUND;)
+        count++;
+    return count;
+}
+
 SkepSlice skep_write_hex(char *text, SkepSlice bytes, const char *digits)
 {
     for (size_t i = 0; i < bytes.length; i++) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "functions/arguments.h"
+#include "types/collation.h"
 
 #define SKEP_NOT_FOUND SIZE_MAX
 
@@ -56,6 +57,43 @@ size_t skep_count_characters(SkepSlice text);
 gunichar skep_next_character(SkepSlice text, size_t *offset);
 /* Where `part` first occurs from `start` on. */
 size_t skep_find_text(SkepSlice text, size_t start, SkepSlice part);
+
+/* The collation that a call's strings share; NULL if they are compared as bytes. */
+const char *skep_call_collation(const SkepCall *call);
+
+/* In a collation, what matches a part need not be as long as it. Both are SKEP_NOT_FOUND for none.
+ */
+typedef struct {
+    size_t start, end;
+} SkepMatch;
+
+SkepMatch skep_find_collated(const char *collation, SkepSlice text, size_t start, SkepSlice part);
+
+static inline SkepMatch skep_find_part(const char *collation, SkepSlice text, size_t start,
+                                       SkepSlice part)
+{
+    if (collation != NULL)
+        return skep_find_collated(collation, text, start, part);
+    start = skep_find_text(text, start, part);
+    return (SkepMatch){ start, start == SKEP_NOT_FOUND ? start : start + part.length };
+}
+
+/* How often a part that is not empty occurs, without overlapping. */
+size_t skep_count_parts(const char *collation, SkepSlice text, SkepSlice part);
+
+/* Where the part ends if it stands right at `start`. */
+static inline size_t skep_part_end(const char *collation, SkepSlice text, size_t start,
+                                   SkepSlice part)
+{
+    SkepSlice rest = skep_slice_from(text, start);
+    if (collation == NULL)
+        return part.length <= rest.length && memcmp(rest.bytes, part.bytes, part.length) == 0
+                   ? start + part.length
+                   : SKEP_NOT_FOUND;
+    size_t length = skep_collation_match(collation, rest, part);
+    return length == SKEP_NOT_FOUND ? length : start + length;
+}
+
 /* Whether it is UTF-8, in which NUL is a character like any other. */
 bool skep_is_valid_utf8(SkepSlice text);
 /* The text itself, or a copy with U+FFFD for each broken sequence. */

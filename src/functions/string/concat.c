@@ -2,6 +2,20 @@
 #include "functions/collection/arrays.h"
 #include "functions/string/characters.h"
 
+const SkepSetting skep_setting_concat_binary_as_string = {
+    .name = "spark.sql.function.concatBinaryAsString",
+    .type = SKEP_SETTING_BOOLEAN,
+    .default_value = "false",
+    .doc = "Whether concat gives a STRING even when all its arguments are BINARY.",
+};
+
+const SkepSetting skep_setting_elt_output_as_string = {
+    .name = "spark.sql.function.eltOutputAsString",
+    .type = SKEP_SETTING_BOOLEAN,
+    .default_value = "false",
+    .doc = "Whether elt gives a STRING even when all its inputs are BINARY.",
+};
+
 static bool concat_strings(SkepCall *call, SkepVector *out, GError **error)
 {
     for (size_t row = 0; row < call->n_rows; row++) {
@@ -38,11 +52,13 @@ static bool all_have_type(SkepExprList args, SkepTypeId id)
 }
 
 /* From `first` on, the arguments become strings, unless they are all BINARY. */
-static bool cast_to_strings(SkepBinding *binding, size_t first, GError **error)
+static bool cast_to_strings(SkepBinding *binding, size_t first, const SkepSetting *always,
+                            GError **error)
 {
     SkepExprList args = skep_exprs_slice(binding->args, first, binding->args.n - first);
-    binding->result_type =
-        skep_type(all_have_type(args, SKEP_TYPE_BINARY) ? SKEP_TYPE_BINARY : SKEP_TYPE_STRING);
+    bool binary = all_have_type(args, SKEP_TYPE_BINARY) &&
+                  !skep_settings_boolean(binding->context->settings, always);
+    binding->result_type = skep_type(binary ? SKEP_TYPE_BINARY : SKEP_TYPE_STRING);
     for (size_t i = first; i < binding->args.n; i++) {
         if (skep_type_is_nested(binding->args.items[i]->type))
             return skep_binding_fail_type(binding, i, "STRING or BINARY", error);
@@ -55,7 +71,7 @@ static bool cast_to_strings(SkepBinding *binding, size_t first, GError **error)
 static bool bind_concat(SkepBinding *binding, GError **error)
 {
     if (!all_have_type(binding->args, SKEP_TYPE_ARRAY))
-        return cast_to_strings(binding, 0, error);
+        return cast_to_strings(binding, 0, &skep_setting_concat_binary_as_string, error);
     return skep_bind_array_concat(binding, error);
 }
 
@@ -133,7 +149,7 @@ static bool pick(SkepCall *call, SkepVector *out, GError **error)
 
 static bool bind_pick(SkepBinding *binding, GError **error)
 {
-    return cast_to_strings(binding, 1, error);
+    return cast_to_strings(binding, 1, &skep_setting_elt_output_as_string, error);
 }
 
 static bool reverse_strings(SkepCall *call, SkepVector *out, GError **error)

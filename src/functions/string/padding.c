@@ -8,18 +8,19 @@ typedef enum {
 
 static const SkepSlice one_space = { " ", 1 };
 
-static inline bool is_among(SkepSlice character, SkepSlice set)
+static inline bool is_among(const char *collation, SkepSlice character, SkepSlice set)
 {
-    if (character.length == 1 && set.length == 1)
+    if (collation == NULL && character.length == 1 && set.length == 1)
         return *character.bytes == *set.bytes;
-    return skep_find_text(set, 0, character) != SKEP_NOT_FOUND;
+    return skep_find_part(collation, set, 0, character).start != SKEP_NOT_FOUND;
 }
 
-static inline SkepSlice trimmed(SkepSlice text, SkepSlice set, unsigned sides)
+static inline SkepSlice trimmed(const char *collation, SkepSlice text, SkepSlice set,
+                                unsigned sides)
 {
     while ((sides & LEFT) && text.length > 0) {
         size_t end = skep_character_end(text, 0);
-        if (!is_among(skep_slice_between(text, 0, end), set))
+        if (!is_among(collation, skep_slice_between(text, 0, end), set))
             break;
         text = skep_slice_from(text, end);
     }
@@ -29,7 +30,7 @@ static inline SkepSlice trimmed(SkepSlice text, SkepSlice set, unsigned sides)
             start--;
         if (skep_character_end(text, start) != text.length) /* a stray byte stands alone */
             start = text.length - 1;
-        if (!is_among(skep_slice_from(text, start), set))
+        if (!is_among(collation, skep_slice_from(text, start), set))
             break;
         text.length = start;
     }
@@ -39,13 +40,14 @@ static inline SkepSlice trimmed(SkepSlice text, SkepSlice set, unsigned sides)
 /* The characters come first, but for btrim, whose choice is 0. */
 static bool trim(SkepCall *call, SkepVector *out, GError **error)
 {
+    const char *collation = skep_call_collation(call);
     unsigned sides = skep_call_choice(call);
     size_t subject = sides == 0 ? 0 : call->n_args - 1;
     for (size_t row = 0; row < call->n_rows; row++) {
         SkepSlice set = call->n_args == 1 ? one_space : skep_text_arg(call, 1 - subject, row);
-        skep_set_text(
-            out, row,
-            trimmed(skep_text_arg(call, subject, row), set, sides == 0 ? LEFT | RIGHT : sides));
+        skep_set_text(out, row,
+                      trimmed(collation, skep_text_arg(call, subject, row), set,
+                              sides == 0 ? LEFT | RIGHT : sides));
     }
     skep_share_bytes(out, &call->args[subject]);
     return true;

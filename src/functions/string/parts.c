@@ -88,78 +88,76 @@ static bool overlay(SkepCall *call, SkepVector *out, GError **error)
     return true;
 }
 
-/* Where the count-th delimiter from the left starts. Delimiters may overlap, as in Spark. */
-static size_t find_forwards(SkepSlice text, SkepSlice delimiter, int64_t count)
+/* The count-th delimiter from the left. Delimiters may overlap, as in Spark. */
+static SkepMatch find_forwards(const char *collation, SkepSlice text, SkepSlice delimiter,
+                               int64_t count)
 {
-    size_t place = skep_find_text(text, 0, delimiter);
-    while (--count > 0 && place != SKEP_NOT_FOUND)
-        place = skep_find_text(text, place + 1, delimiter);
-    return place;
+    SkepMatch match = skep_find_part(collation, text, 0, delimiter);
+    while (--count > 0 && match.start != SKEP_NOT_FOUND)
+        match = skep_find_part(collation, text, skep_character_end(text, match.start), delimiter);
+    return match;
 }
 
-static size_t find_backwards(SkepSlice text, SkepSlice delimiter, int64_t count)
+static SkepMatch find_backwards(const char *collation, SkepSlice text, SkepSlice delimiter,
+                                int64_t count)
 {
-    for (size_t end = text.length; end >= delimiter.length; end--) {
-        size_t place = end - delimiter.length;
-        if (text.bytes[place] == delimiter.bytes[0] &&
-            skep_slice_equal(skep_slice_between(text, place, end), delimiter) && --count == 0)
-            return place;
+    for (size_t start = text.length; start-- > 0;) {
+        bool may_start = collation == NULL ? text.bytes[start] == delimiter.bytes[0]
+                                           : (text.bytes[start] & 0xc0) != 0x80;
+        size_t end = may_start ? skep_part_end(collation, text, start, delimiter) : SKEP_NOT_FOUND;
+        if (end != SKEP_NOT_FOUND && --count == 0)
+            return (SkepMatch){ start, end };
     }
-    return SKEP_NOT_FOUND;
+    return (SkepMatch){ SKEP_NOT_FOUND, SKEP_NOT_FOUND };
 }
 
 static bool substring_index(SkepCall *call, SkepVector *out, GError **error)
 {
+    const char *collation = skep_call_collation(call);
     for (size_t row = 0; row < call->n_rows; row++) {
         SkepSlice text = skep_text_arg(call, 0, row);
         SkepSlice delimiter = skep_text_arg(call, 1, row);
         int64_t count = skep_int_arg(call, 2, row);
         if (count == 0 || delimiter.length == 0)
             continue;
-        size_t place = count > 0 ? find_forwards(text, delimiter, count)
-                                 : find_backwards(text, delimiter, -count);
-        if (place != SKEP_NOT_FOUND)
-            text = count > 0 ? skep_slice_between(text, 0, place)
-                             : skep_slice_from(text, place + delimiter.length);
+        SkepMatch match = count > 0 ? find_forwards(collation, text, delimiter, count)
+                                    : find_backwards(collation, text, delimiter, -count);
+        if (match.start != SKEP_NOT_FOUND)
+            text = count > 0 ? skep_slice_between(text, 0, match.start)
+                             : skep_slice_from(text, match.end);
         skep_set_text(out, row, text);
     }
     skep_share_bytes(out, &call->args[0]);
     return true;
 }
 
-static size_t field_end(SkepSlice text, size_t start, SkepSlice delimiter)
+static SkepSlice field_of(const char *collation, SkepSlice text, SkepSlice delimiter,
+                          int64_t number)
 {
-    return delimiter.length == 0 ? text.length
-                                 : MIN(skep_find_text(text, start, delimiter), text.length);
-}
-
-static SkepSlice field_of(SkepSlice text, SkepSlice delimiter, int64_t number)
-{
-    if (number < 0) {
-        number += 2;
-        for (size_t end = field_end(text, 0, delimiter); end < text.length; number++)
-            end = field_end(text, end + delimiter.length, delimiter);
-    }
-    for (size_t start = 0; number > 0; number--) {
-        size_t end = field_end(text, start, delimiter);
+    if (delimiter.length == 0)
+        return skep_slice_between(text, 0, ABS(number) == 1 ? text.length : 0);
+    if (number < 0)
+        number += (int64_t) skep_count_parts(collation, text, delimiter) + 2;
+    for (size_t start = 0; number > 0 && start != SKEP_NOT_FOUND; number--) {
+        SkepMatch next = skep_find_part(collation, text, start, delimiter);
         if (number == 1)
-            return skep_slice_between(text, start, end);
-        if (end == text.length)
-            break;
-        start = end + delimiter.length;
+            return skep_slice_between(text, start, MIN(next.start, text.length));
+        start = next.end;
     }
     return skep_slice_between(text, 0, 0);
 }
 
 static bool split_part(SkepCall *call, SkepVector *out, GError **error)
 {
+    const char *collation = skep_call_collation(call);
     for (size_t row = 0; row < call->n_rows; row++) {
         int32_t number = skep_int_arg(call, 2, row);
         if (number == 0)
             return skep_fail(error, SKEP_ERROR_INVALID_INDEX_OF_ZERO,
                              "There is no part 0. The first is 1, and the last is -1.");
-        skep_set_text(out, row,
-                      field_of(skep_text_arg(call, 0, row), skep_text_arg(call, 1, row), number));
+        skep_set_text(
+            out, row,
+            field_of(collation, skep_text_arg(call, 0, row), skep_text_arg(call, 1, row), number));
     }
     skep_share_bytes(out, &call->args[0]);
     return true;

@@ -1,33 +1,24 @@
 /* replace.c - putting other text or characters in the place of some. */
 #include "functions/string/characters.h"
 
-static size_t count_occurrences(SkepSlice text, SkepSlice part)
-{
-    size_t count = 0;
-    for (size_t at = 0; part.length > 0 && (at = skep_find_text(text, at, part)) != SKEP_NOT_FOUND;
-         at += part.length)
-        count++;
-    return count;
-}
-
 static bool replace_part(SkepCall *call, SkepSlice *text, SkepSlice old, SkepSlice new,
                          GError **error)
 {
-    size_t count = count_occurrences(*text, old);
+    const char *collation = skep_call_collation(call);
+    size_t count = old.length == 0 ? 0 : skep_count_parts(collation, *text, old);
     if (count == 0)
         return true;
-    size_t length = text->length - count * old.length + count * new.length;
-    char *bytes = skep_reserve_text(call, length, error);
+    char *bytes = skep_reserve_text(call, text->length + count * new.length, error);
     if (bytes == NULL)
         return false;
     char *end = bytes;
     for (; count > 0; count--) {
-        size_t at = skep_find_text(*text, 0, old);
-        end = mempcpy(mempcpy(end, text->bytes, at), new.bytes, new.length);
-        *text = skep_slice_from(*text, at + old.length);
+        SkepMatch match = skep_find_part(collation, *text, 0, old);
+        end = mempcpy(mempcpy(end, text->bytes, match.start), new.bytes, new.length);
+        *text = skep_slice_from(*text, match.end);
     }
-    memcpy(end, text->bytes, text->length);
-    *text = (SkepSlice){ bytes, length };
+    end = mempcpy(end, text->bytes, text->length);
+    *text = (SkepSlice){ bytes, end - bytes };
     return true;
 }
 
@@ -101,8 +92,18 @@ static void learn(Translation *translation, SkepSlice from, SkepSlice to)
     }
 }
 
+/* The character of `from` that the collation takes for the same; or else the character. */
+static gunichar find_equivalent(const char *collation, gunichar character, SkepSlice from)
+{
+    char bytes[SKEP_STRING_INLINE];
+    SkepSlice wanted = { bytes, g_unichar_to_utf8(character, bytes) };
+    size_t start = skep_find_collated(collation, from, 0, wanted).start;
+    return start == SKEP_NOT_FOUND ? character : skep_next_character(from, &start);
+}
+
 static bool translate(SkepCall *call, SkepVector *out, GError **error)
 {
+    const char *collation = skep_call_collation(call);
     g_autoptr(GString) buffer = g_string_new(NULL);
     g_autoptr(GHashTable) others = g_hash_table_new(NULL, NULL);
     Translation translation = { .others = others };
@@ -112,7 +113,10 @@ static bool translate(SkepCall *call, SkepVector *out, GError **error)
         SkepSlice text = skep_text_arg(call, 0, row);
         for (size_t offset = 0; offset < text.length;) {
             gunichar character = skep_next_character(text, &offset);
-            uint32_t entry = look_up(&translation, character);
+            gunichar key = collation == NULL
+                               ? character
+                               : find_equivalent(collation, character, skep_text_arg(call, 1, row));
+            uint32_t entry = look_up(&translation, key);
             if (entry != REMOVED)
                 append_character(buffer, entry == UNCHANGED ? character : entry - 1);
         }

@@ -7,28 +7,46 @@ typedef enum {
     AT_END,
 } Place;
 
+static bool ends_with(const char *collation, SkepSlice text, SkepSlice part)
+{
+    if (collation == NULL)
+        return part.length <= text.length &&
+               skep_part_end(NULL, text, text.length - part.length, part) == text.length;
+    for (size_t start = 0; start < text.length; start = skep_character_end(text, start)) {
+        if (skep_part_end(collation, text, start, part) == text.length)
+            return true;
+    }
+    return part.length == 0;
+}
+
 static bool has_part(SkepCall *call, SkepVector *out, GError **error)
 {
     Place place = skep_call_choice(call);
+    const char *collation = skep_call_collation(call);
+    uint8_t *found = out->data;
     for (size_t row = 0; row < call->n_rows; row++) {
         SkepSlice text = skep_text_arg(call, 0, row);
         SkepSlice part = skep_text_arg(call, 1, row);
-        bool found = part.length <= text.length;
+        if (collation != NULL) {
+            text = skep_collation_trim(collation, text);
+            part = skep_collation_trim(collation, part);
+        }
         if (place == ANYWHERE)
-            found = skep_find_text(text, 0, part) != SKEP_NOT_FOUND;
-        else if (found)
-            found = memcmp(text.bytes + (place == AT_END ? text.length - part.length : 0),
-                           part.bytes, part.length) == 0;
-        ((uint8_t *) out->data)[row] = found;
+            found[row] = skep_find_part(collation, text, 0, part).start != SKEP_NOT_FOUND;
+        else if (place == AT_START)
+            found[row] = skep_part_end(collation, text, 0, part) != SKEP_NOT_FOUND;
+        else
+            found[row] = ends_with(collation, text, part);
     }
     return true;
 }
 
-static int32_t position_of(SkepSlice part, SkepSlice text, int32_t start)
+static int32_t position_of(const char *collation, SkepSlice part, SkepSlice text, int32_t start)
 {
     if (start < 1 || part.length == 0)
         return start >= 1;
-    size_t offset = skep_find_text(text, skep_skip_characters(text, start - 1), part);
+    size_t offset =
+        skep_find_part(collation, text, skep_skip_characters(text, start - 1), part).start;
     if (offset == SKEP_NOT_FOUND)
         return 0;
     return (int32_t) skep_count_characters(skep_slice_between(text, 0, offset)) + 1;
@@ -36,15 +54,17 @@ static int32_t position_of(SkepSlice part, SkepSlice text, int32_t start)
 
 static bool instr(SkepCall *call, SkepVector *out, GError **error)
 {
+    const char *collation = skep_call_collation(call);
     for (size_t row = 0; row < call->n_rows; row++)
         ((int32_t *) out->data)[row] =
-            position_of(skep_text_arg(call, 1, row), skep_text_arg(call, 0, row), 1);
+            position_of(collation, skep_text_arg(call, 1, row), skep_text_arg(call, 0, row), 1);
     return true;
 }
 
 /* A NULL start gives 0, as in Hive. */
 static bool locate(SkepCall *call, SkepVector *out, GError **error)
 {
+    const char *collation = skep_call_collation(call);
     for (size_t row = 0; row < call->n_rows; row++) {
         int32_t *position = (int32_t *) out->data + row;
         if (skep_vector_is_null(&call->args[2], row))
@@ -53,18 +73,20 @@ static bool locate(SkepCall *call, SkepVector *out, GError **error)
                  skep_vector_is_null(&call->args[1], row))
             skep_call_set_null(call, out, row);
         else
-            *position = position_of(skep_text_arg(call, 0, row), skep_text_arg(call, 1, row),
-                                    skep_int_arg(call, 2, row));
+            *position = position_of(collation, skep_text_arg(call, 0, row),
+                                    skep_text_arg(call, 1, row), skep_int_arg(call, 2, row));
     }
     return true;
 }
 
-static int32_t place_in_set(SkepSlice item, SkepSlice set)
+static int32_t place_in_set(const char *collation, SkepSlice item, SkepSlice set)
 {
     for (int32_t place = 1;; place++) {
         const char *comma = memchr(set.bytes, ',', set.length);
         size_t end = comma == NULL ? set.length : (size_t) (comma - set.bytes);
-        if (skep_slice_equal(item, skep_slice_between(set, 0, end)))
+        SkepSlice member = skep_slice_between(set, 0, end);
+        if (collation == NULL ? skep_slice_equal(item, member)
+                              : skep_collation_compare(collation, item, member) == 0)
             return place;
         if (comma == NULL)
             return 0;
@@ -74,9 +96,10 @@ static int32_t place_in_set(SkepSlice item, SkepSlice set)
 
 static bool find_in_set(SkepCall *call, SkepVector *out, GError **error)
 {
+    const char *collation = skep_call_collation(call);
     for (size_t row = 0; row < call->n_rows; row++)
         ((int32_t *) out->data)[row] =
-            place_in_set(skep_text_arg(call, 0, row), skep_text_arg(call, 1, row));
+            place_in_set(collation, skep_text_arg(call, 0, row), skep_text_arg(call, 1, row));
     return true;
 }
 

@@ -1,0 +1,9 @@
+/* collations.h - which collation a call's strings are taken in. Binding calls both of these. */
+#pragma once
+
+#include "eval/function.h"
+
+/* Gives all the call's strings one collation, if its function combines them. */
+bool skep_unify_collations(SkepBinding *binding, const char **collation, GError **error);
+/* Gives the strings in a result that collation. */
+void skep_collate_result(SkepBinding *binding, const char *collation);
