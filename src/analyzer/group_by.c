@@ -52,6 +52,10 @@ static bool check_key(const SkepSelect *select, const SkepExpr *key, SkepSpan sp
         return skep_fail_at(error, SKEP_ERROR_GROUP_BY_AGGREGATE, span,
                             "Aggregate functions are not allowed in GROUP BY, but it has %s.",
                             skep_quote_expr(select->arena, key));
+    if (skep_expr_has(key, SKEP_HAS(SKEP_EXPR_WINDOW)))
+        return skep_fail_at(error, SKEP_ERROR_UNSUPPORTED_EXPR_FOR_OPERATOR, span,
+                            "Window functions are not allowed in GROUP BY, but it has %s.",
+                            skep_quote_expr(select->arena, key));
     if (skep_mentions_any(key, select->defined))
         return skep_fail_at(error, SKEP_ERROR_UNSUPPORTED_FEATURE__LATERAL_COLUMN_ALIAS_IN_GROUP_BY,
                             span,

@@ -69,7 +69,7 @@ static bool add_keys_of(SkepSelect *select, const SkepExpr *element, GError **er
             if (!add_keys_of(select, skep_expr_child(element, i), error))
                 return false;
         }
-    } else if (skep_exprs_find(select->keys, element) < 0) {
+    } else if (skep_exprs_find(select->keys, skep_select_match_keys(select, element)) < 0) {
         skep_exprs_add(select->arena, &select->keys, element);
     }
     return select->keys.n <= MAX_GROUPING_KEYS ||
@@ -203,11 +203,15 @@ static uint64_t add_projection(const Expansion *expansion, const SkepExpr *set,
                                SkepExprList key_values, SkepExprList *exprs)
 {
     SkepArena *arena = expansion->select->arena;
+    SkepExprList members = { 0 };
+    for (size_t i = 0; i < set->children.n; i++)
+        skep_exprs_add(arena, &members,
+                       skep_select_match_keys(expansion->select, skep_expr_child(set, i)));
     uint64_t bits = 0;
     skep_exprs_add_all(arena, exprs, expansion->passed);
     for (size_t i = 0; i < key_values.n; i++) {
         const SkepExpr *value = key_values.items[i];
-        bool absent = skep_exprs_find(set->children, expansion->select->keys.items[i]) < 0;
+        bool absent = skep_exprs_find(members, expansion->select->keys.items[i]) < 0;
         skep_exprs_add(arena, exprs, absent ? skep_literal_null(arena, value->type) : value);
         bits = bits << 1 | absent;
     }

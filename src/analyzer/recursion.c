@@ -24,27 +24,31 @@ static bool reads_itself(const SkepPlan *plan, uint32_t id)
 /* Whether a round's rows can be worked on apart from the earlier rounds', as this child. */
 static bool works_by_rounds(const SkepPlan *plan, size_t child)
 {
-    if (plan->kind == SKEP_PLAN_AGGREGATE)
+    if (plan->kind == SKEP_PLAN_AGGREGATE || plan->kind == SKEP_PLAN_WINDOW)
         return false;
     if (plan->kind != SKEP_PLAN_JOIN || plan->join.type == SKEP_JOIN_INNER)
         return true;
     return plan->join.type != SKEP_JOIN_FULL && child == (plan->join.type == SKEP_JOIN_RIGHT);
 }
 
-static bool check_places(const SkepPlan *plan, uint32_t id, GError **error)
+static bool find_misplaced_reference(const SkepPlan *plan, void *data)
 {
-    if (!skep_plan_has(plan, SKEP_HAS_PLAN(SKEP_PLAN_CTE_REFERENCE)))
-        return true;
-    for (size_t i = 0; i < plan->children.n; i++) {
-        const SkepPlan *child = skep_plan_child(plan, i);
-        if (!works_by_rounds(plan, i) && reads_itself(child, id))
-            return skep_fail(error, SKEP_ERROR_INVALID_RECURSIVE_REFERENCE__PLACE,
-                             "A recursive CTE cannot read itself under an aggregate, on the padded "
-                             "side of an outer join, or on the right of a semi or anti join.");
-        if (works_by_rounds(plan, i) && !check_places(child, id, error))
-            return false;
-    }
-    return true;
+    Search *search = data;
+    for (size_t i = 0; i < plan->children.n && !search->found; i++)
+        search->found =
+            !works_by_rounds(plan, i) && reads_itself(skep_plan_child(plan, i), search->id);
+    return !search->found;
+}
+
+static bool check_places(const SkepPlan *step, uint32_t id, GError **error)
+{
+    Search search = { .id = id };
+    skep_plan_visit(step, SKEP_HAS_PLAN(SKEP_PLAN_CTE_REFERENCE), find_misplaced_reference,
+                    &search);
+    return !search.found ||
+           skep_fail(error, SKEP_ERROR_INVALID_RECURSIVE_REFERENCE__PLACE,
+                     "A recursive CTE cannot read itself under an aggregate or a window, on the "
+                     "padded side of an outer join, or on the right of a semi or anti join.");
 }
 
 static const SkepPlan *cast_to_anchor(SkepContext *context, const SkepPlan *step,

@@ -3,9 +3,6 @@
 
 #include "plan/describe.h"
 
-static const SkepExpr *replace_in_children(SkepArena *arena, const SkepExpr *expr,
-                                           SkepPartReplacer replace, void *data);
-
 /* For a subquery whose children become `children`. */
 static const SkepExpr *rebind_subquery(SkepArena *arena, const SkepExpr *subquery,
                                        SkepExprList children)
@@ -82,14 +79,22 @@ static size_t n_children_in_same_scope(const SkepPlan *plan)
     return plan->kind == SKEP_PLAN_JOIN && plan->join.lateral ? 1 : plan->children.n;
 }
 
-static bool collect_outer(const SkepExpr *expr, void *found)
+typedef struct {
+    SkepArena *arena;
+    SkepExprList attributes;
+} References;
+
+static bool collect_outer(const SkepExpr *expr, void *data)
 {
+    References *found = data;
     if (expr->kind == SKEP_EXPR_OUTER)
-        skep_id_map_put(found, expr->id, expr);
+        skep_exprs_add(
+            found->arena, &found->attributes,
+            skep_change_references(found->arena, expr, SKEP_EXPR_OUTER, SKEP_EXPR_ATTRIBUTE));
     return true;
 }
 
-static void collect_outer_in_plan(const SkepPlan *plan, SkepIdMap *found)
+static void collect_outer_in_plan(const SkepPlan *plan, References *found)
 {
     if (!skep_plan_has(plan, SKEP_HAS(SKEP_EXPR_OUTER)))
         return;
@@ -101,17 +106,9 @@ static void collect_outer_in_plan(const SkepPlan *plan, SkepIdMap *found)
 
 SkepExprList skep_outer_references(SkepArena *arena, const SkepPlan *plan)
 {
-    SkepExprList attributes = { 0 };
-    if (!skep_plan_has(plan, SKEP_HAS(SKEP_EXPR_OUTER)))
-        return attributes;
-    SkepIdMap *found = skep_id_map_new(arena);
-    collect_outer_in_plan(plan, found);
-    SkepExprList references = skep_id_map_values(found);
-    for (size_t i = 0; i < references.n; i++)
-        skep_exprs_add(arena, &attributes,
-                       skep_change_references(arena, references.items[i], SKEP_EXPR_OUTER,
-                                              SKEP_EXPR_ATTRIBUTE));
-    return attributes;
+    References found = { .arena = arena };
+    collect_outer_in_plan(plan, &found);
+    return found.attributes;
 }
 
 static const SkepExpr *replace_outer(const SkepExpr *part, void *map)

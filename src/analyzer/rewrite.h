@@ -18,7 +18,7 @@ const SkepExpr *skep_replace_columns(SkepArena *arena, const SkepExpr *expr, con
 /* Turns each ATTRIBUTE into an OUTER, or the reverse. */
 const SkepExpr *skep_change_references(SkepArena *arena, const SkepExpr *expr, SkepExprKind from,
                                        SkepExprKind to);
-/* What a subquery's plan reads from the query around it, as ATTRIBUTEs. */
+/* What a subquery's plan reads from the query around it, as an ATTRIBUTE for each time. */
 SkepExprList skep_outer_references(SkepArena *arena, const SkepPlan *plan);
 /* Puts the map's expressions in the places of those OUTERs. */
 const SkepPlan *skep_replace_outer_references(SkepArena *arena, const SkepPlan *plan,

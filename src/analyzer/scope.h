@@ -33,6 +33,9 @@ struct SkepScope {
     bool in_aggregate;
     /* While a subquery is resolved: ALIASes over its aggregates that belong to this query. */
     SkepIdMap *lent_aggregates;
+    /* If set, each subquery so far, as written and then as resolved. One that is written again
+     * becomes the same expression, and so can be a key of GROUP BY. */
+    SkepExprList *subqueries;
 };
 
 SkepScope skep_scope_new(SkepAnalyzer *analyzer, const SkepScope *outer, SkepExprList input);

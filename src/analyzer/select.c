@@ -51,6 +51,8 @@ static bool resolve_list(SkepSelect *select, const SkepPlan *list, GError **erro
 
     SkepExprList keys = skep_exprs_slice(list->exprs, 0, list->n_keys);
     SkepExprList results = skep_exprs_slice(list->exprs, keys.n, list->exprs.n - keys.n);
+    if (skep_exprs_facts(keys) & SKEP_HAS(SKEP_EXPR_SUBQUERY))
+        select->scope.subqueries = skep_new(select->arena, SkepExprList);
     size_t n_listed = list->syntax != NULL ? list->syntax->n_listed_keys : 0;
     return skep_select_resolve_list(select, results, error) &&
            skep_select_resolve_keys(select, keys, n_listed, error);

@@ -33,11 +33,56 @@ static const SkepExpr *move_below(const SkepExpr *part, void *data)
 
 static bool fits_in_aggregate(const SkepSelect *select, const SkepExpr *item)
 {
-    if (skep_expr_has(item, SKEP_HAS(SKEP_EXPR_WINDOW) | SKEP_HAS_SQL_FUNCTION))
-        return false;
-    if (skep_expr_has(item, SKEP_HAS(SKEP_EXPR_SUBQUERY)))
-        return false;
-    return !skep_mentions_any(item, select->defined);
+    const SkepFacts comes_later =
+        SKEP_HAS(SKEP_EXPR_WINDOW) | SKEP_HAS(SKEP_EXPR_SUBQUERY) | SKEP_HAS_SQL_FUNCTION;
+    return !skep_expr_has(item, comes_later) && !skep_mentions_any(item, select->defined);
+}
+
+typedef struct {
+    SkepExprList keys;
+    SkepExprList columns; /* that compute them */
+} EarlyKeys;
+
+static const SkepExpr *read_early_key(const SkepExpr *part, void *data)
+{
+    const EarlyKeys *early = data;
+    ptrdiff_t index = skep_exprs_find(early->keys, part);
+    return index >= 0 ? early->columns.items[index] : NULL;
+}
+
+static void read_early_keys(SkepArena *arena, EarlyKeys *early, SkepExprList exprs)
+{
+    for (size_t i = 0; i < exprs.n; i++)
+        exprs.items[i] = skep_replace_parts(arena, exprs.items[i], read_early_key, early);
+}
+
+/* A subquery must stand in the plan only once, and maps compare only when sorted. So such keys
+ * become columns of the input. */
+static bool compute_keys_early(SkepSelect *select, SkepExprList results, GError **error)
+{
+    SkepArena *arena = select->arena;
+    EarlyKeys early = { 0 };
+    SkepExprList aliases = { 0 };
+    for (size_t i = 0; i < select->keys.n; i++) {
+        const SkepExpr *key = select->keys.items[i];
+        const SkepExpr *value = key;
+        if (skep_type_contains(key->type, SKEP_TYPE_MAP))
+            value = skep_call_new(select->context, error, "sort_maps", key, NULL);
+        else if (!skep_expr_has(key, SKEP_HAS(SKEP_EXPR_SUBQUERY)))
+            continue;
+        if (value == NULL)
+            return false;
+        skep_exprs_add(arena, &early.keys, key);
+        skep_exprs_add(arena, &early.columns, skep_item_for(select->context, &aliases, value));
+    }
+    if (aliases.n == 0)
+        return true;
+    select->input = skep_project_items(
+        arena, skep_exprs_concat(arena, select->input->output, aliases), select->input);
+    read_early_keys(arena, &early, select->keys);
+    read_early_keys(arena, &early, select->grouping_sets);
+    read_early_keys(arena, &early, results);
+    return true;
 }
 
 /* Leaves the items and the generators to read the result. */
@@ -66,6 +111,8 @@ static const SkepPlan *build_aggregate(SkepSelect *select, GError **error)
         *generate = skep_plan_with_exprs(arena, *generate, skep_exprs_of(arena, call, NULL));
     }
 
+    if (!compute_keys_early(select, split.results, error))
+        return NULL;
     const SkepPlan *plan =
         select->grouping_sets.n > 0
             ? skep_aggregate_grouping_sets(select, split.results, error)

@@ -11,6 +11,7 @@ typedef struct {
      * a > 0. The first reading is tried first. */
     bool whole_keys_only;
     bool took_part_of_key;
+    bool took_output;            /* for a name that the input has too */
     const SkepExpr *unreachable; /* a column that the clause reads, but the items cannot give */
 } Clause;
 
@@ -65,6 +66,10 @@ static bool find_in_clause(const SkepScope *scope, const SkepExpr *name, const S
                          (clause->input_first && input != NULL &&
                           (!select->aggregates || is_grouped(clause, input)));
     *found = prefers_input && input != NULL ? input : output;
+    clause->took_output |= input != NULL && *found == output;
+    if (clause->input_first && output_error != NULL && input != NULL && !scope->in_aggregate &&
+        select->aggregates && !is_grouped(clause, input))
+        *found = NULL;
     if (*found != NULL && *found == output && scope->in_aggregate)
         *found = skep_replace_parts(scope->arena, output, inline_item, select);
     if (*found != NULL || (input_error == NULL && output_error == NULL))
@@ -173,6 +178,17 @@ static bool is_all(SkepSelect *select, SkepExprList written)
            column == NULL;
 }
 
+/* Where an item's type does not suit, as for a[0], Spark takes the input's column of that name. */
+static const SkepExpr *resolve_sort_key(SkepSelect *select, const SkepExpr *written, GError **error)
+{
+    Clause clause = { .select = select };
+    const SkepExpr *key = resolve_in_clause(&clause, written, error);
+    if (key != NULL || !clause.took_output || !skep_expr_has(written, SKEP_HAS(SKEP_EXPR_EXTRACT)))
+        return key;
+    g_clear_error(error);
+    return resolve_in_clause(&(Clause){ .select = select, .input_first = true }, written, error);
+}
+
 bool skep_select_resolve_order(SkepSelect *select, SkepExprList written, SkepExprList *resolved,
                                GError **error)
 {
@@ -192,7 +208,7 @@ bool skep_select_resolve_order(SkepSelect *select, SkepExprList written, SkepExp
                 return false;
             continue;
         }
-        order = resolve_in_clause(&(Clause){ .select = select }, order, error);
+        order = resolve_sort_key(select, order, error);
         if (order == NULL)
             return false;
         skep_exprs_add(arena, resolved, order);

@@ -174,29 +174,33 @@ bool skep_select_resolve_list(SkepSelect *select, SkepExprList written, GError *
     return true;
 }
 
-/* Under grouping sets any key may be NULL, and is no longer the input's column. */
-static const SkepExpr *output_of_grouping_sets(SkepSelect *select, const SkepExpr **item)
+/* A key that grouping sets may make NULL, or whose maps are sorted, is not the input's column. */
+static const SkepExpr *detach_from_input(SkepSelect *select, const SkepExpr *item)
 {
-    SkepExpr draft = **item;
-    if (draft.kind == SKEP_EXPR_ATTRIBUTE && skep_id_map_get(select->defined, draft.id) == NULL) {
-        draft.id = skep_context_new_id(select->context);
-        *item = skep_alias_as(select->arena, *item, &draft);
-        skep_id_map_put(select->defined, draft.id, *item);
-    }
-    draft = *skep_expr_to_attribute(select->arena, *item);
-    draft.nullable = true;
-    return skep_expr_new(select->arena, &draft);
+    bool changes = select->grouping_sets.n > 0 ||
+                   (select->aggregates && skep_type_contains(item->type, SKEP_TYPE_MAP));
+    if (!changes || skep_id_map_get(select->defined, item->id) != NULL)
+        return item;
+    SkepExpr named = *item;
+    named.id = skep_context_new_id(select->context);
+    item = skep_alias_as(select->arena, item, &named);
+    skep_id_map_put(select->defined, item->id, item);
+    return item;
 }
 
 void skep_select_finish_list(SkepSelect *select)
 {
     select->n_visible = select->items.n;
     for (size_t i = 0; i < select->items.n; i++) {
-        const SkepExpr **item = &select->items.items[i];
-        *item = skep_select_match_keys(select, *item);
-        skep_columns_add(select->arena, &select->output,
-                         select->grouping_sets.n > 0
-                             ? output_of_grouping_sets(select, item)
-                             : skep_expr_to_attribute(select->arena, *item));
+        const SkepExpr *item =
+            detach_from_input(select, skep_select_match_keys(select, select->items.items[i]));
+        const SkepExpr *column = skep_expr_to_attribute(select->arena, item);
+        if (select->grouping_sets.n > 0) {
+            SkepExpr draft = *column;
+            draft.nullable = true;
+            column = skep_expr_new(select->arena, &draft);
+        }
+        select->items.items[i] = item;
+        skep_columns_add(select->arena, &select->output, column);
     }
 }

@@ -1,6 +1,7 @@
 /* subquery.c - resolves scalar, EXISTS and IN subqueries; UpdateOuterReferences. */
 #include "analyzer/resolver.h"
 #include "analyzer/rewrite.h"
+#include "analyzer/same_text.h"
 #include "functions/bind.h"
 
 /* The subquery lists the ALIAS among its children. The outer query thus sees an aggregate like any
@@ -78,8 +79,8 @@ static bool check_kind(const SkepExpr *subquery, const SkepPlan *plan, GError **
     return true;
 }
 
-const SkepExpr *skep_resolve_subquery(const SkepScope *scope, const SkepExpr *subquery,
-                                      GError **error)
+static const SkepExpr *resolve_subquery(const SkepScope *scope, const SkepExpr *subquery,
+                                        GError **error)
 {
     SkepArena *arena = scope->arena;
     SkepExpr draft = *subquery;
@@ -107,6 +108,22 @@ const SkepExpr *skep_resolve_subquery(const SkepScope *scope, const SkepExpr *su
     return skep_expr_new(arena, &draft);
 }
 
+const SkepExpr *skep_resolve_subquery(const SkepScope *scope, const SkepExpr *subquery,
+                                      GError **error)
+{
+    SkepExprList *seen = scope->lambdas == NULL ? scope->subqueries : NULL;
+    for (size_t i = 0; seen != NULL && i < seen->n; i += 2) {
+        if (skep_written_alike(seen->items[i], subquery))
+            return seen->items[i + 1];
+    }
+    const SkepExpr *resolved = resolve_subquery(scope, subquery, error);
+    if (seen != NULL && resolved != NULL && !skep_expr_has(resolved, SKEP_HAS_NONDETERMINISTIC)) {
+        skep_exprs_add(scope->arena, seen, subquery);
+        skep_exprs_add(scope->arena, seen, resolved);
+    }
+    return resolved;
+}
+
 static const SkepExpr *list_references(const SkepExpr *expr, void *arena, GError **error)
 {
     if (expr->kind != SKEP_EXPR_SUBQUERY || !expr->resolved ||
@@ -114,7 +131,8 @@ static const SkepExpr *list_references(const SkepExpr *expr, void *arena, GError
         return expr;
     size_t n_values = expr->subquery.n_values;
     SkepExprList listed = skep_exprs_slice(expr->children, n_values, expr->children.n - n_values);
-    SkepExprList read = skep_outer_references(arena, expr->subquery.plan);
+    SkepExprList read = skep_id_map_values(
+        skep_id_map_of(arena, skep_outer_references(arena, expr->subquery.plan)));
     bool same = read.n == listed.n;
     for (size_t i = 0; same && i < read.n; i++)
         same = read.items[i]->id == listed.items[i]->id;
@@ -124,7 +142,8 @@ static const SkepExpr *list_references(const SkepExpr *expr, void *arena, GError
         arena, expr, skep_exprs_concat(arena, skep_exprs_slice(expr->children, 0, n_values), read));
 }
 
-/* After the rules that move expressions, each subquery lists just what it reads, once. */
+/* Until now a subquery has listed a column each time that it reads it, as its name in Spark does.
+ */
 static const SkepPlan *update_outer_references(SkepRuleCall *call, const SkepPlan *plan,
                                                GError **error)
 {

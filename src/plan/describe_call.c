@@ -64,6 +64,21 @@ static void write_name_and_arguments(SkepExprWriter *writer, const SkepExpr *cal
     }
 }
 
+/* (a, b) reads named_struct(a, a, b, b). */
+static bool write_row(SkepExprWriter *writer, const SkepExpr *call)
+{
+    if (!call->call.operator_form || !skep_expr_is_call(call, "struct"))
+        return false;
+    skep_write(writer, "named_struct(");
+    for (size_t i = 0; i < call->children.n; i++) {
+        g_string_append_printf(writer->text, "%s%s, ", i > 0 ? ", " : "",
+                               call->type->fields[i].name);
+        skep_write_expr(writer, skep_expr_child(call, i));
+    }
+    skep_write(writer, ")");
+    return true;
+}
+
 /* Such a call holds the field's number, but shows its name. */
 static bool write_field_access(SkepExprWriter *writer, const SkepExpr *call)
 {
@@ -95,7 +110,7 @@ static void write_within_group(SkepExprWriter *writer, const SkepExpr *call, Ske
 
 void skep_write_call(SkepExprWriter *writer, const SkepExpr *call)
 {
-    if (write_field_access(writer, call))
+    if (write_field_access(writer, call) || write_row(writer, call))
         return;
     const SkepCallInfo *info = &call->call;
     const char *name = call->name;

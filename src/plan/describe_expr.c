@@ -138,10 +138,18 @@ static size_t write_bound(SkepExprWriter *writer, const SkepExpr *window, SkepFr
         [SKEP_BOUND_FOLLOWING] = " FOLLOWING",
         [SKEP_BOUND_UNBOUNDED_FOLLOWING] = "UNBOUNDED FOLLOWING",
     };
-    if (bound == SKEP_BOUND_PRECEDING || bound == SKEP_BOUND_FOLLOWING)
-        skep_write_expr(writer, skep_expr_child(window, next_child++));
-    skep_write(writer, words[bound]);
-    return next_child;
+    if (bound != SKEP_BOUND_PRECEDING && bound != SKEP_BOUND_FOLLOWING) {
+        skep_write(writer, words[bound]);
+        return next_child;
+    }
+    /* Spark negates the offset, and no longer recognises that once it has cast it. */
+    const SkepExpr *offset = skep_expr_child(window, next_child);
+    bool negated = writer->as_name && bound == SKEP_BOUND_PRECEDING &&
+                   offset->kind == SKEP_EXPR_CAST && offset->call.implicit;
+    skep_write(writer, negated ? "(- " : "");
+    skep_write_expr(writer, offset);
+    skep_write(writer, negated ? ") FOLLOWING" : words[bound]);
+    return next_child + 1;
 }
 
 /* Spark's frame for lag and lead is the one row that they read. */

@@ -21,7 +21,8 @@ static bool divide_exactly(SkepCall *call, SkepVector *out, GError **error)
         SkepInt128 mean = 0;
         if (out->type->id != SKEP_TYPE_DECIMAL)
             mean = skep_divide_half_up(total, counts[row]);
-        else if (!skep_decimal_divide(total, totals->type->scale, counts[row], 0, out->type, &mean) &&
+        else if (!skep_decimal_divide(total, totals->type->scale, counts[row], 0, out->type,
+                                      &mean) &&
                  !skep_call_reject(call, out, row, error, SKEP_ERROR_NUMERIC_VALUE_OUT_OF_RANGE,
                                    "The average does not fit in %s. try_avg gives NULL instead.",
                                    skep_type_sql(call->arena, out->type)))
@@ -41,8 +42,8 @@ static const SkepExpr *expand_average(SkepContext *context, const SkepExpr *call
         total == NULL ? NULL : skep_aggregate_like(context, call, "count", args, error);
     if (count == NULL)
         return NULL;
-    const SkepExpr *quotient = skep_call_new_in_mode(context, call->call.mode, "average_of",
-                                                     skep_exprs_of(arena, total, count, NULL), error);
+    const SkepExpr *quotient = skep_call_new_in_mode(
+        context, call->call.mode, "average_of", skep_exprs_of(arena, total, count, NULL), error);
     if (quotient == NULL)
         return NULL;
     SkepExpr draft = *quotient;
@@ -81,6 +82,7 @@ static const SkepOverload average_overloads[] = {
         .bind = bind_average,
         .expand = expand_average,
     },
+    { .signature = "(x TIMESTAMP!) -> DOUBLE", .expand = expand_average },
     { 0 },
 };
 

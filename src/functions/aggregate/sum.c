@@ -245,7 +245,7 @@ static const SkepAggregate double_sum = {
 static bool bind_sum(SkepBinding *binding, GError **error)
 {
     const SkepType *type = binding->args.items[0]->type;
-    if (skep_type_is_floating(type)) {
+    if (skep_type_is_floating(type) || type->id == SKEP_TYPE_TIMESTAMP) {
         binding->implementation.aggregate = &double_sum;
         binding->result_type = skep_type(SKEP_TYPE_DOUBLE);
         return skep_binding_cast(binding, 0, binding->result_type, error);
@@ -260,6 +260,7 @@ static bool bind_sum(SkepBinding *binding, GError **error)
 
 static const SkepOverload sum_overloads[] = {
     { .signature = "(x NUMERIC|YEAR_MONTH|DAY_TIME) -> ANY", .bind = bind_sum },
+    { .signature = "(x TIMESTAMP!) -> DOUBLE", .bind = bind_sum },
     { 0 },
 };
 
