@@ -23,7 +23,7 @@ STRING = r"'(?:[^'\\]|\\.)*'"
 LITERAL = re.compile(rf"\b(?:DATE|TIMESTAMP(?:_NTZ)?) {STRING}|\bX{STRING}"
                      rf"|(?<!INTERVAL )(?<!TIME ){STRING}|(?<!INTERVAL )\b(?:\d+(?:\.\d+)?[A-Z]*)\b"
                      r"|\btrue\b|\bfalse\b")
-VALUES = re.compile(r"FROM (VALUES .* AS t\([\w, ]+\))( GROUP BY .*?)?(?: ORDER BY .*| LIMIT .*)?$")
+VALUES = re.compile(r"FROM (VALUES .* AS t\([\w, ]+\))(.*?)(?: ORDER BY .*| LIMIT .*)?$")
 TRIAL_ROWS = 2000
 
 
@@ -70,13 +70,12 @@ def mostly_answers(skep: Session, query: str, rows: str) -> bool:
 
 def make_case(skep: Session, example: str, n_rows: int) -> tuple[str, str]:
     """A query that reads __ROWS__, and one that makes those rows."""
+    example = re.sub(r"^SELECT [\w*, ()]+ FROM (\w+\(.*\))$", r"SELECT \1", example)  # a generator
     values = VALUES.search(example)
     if values:
         n_values = skep.run(f"SELECT count(*) FROM {values[1]}").rows[0][0]
-        return (f"{example[:values.start()]}FROM __ROWS__ AS t{values[2] or ''}",
+        return (f"{example[:values.start()]}FROM __ROWS__ AS t{values[2]}",
                 f"SELECT t.* FROM range({n_rows // n_values}), {values[1]}")
-    if re.search(r"\bFROM (?![A-Z'])", example):
-        raise SqlError("its example reads a table function")
     literals = sorted(LITERAL.finditer(example), key=lambda found: found[0][0] not in "DT")
     for found in literals:
         query = f"{example[:found.start()]}value{example[found.end():]} FROM __ROWS__"

@@ -42,7 +42,8 @@ SkepVector skep_json_reader_finish(SkepJsonReader *reader);
 typedef struct SkepJsonInference SkepJsonInference;
 
 SkepJsonInference *skep_json_inference_new(SkepArena *arena, const SkepJsonOptions *options);
-/* False, having learnt nothing, if the record is not JSON. */
+/* False if the record is not JSON. It then has learnt nothing from it, except in FAILFAST mode,
+ * which spares that check. */
 bool skep_json_inference_add(SkepJsonInference *inference, const char *text, size_t length);
 /* The type that holds all the records; for files it is a STRUCT, perhaps of no fields. */
 const SkepType *skep_json_inference_type(SkepJsonInference *inference);

@@ -114,7 +114,9 @@ static bool visit_record(SkepJsonInference *inference, const char *text, size_t 
 
 bool skep_json_inference_add(SkepJsonInference *inference, const char *text, size_t length)
 {
-    bool valid = length <= SKEP_STRING_MAX_LENGTH && visit_record(inference, text, length, false) &&
+    bool checks_first = inference->options.mode != SKEP_PARSE_FAILFAST;
+    bool valid = length <= SKEP_STRING_MAX_LENGTH &&
+                 (!checks_first || visit_record(inference, text, length, false)) &&
                  visit_record(inference, text, length, true);
     inference->saw_malformed |= !valid;
     skep_arena_reset(inference->scratch);

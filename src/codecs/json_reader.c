@@ -382,8 +382,7 @@ static bool fail_record(const SkepJsonReader *reader, const char *text, size_t l
     }
     const char *shown = place - MIN(place - text, 40);
     return skep_fail(error, SKEP_ERROR_MALFORMED_RECORD_IN_PARSING__WITHOUT_SUGGESTION,
-                     "A JSON record is malformed at byte %td: %s (near '%.*s'). Set the option "
-                     "`mode` to PERMISSIVE to get NULL instead.",
+                     "A JSON record is malformed at byte %td: %s (near '%.*s').",
                      place - text + 1, problem, (int) MIN(text + length - shown, 80), shown);
 }
 

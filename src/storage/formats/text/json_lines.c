@@ -30,7 +30,6 @@ static SkepJsonOptions *reading_options(SkepArena *arena, const SkepContext *con
 typedef struct {
     SkepJsonInference *inference;
     SkepParseMode mode;
-    bool found_malformed;
 } Inference;
 
 static bool learn(void *data, const SkepSlice *records, size_t n_records, size_t *bad_record,
@@ -40,7 +39,6 @@ static bool learn(void *data, const SkepSlice *records, size_t n_records, size_t
     for (size_t i = 0; i < n_records; i++) {
         if (skep_json_inference_add(state->inference, records[i].bytes, records[i].length))
             continue;
-        state->found_malformed = true;
         *bad_record = i;
         if (state->mode == SKEP_PARSE_FAILFAST)
             return skep_fail(error, SKEP_ERROR_MALFORMED_RECORD_IN_PARSING__WITHOUT_SUGGESTION,
@@ -63,17 +61,7 @@ static const SkepType *infer_schema(SkepContext *context, SkepFile *const *files
     Inference state = { skep_json_inference_new(arena, json), json->mode };
     if (!skep_text_visit(context, files, n_files, &layout, most_bytes, learn, &state, error))
         return NULL;
-    const SkepType *schema = skep_json_inference_type(state.inference);
-    if (!state.found_malformed || json->mode != SKEP_PARSE_PERMISSIVE)
-        return schema;
-    SkepField *fields = skep_new_array(arena, SkepField, schema->n_fields + 1);
-    size_t place = 0; /* fields are sorted by name */
-    while (place < schema->n_fields && strcmp(schema->fields[place].name, json->corrupt_column) < 0)
-        place++;
-    for (size_t i = 0; i < schema->n_fields; i++)
-        fields[i + (i >= place)] = schema->fields[i];
-    fields[place] = (SkepField){ json->corrupt_column, skep_type(SKEP_TYPE_STRING), true };
-    return skep_type_struct(arena, fields, schema->n_fields + 1);
+    return skep_json_inference_type(state.inference);
 }
 
 static void *open_parser(SkepArena *arena, const SkepReadRequest *request, const SkepType *wanted,
