@@ -74,10 +74,23 @@ static const SkepDatePattern *pattern_for(const SkepValueFormats *formats, const
     return has_one ? formats->patterns[type->id - SKEP_TYPE_DATE] : NULL;
 }
 
+/* CAST would drop a zone, which changes what the time means. */
+static bool names_zone(const char *text, size_t length)
+{
+    const char *time = memchr(text, ':', length);
+    for (; time != NULL && time < text + length; time++) {
+        if (!g_ascii_isdigit(*time) && *time != ':' && *time != '.' && *time != ' ')
+            return true;
+    }
+    return false;
+}
+
 bool skep_value_formats_read(const SkepValueFormats *formats, SkepVector *vector, size_t slot,
                              const char *text, size_t length)
 {
     const SkepDatePattern *pattern = pattern_for(formats, vector->type);
+    if (pattern == NULL && vector->type->id == SKEP_TYPE_TIMESTAMP_NTZ && names_zone(text, length))
+        return false;
     if (pattern == NULL)
         return skep_vector_read_text(vector, slot, text, length, formats->time_zone) ==
                SKEP_READ_OK;

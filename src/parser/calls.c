@@ -172,7 +172,7 @@ static const SkepExpr *take_unit_call(SkepParser *parser, const SkepToken *start
         skep_parser_fail(parser, SKEP_ERROR_INVALID_PARAMETER_VALUE__DATETIME_UNIT,
                          parser->token->span, "The unit of %s is one of %s, without quotes.", name,
                          date_time_units);
-    g_autofree char *unit = g_ascii_strup(skep_token_text(parser, advance(parser)), -1);
+    const char *unit = skep_token_text(parser, advance(parser));
     SkepExprList args = list_of(parser, skep_literal_text(parser->arena, unit));
     while (take(parser, ","))
         skep_exprs_add(parser->arena, &args, skep_take_value(parser));

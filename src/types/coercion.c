@@ -142,7 +142,7 @@ bool skep_can_cast(const SkepType *from, const SkepType *to, SkepMode mode)
         return suits_variant(to, true);
     if (to->id == SKEP_TYPE_VARIANT)
         return suits_variant(from, false);
-    if (legacy && from->id == SKEP_TYPE_MAP && to->id == SKEP_TYPE_MAP &&
+    if (mode != SKEP_MODE_ANSI && from->id == SKEP_TYPE_MAP && to->id == SKEP_TYPE_MAP &&
         may_become_null(skep_map_key_type(from), skep_map_key_type(to)))
         return false;
     if (skep_type_is_nested(from) || skep_type_is_nested(to))

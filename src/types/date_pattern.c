@@ -68,6 +68,10 @@ static bool check_field(Compiler *compiler, char letter, int count)
 {
     bool only_writes = !compiler->pattern->legacy && strchr("EFqQg", letter) != NULL;
     int most = most_repeats(compiler, letter);
+    if (letter == 'e' || letter == 'c')
+        return refuse(compiler,
+                      SKEP_ERROR_INCONSISTENT_BEHAVIOR_CROSS_VERSION__DATETIME_WEEK_BASED_PATTERN,
+                      "e and c are not allowed; use extract for the day of the week");
     if (most == 0 || (only_writes && compiler->use == SKEP_PATTERN_READS))
         return refuse(compiler,
                       only_writes || strchr("ABnNp", letter) != NULL

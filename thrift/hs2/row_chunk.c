@@ -176,6 +176,10 @@ static SkepChunkColumn place_column(size_t *size, const SkepVector *flat, size_t
 SkepRowChunk *skep_row_chunk_encode(const SkepRowFormat *format, const SkepBatch *batch,
                                     GError **error)
 {
+    for (size_t i = 0; i < batch->n_columns; i++) {
+        if (!skep_vector_check_text_size(&batch->columns[i], batch->n_rows, error))
+            return NULL;
+    }
     g_autoptr(SkepArena) arena = skep_arena_new(NULL);
     size_t n_columns = format->schema->n_fields;
     SkepVector *vectors = skep_new_unset(arena, SkepVector, n_columns);

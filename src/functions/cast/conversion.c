@@ -111,6 +111,23 @@ static bool convert_struct(SkepConverting *run)
     return true;
 }
 
+/* A key cannot be NULL, so one that does not convert takes its map with it. */
+static bool check_keys(SkepConverting *run, const SkepVector *keys)
+{
+    const SkepRange *ranges = run->out->data;
+    for (size_t row = 0; keys->valid != NULL && row < run->n_rows; row++) {
+        for (uint32_t i = 0; i < ranges[row].length; i++) {
+            if (!skep_vector_is_null(keys, ranges[row].offset + i))
+                continue;
+            if (run->conversion->rules.mode == SKEP_MODE_ANSI)
+                return skep_fail(run->error, SKEP_ERROR_NULL_MAP_KEY,
+                                 "The cast would make a map's key NULL.");
+            skep_converting_set_null(run, row);
+        }
+    }
+    return true;
+}
+
 /* Only the elements that rows refer to are converted; the child may hold many others. */
 static bool convert_list(SkepConverting *run)
 {
@@ -133,8 +150,10 @@ static bool convert_list(SkepConverting *run)
             slots[new_ranges[row].offset + i] = ranges[row].offset + i;
     }
     SkepVector elements = skep_vector_gather(run->arena, run->in->children, slots, n_elements);
-    return skep_convert(run->conversion->parts, run->arena, &elements, n_elements,
-                        run->out->children, run->error);
+    if (!skep_convert(run->conversion->parts, run->arena, &elements, n_elements, run->out->children,
+                      run->error))
+        return false;
+    return run->out->type->id != SKEP_TYPE_MAP || check_keys(run, run->out->children->children);
 }
 
 static void choose(SkepArena *arena, SkepConversion *conversion);
@@ -155,6 +174,8 @@ static void choose_nested(SkepArena *arena, SkepConversion *conversion)
         choose(arena, part);
         conversion->may_fail |= part->may_fail;
     }
+    if (to->id == SKEP_TYPE_MAP && conversion->parts->parts[0].may_give_null)
+        skep_conversion_may_reject(conversion);
 }
 
 /* Choosing and running. */
@@ -204,8 +225,8 @@ static bool start(SkepConverting run)
     run.in = &flat;
     skep_vector_init(run.out, run.arena, run.conversion->to, run.n_rows);
     if (flat.valid != NULL)
-        run.out->valid =
-            skep_arena_copy(run.arena, flat.valid, skep_bitmap_words(run.n_rows) * sizeof(uint64_t));
+        run.out->valid = skep_arena_copy(run.arena, flat.valid,
+                                         skep_bitmap_words(run.n_rows) * sizeof(uint64_t));
     return run.n_rows == 0 || run.conversion->convert(&run);
 }
 

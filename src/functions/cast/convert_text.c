@@ -99,6 +99,8 @@ static bool print(SkepConverting *run)
     const SkepConversion *conversion = run->conversion;
     if (conversion->from->scale > 6 && conversion->rules.mode == SKEP_MODE_LEGACY)
         return skep_convert_rows(run, decimal_row_to_scientific);
+    if (!skep_vector_check_text_size(run->in, run->n_rows, run->error))
+        return false;
     *run->out = skep_vector_to_text(run->arena, run->in, run->n_rows, SKEP_TEXT_CAST,
                                     conversion->rules.time_zone);
     run->out->type = conversion->to;
@@ -141,10 +143,13 @@ static bool fit_row_to_length(SkepConverting *run, size_t row)
 
 static bool print_to_length(SkepConverting *run)
 {
-    SkepVector texts = skep_vector_to_text(run->arena, run->in, run->n_rows, SKEP_TEXT_CAST,
-                                           run->conversion->rules.time_zone);
-    SkepConverting fitting = *run;
+    SkepVector texts = *run->out;
+    texts.data = skep_new_array(run->arena, SkepString, run->n_rows);
+    SkepConverting printing = *run, fitting = *run;
+    printing.out = &texts;
     fitting.in = &texts;
+    if (!print(&printing))
+        return false;
     return skep_convert_rows(&fitting, fit_row_to_length);
 }
 

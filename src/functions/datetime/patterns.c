@@ -232,7 +232,7 @@ static bool bind_unix_now(SkepBinding *binding, GError **error)
                    { .signature = "(seconds NUMERIC!) -> " TYPE, .bind = bind_hook })
 #define TO_DATE SKEP_OVERLOADS({ "(" MOMENT ", format STRING?) -> DATE", .bind = bind_parse })
 #define TO_TIME SKEP_OVERLOADS({ "(text STRING, format STRING?) -> TIME", .bind = bind_to_time })
-#define TO_SECONDS "(" MOMENT ", format STRING = 'yyyy-MM-dd HH:mm:ss') -> BIGINT"
+#define TO_SECONDS "(" MOMENT "!, format STRING = 'yyyy-MM-dd HH:mm:ss') -> BIGINT"
 
 const SkepFunction skep_date_pattern_functions[] = {
     {

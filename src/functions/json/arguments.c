@@ -13,6 +13,11 @@ const SkepType *skep_schema_argument(SkepBinding *binding, size_t index, GError 
         return NULL;
     }
     SkepSlice text = skep_slice_of(skep_vector_string(value, 0));
+    if (text.length > 0 && text.bytes[0] == '{') {
+        skep_binding_fail(binding, error, SKEP_ERROR_FEATURE_NOT_SUPPORTED,
+                          "a schema in JSON is not supported. Write it as 'a INT, b STRING'.");
+        return NULL;
+    }
     const SkepType *type = skep_parse_schema(binding->context, text.bytes, text.length, error);
     if (type == NULL) {
         /* Spark tries the text as a list of columns and as a type, and blames the syntax. */

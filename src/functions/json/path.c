@@ -32,13 +32,21 @@ static bool take_subscript(SkepCursor *cursor, SkepPathDialect dialect, SkepPath
 
 static bool take_step(SkepCursor *cursor, SkepPathDialect dialect, SkepPathStep *step)
 {
-    if (skep_cursor_take(cursor, '.'))
+    bool dotted = skep_cursor_take(cursor, '.');
+    if (!dotted && !skep_cursor_take(cursor, '['))
+        return false;
+    if (dialect == SKEP_PATH_FOR_JSON) {
+        skep_cursor_skip_blanks(cursor);
+        if (dotted && skep_cursor_peek(cursor) == '*') /* which matches nothing in Spark */
+            return false;
+    }
+    if (dotted)
         return take_key(cursor, '.', '[', step);
-    return skep_cursor_take(cursor, '[') && take_subscript(cursor, dialect, step) &&
-           skep_cursor_take(cursor, ']');
+    return take_subscript(cursor, dialect, step) && skep_cursor_take(cursor, ']');
 }
 
-static const SkepPathStep *compile(SkepArena *arena, const SkepString *text, SkepPathDialect dialect)
+static const SkepPathStep *compile(SkepArena *arena, const SkepString *text,
+                                   SkepPathDialect dialect)
 {
     SkepCursor cursor = skep_cursor(skep_string_bytes(text), text->length);
     if (!skep_cursor_take(&cursor, '$'))

@@ -1,6 +1,7 @@
 /* structures.c - from_json, to_json and schema_of_json. */
 #include "codecs/json.h"
 #include "functions/json/arguments.h"
+#include "vector/value_text.h"
 
 static bool set_option(void *options, const char *key, const char *value, GError **error)
 {
@@ -61,6 +62,8 @@ static bool bind_from_json(SkepBinding *binding, GError **error)
 
 static bool to_json(SkepCall *call, SkepVector *out, GError **error)
 {
+    if (!skep_vector_check_text_size(&call->args[0], call->n_rows, error))
+        return false;
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t row = 0; row < call->n_rows; row++) {
         skep_json_write(call->prepared, text, &call->args[0], row);
@@ -73,7 +76,8 @@ static bool to_json(SkepCall *call, SkepVector *out, GError **error)
 static bool bind_to_json(SkepBinding *binding, GError **error)
 {
     SkepJsonOptions *options = bind_options(binding, 1, error);
-    if (options == NULL || !check_root(binding, binding->args.items[0]->type, error))
+    const SkepType *type = binding->args.items[0]->type;
+    if (options == NULL || (type->id != SKEP_TYPE_NULL && !check_root(binding, type, error)))
         return false;
     binding->implementation.prepared = skep_json_writer_new(binding->arena, options, error);
     return binding->implementation.prepared != NULL;
@@ -100,11 +104,13 @@ const SkepFunction skep_json_structure_functions[] = {
         .flags = SKEP_MAY_GIVE_NULL,
         .doc = "Reads JSON text as a value of the schema, with the options of JSON files. What "
                "does not fit becomes NULL, unless the option mode is FAILFAST.",
-        .examples = SKEP_EXAMPLES({ "from_json('{\"id\": 7, \"tags\": [1, 2]}', 'id INT, tags ARRAY<INT>')",
-                                    "{\"id\":7,\"tags\":[1,2]}" }),
-        .overloads = SKEP_OVERLOADS({ .signature = "(json STRING!, schema ANY, options ANY?) -> ANY",
-                                      .kernel = from_json,
-                                      .bind = bind_from_json }),
+        .examples =
+            SKEP_EXAMPLES({ "from_json('{\"id\": 7, \"tags\": [1, 2]}', 'id INT, tags ARRAY<INT>')",
+                            "{\"id\":7,\"tags\":[1,2]}" }),
+        .overloads =
+            SKEP_OVERLOADS({ .signature = "(json STRING!, schema ANY, options ANY?) -> ANY",
+                             .kernel = from_json,
+                             .bind = bind_from_json }),
     },
     {
         .name = "to_json",

@@ -1,6 +1,7 @@
 /* structures.c - from_xml, to_xml and schema_of_xml. */
 #include "codecs/xml.h"
 #include "functions/json/arguments.h"
+#include "vector/value_text.h"
 
 static bool set_option(void *options, const char *key, const char *value, GError **error)
 {
@@ -64,6 +65,8 @@ static bool bind_from_xml(SkepBinding *binding, GError **error)
 
 static bool to_xml(SkepCall *call, SkepVector *out, GError **error)
 {
+    if (!skep_vector_check_text_size(&call->args[0], call->n_rows, error))
+        return false;
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t row = 0; row < call->n_rows; row++) {
         if (!skep_xml_write(call->prepared, text, &call->args[0], row, error) ||
