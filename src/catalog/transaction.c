@@ -67,8 +67,7 @@ void skep_transaction_add(SkepTransaction *transaction, SkepChange change)
     changes->items[changes->n++] = change;
 }
 
-const char *skep_table_staging_place(SkepArena *arena, const SkepTable *table,
-                                           const char *folder)
+const char *skep_table_staging_place(SkepArena *arena, const SkepTable *table, const char *folder)
 {
     if (!skep_path_is_within(folder, table->location))
         return skep_arena_strdup(arena, folder);
@@ -91,8 +90,8 @@ bool skep_transaction_check_alone(SkepTransaction *transaction, const char *fold
                          (spared->name == NULL || strcmp(other->name, spared->name) == 0);
         if (!is_spared && (going_away || strcmp(other->location, folder) != 0))
             return skep_fail(error, SKEP_ERROR_PATH_NOT_ALLOWED,
-                             "%s holds the files of the table %s, so it cannot be removed, moved "
-                             "or overwritten. Drop or relocate that table first.",
+                             "%s holds the files of the table %s, so it cannot be taken over, "
+                             "removed, moved or overwritten. Drop or relocate that table first.",
                              folder, skep_table_quote(transaction->arena, other));
     }
     return true;

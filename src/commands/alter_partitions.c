@@ -10,10 +10,13 @@ static const SkepTable *lock_table(SkepCommandCall *call, SkepTransaction *trans
 {
     const SkepTable *table = skep_reserve_table(
         transaction, skep_command_target(call, command, SKEP_ACCEPT_TABLE, error), error);
-    return table != NULL && skep_check_partitioned(transaction->arena, table, error) &&
-                   skep_transaction_lock(transaction, error)
-               ? table
-               : NULL;
+    if (table != NULL && table->n_partition_columns == 0) {
+        skep_error_set(error, SKEP_ERROR_NOT_A_PARTITIONED_TABLE, command->name_span,
+                       "The table %s is not partitioned.",
+                       skep_table_quote(transaction->arena, table));
+        return NULL;
+    }
+    return table != NULL && skep_transaction_lock(transaction, error) ? table : NULL;
 }
 
 static void change_partition(SkepTransaction *transaction, SkepChangeKind kind,

@@ -233,6 +233,9 @@ static bool check_location(const Creation *creation, bool *exists, GError **erro
     *exists = folder.path != NULL;
     bool adopts_files = table->kind == SKEP_TABLE_EXTERNAL && creation->query == NULL;
     bool inherits_files = replaces_in_place(creation) && creation->replaced->kind == table->kind;
+    if (table->kind == SKEP_TABLE_MANAGED &&
+        !skep_transaction_check_alone(creation->transaction, table->location, true, table, error))
+        return false;
     if (!*exists || adopts_files || inherits_files)
         return true;
     if (folder.is_directory && !skep_fs_list(fs, creation->arena, table->location, &entries, error))
@@ -349,14 +352,39 @@ bool skep_run_create_table(SkepCommandCall *call, const SkepPlan *plan, GError *
            skep_table_check(call, creation.table, error) && fill_and_commit(&creation, error);
 }
 
+/* Without a path there are no files, and so it is a view that has no rows. */
+static bool create_empty_view(SkepCommandCall *call, const SkepCommand *command, GError **error)
+{
+    SkepContext *context = call->context;
+    SkepArena *arena = context->arena;
+    SkepTable view = { .kind = SKEP_TABLE_VIEW,
+                       .owner = context->user,
+                       .created = context->now,
+                       .view_database = context->database };
+    set_columns(arena, &view, &command->table, NULL);
+    if (view.schema->n_fields == 0)
+        return skep_fail(error, SKEP_ERROR_UNABLE_TO_INFER_SCHEMA,
+                         "A temporary view or table over files needs OPTIONS (path '...').");
+    g_autoptr(GString) query = g_string_new("SELECT ");
+    const char **names = skep_new_unset(arena, const char *, view.schema->n_fields);
+    for (size_t i = 0; i < view.schema->n_fields; i++) {
+        names[i] = view.schema->fields[i].name;
+        g_string_append_printf(query, "%sNULL AS %s", i > 0 ? ", " : "",
+                               skep_identifier_quote(arena, names[i]));
+    }
+    view.view_text = skep_arena_printf(arena, "%s WHERE false", query->str);
+    view.view_columns = names;
+    return skep_check_unique_names(arena, view.schema, error) &&
+           skep_put_temporary_view(call, command, &view, error);
+}
+
 bool skep_run_create_view_using(SkepCommandCall *call, const SkepPlan *plan, GError **error)
 {
     const SkepCommand *command = plan->command;
     SkepContext *context = call->context;
     const char *path = skep_clauses_location(&command->table);
     if (path == NULL)
-        return skep_fail(error, SKEP_ERROR_COMMAND_FAILED,
-                         "A temporary view or table over files needs OPTIONS (path '...').");
+        return create_empty_view(call, command, error);
     const char *added = skep_temporary_get_path(&call->catalog->added_files, context->arena, path);
     SkepTable view = {
         .kind = SKEP_TABLE_EXTERNAL,

@@ -1,6 +1,7 @@
 /* describe.c - DESCRIBE of a database, a table, a column or a query, in Spark's layout. */
 #include "analyzer/analyzer.h"
 #include "commands/report.h"
+#include "types/lengths.h"
 
 static SkepRows *describe_database_as_hive(SkepArena *arena, const SkepDatabase *database,
                                            bool extended)
@@ -77,6 +78,10 @@ static void add_details(SkepRows *rows, const SkepContext *context, const SkepTa
     } else {
         add_section(rows, "# Detailed Table Information", skep_table_details(context, table));
     }
+}
+
+static void add_defaults(SkepRows *rows, SkepArena *arena, const SkepTable *table)
+{
     bool has_section = false;
     for (size_t i = 0; i < table->schema->n_fields; i++) {
         const SkepField *column = &table->schema->fields[i];
@@ -107,6 +112,7 @@ static SkepRows *describe_table(const SkepContext *context, const SkepCommand *c
     }
     if (command->extended)
         add_details(rows, context, table, partition);
+    add_defaults(rows, arena, table);
     return rows;
 }
 
@@ -203,10 +209,9 @@ bool skep_run_describe_table(SkepCommandCall *call, const SkepPlan *plan, GError
 
 bool skep_run_describe_query(SkepCommandCall *call, const SkepPlan *plan, GError **error)
 {
-    SkepTable query = {
-        .temporary = true,
-        .schema = skep_plan_schema(call->context->arena, skep_plan_child(plan, 0)),
-    };
+    SkepArena *arena = call->context->arena;
+    const SkepType *schema = skep_plan_schema(arena, skep_plan_child(plan, 0));
+    SkepTable query = { .temporary = true, .schema = skep_type_without_lengths(arena, schema) };
     call->rows = describe_table(call->context, plan->command, &query, NULL);
     return true;
 }

@@ -9,6 +9,7 @@
 #include "commands/rewrite.h"
 #include "functions/bind.h"
 #include "functions/cast/assignment.h"
+#include "types/lengths.h"
 
 #define ACTION_COLUMN "$action"
 #define MATCHED_COLUMN "$matched"
@@ -185,6 +186,7 @@ static const SkepExpr *pick_value(const Merge *merge, SkepExprList given, size_t
             continue;
         const SkepExpr *value =
             skep_assignment_new(merge->context, given.items[(*next)++], type, target->name, error);
+        value = skep_cast_new(merge->context, value, skep_type_without_lengths(arena, type), error);
         const SkepExpr *test =
             skep_call_new(merge->context, error, "=", given.items[0], number(merge, i), NULL);
         if (test == NULL)

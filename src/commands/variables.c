@@ -43,7 +43,8 @@ static const SkepExpr *compute(SkepContext *context, const SkepExpr *expr, const
 static const SkepExpr *initial_value(SkepCommandCall *call, const SkepCommand *command,
                                      GError **error)
 {
-    const SkepType *type = command->table.columns.n > 0 ? command->table.columns.items[0].type : NULL;
+    const SkepType *type =
+        command->table.columns.n > 0 ? command->table.columns.items[0].type : NULL;
     if (command->value == NULL)
         return skep_literal_null(call->context->arena, type);
     if (skep_expr_has(command->value, SKEP_HAS(SKEP_EXPR_SUBQUERY))) {
@@ -53,8 +54,8 @@ static const SkepExpr *initial_value(SkepCommandCall *call, const SkepCommand *c
         return NULL;
     }
     return compute(call->context,
-                   skep_analyze_expression(call->context, call->catalog, command->value, error), type,
-                   error);
+                   skep_analyze_expression(call->context, call->catalog, command->value, error),
+                   type, error);
 }
 
 bool skep_run_declare_variable(SkepCommandCall *call, const SkepPlan *plan, GError **error)
@@ -71,7 +72,8 @@ bool skep_run_declare_variable(SkepCommandCall *call, const SkepPlan *plan, GErr
         if (!g_hash_table_add(seen, (char *) name))
             return skep_fail(error, SKEP_ERROR_DUPLICATE_VARIABLE_NAME_INSIDE_DECLARE,
                              "The variable `%s` is declared twice.", name);
-        if (!command->or_replace && skep_session_catalog_find_variable(call->catalog, context, target))
+        if (!command->or_replace &&
+            skep_session_catalog_find_variable(call->catalog, context, target))
             return skep_fail(error, SKEP_ERROR_VARIABLE_ALREADY_EXISTS,
                              "The variable `%s` already exists. Use DECLARE OR REPLACE.", name);
         skep_names_add(context->arena, &names, name);
@@ -90,7 +92,8 @@ bool skep_run_drop_variable(SkepCommandCall *call, const SkepPlan *plan, GError 
     if (name == NULL)
         return fail_unresolved(error, call->context->arena, command->name);
     return skep_temporary_remove(&call->catalog->variables, name) || command->if_exists ||
-           skep_fail(error, SKEP_ERROR_VARIABLE_NOT_FOUND, "The variable `%s` cannot be found.", name);
+           skep_fail(error, SKEP_ERROR_VARIABLE_NOT_FOUND, "The variable `%s` cannot be found.",
+                     name);
 }
 
 static SkepVariable *find_targets(SkepCommandCall *call, SkepTargetList targets, GError **error)
@@ -174,13 +177,15 @@ static bool compute_arguments(SkepCommandCall *call, SkepExprList parsed, SkepEx
         const SkepExpr *value = compute_argument(call, skep_expr_without_alias(argument), error);
         if (value == NULL)
             return false;
-        if (argument->kind == SKEP_EXPR_ALIAS && !g_hash_table_add(aliases, (char *) argument->name))
+        if (argument->kind == SKEP_EXPR_ALIAS &&
+            !g_hash_table_add(aliases, (char *) argument->name))
             return skep_fail_at(error, SKEP_ERROR_EXEC_IMMEDIATE_DUPLICATE_ARGUMENT_ALIASES,
                                 argument->span, "Two arguments are called `%s`.", argument->name);
         if (argument->kind == SKEP_EXPR_ALIAS)
             value = skep_alias_new(call->context, value, argument->name);
         else if (argument->kind == SKEP_EXPR_NAME)
-            value = skep_alias_new(call->context, value, argument->path.parts[argument->path.n - 1]);
+            value =
+                skep_alias_new(call->context, value, argument->path.parts[argument->path.n - 1]);
         skep_exprs_add(call->context->arena, values, value);
     }
     return true;
@@ -191,12 +196,17 @@ static bool execute(SkepCommandCall *call, const SkepCommand *command, const Ske
 {
     SkepContext *context = call->context;
     const char *sql = skep_arena_strndup(context->arena, skep_string_bytes(text), text->length);
+    g_autoptr(GRegex) form = g_regex_new("^\\s*SET\\s+([\\w.]+)\\s*=\\s*(.*?)[\\s;]*$",
+                                         G_REGEX_CASELESS | G_REGEX_DOTALL, 0, NULL);
+    g_autoptr(GMatchInfo) setting = NULL;
+    if (command->targets.n == 0 && g_utf8_validate(sql, -1, NULL) &&
+        g_regex_match(form, sql, 0, &setting)) {
+        g_auto(GStrv) parts = g_match_info_fetch_all(setting);
+        return call->set_setting(call, parts[1], parts[2], error);
+    }
     const SkepPlan *plan = skep_parse_statement(context, sql, text->length, error);
-    if (plan == NULL)
+    if (plan == NULL || !skep_check_stack(error) || !skep_context_check(context, error))
         return false;
-    if (plan->kind == SKEP_PLAN_COMMAND && plan->command->kind == SKEP_COMMAND_EXECUTE_IMMEDIATE)
-        return skep_fail(error, SKEP_ERROR_NESTED_EXECUTE_IMMEDIATE,
-                         "EXECUTE IMMEDIATE cannot run another EXECUTE IMMEDIATE.");
     if (plan->kind == SKEP_PLAN_COMMAND && command->targets.n > 0)
         return skep_fail(error, SKEP_ERROR_INVALID_STATEMENT_FOR_EXECUTE_INTO,
                          "INTO needs a query, and this statement is none.");
