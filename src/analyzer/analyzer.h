@@ -22,7 +22,8 @@ const SkepPlan *skep_bind_parameters(SkepContext *context, const SkepPlan *parse
 
 /* Checks the body of a function that is being created, and gives its result type: the declared one
  * or, if `function->result` is NULL, the body's. It refuses a function that would call itself, and
- * a permanent one that would read a temporary object. `facts` gets those of the body. */
+ * a permanent one that would read a temporary object. `facts` gets those of the body, with
+ * a SCAN if it reads any table or view. */
 const SkepType *skep_analyze_function(SkepContext *context, SkepSessionCatalog *catalog,
                                       const SkepSqlFunction *function, SkepFacts *facts,
                                       GError **error);

@@ -138,10 +138,22 @@ static bool check_filter(SkepArena *arena, const SkepExpr *filter, GError **erro
                         skep_quote_expr(arena, filter), fault);
 }
 
-static bool check_aggregate_arguments(SkepArena *arena, const SkepExpr *call, GError **error)
+static bool reads_lent_aggregate(const SkepScope *scope, const SkepExpr *call)
 {
+    if (scope->outer == NULL || scope->outer->lent_aggregates == NULL ||
+        skep_expr_has(call, SKEP_HAS(SKEP_EXPR_ATTRIBUTE)))
+        return false;
+    return skep_reads_any(
+        skep_change_references(scope->arena, call, SKEP_EXPR_OUTER, SKEP_EXPR_ATTRIBUTE),
+        scope->outer->lent_aggregates);
+}
+
+static bool check_aggregate_arguments(const SkepScope *scope, const SkepExpr *call, GError **error)
+{
+    SkepArena *arena = scope->arena;
     SkepFacts facts = skep_exprs_facts(call->children);
-    if (facts & (SKEP_HAS(SKEP_EXPR_AGGREGATE) | SKEP_HAS(SKEP_EXPR_WINDOW)))
+    if ((facts & (SKEP_HAS(SKEP_EXPR_AGGREGATE) | SKEP_HAS(SKEP_EXPR_WINDOW))) ||
+        reads_lent_aggregate(scope, call))
         return skep_fail(error, SKEP_ERROR_NESTED_AGGREGATE_FUNCTION,
                          "An aggregate's argument cannot hold another aggregate or a window "
                          "function. Compute the inner one in a subquery.");
@@ -173,7 +185,7 @@ static const SkepExpr *bind_builtin(const SkepScope *scope, const SkepFunction *
     }
     if (bound == NULL || bound->kind != SKEP_EXPR_AGGREGATE || over_window)
         return bound;
-    return check_aggregate_arguments(arena, bound, error) ? skep_lend_aggregate(scope, bound)
+    return check_aggregate_arguments(scope, bound, error) ? skep_lend_aggregate(scope, bound)
                                                           : NULL;
 }
 

@@ -116,7 +116,7 @@ static const SkepPlan *parse_text(SkepContext *context, const SkepStoredText *st
     return skep_plan_rewrite(arena, plan, SKEP_BOTTOM_UP, 0, relocate_exprs, &relocation, error);
 }
 
-static const SkepPlan *analyze_text(const SkepAnalyzer *user, const SkepDefinition *definition,
+static const SkepPlan *analyze_text(SkepAnalyzer *user, const SkepDefinition *definition,
                                     const SkepStoredText *stored, SkepExprList parameters,
                                     GError **error)
 {
@@ -128,7 +128,9 @@ static const SkepPlan *analyze_text(const SkepAnalyzer *user, const SkepDefiniti
     analyzer.definition = definition;
     analyzer.gives_value = stored->is_value;
     analyzer.parameters = stored->is_value ? NULL : &outer;
-    return skep_analyzer_run(&analyzer, parsed, error);
+    const SkepPlan *plan = skep_analyzer_run(&analyzer, parsed, error);
+    user->reads_tables |= analyzer.reads_tables;
+    return plan;
 }
 
 const SkepPlan *skep_analyze_stored_text(SkepAnalyzer *analyzer, SkepDefinition definition,

@@ -56,7 +56,7 @@ static bool check_key(const SkepSelect *select, const SkepExpr *key, SkepSpan sp
         return skep_fail_at(error, SKEP_ERROR_UNSUPPORTED_EXPR_FOR_OPERATOR, span,
                             "Window functions are not allowed in GROUP BY, but it has %s.",
                             skep_quote_expr(select->arena, key));
-    if (skep_mentions_any(key, select->defined))
+    if (skep_reads_any(key, select->defined))
         return skep_fail_at(error, SKEP_ERROR_UNSUPPORTED_FEATURE__LATERAL_COLUMN_ALIAS_IN_GROUP_BY,
                             span,
                             "GROUP BY cannot read a lateral column alias or a generated "
@@ -127,7 +127,7 @@ static bool group_by_all(SkepSelect *select, const SkepScope *scope, SkepSpan sp
         bool reads_input = reads_input_outside_aggregates(select, value);
         if (skep_expr_has(value, SKEP_HAS(SKEP_EXPR_AGGREGATE)))
             needs_keys |= reads_input;
-        else if ((reads_input || !skep_mentions_any(value, select->defined)) &&
+        else if ((reads_input || !skep_reads_any(value, select->defined)) &&
                  !resolve_elements(select, scope, (SkepExprList){ &value, 1 }, &select->keys,
                                    error))
             return false;

@@ -98,7 +98,9 @@ static const SkepPlan *find_relation(SkepAnalyzer *analyzer, const SkepPlan *pla
 
 static const SkepPlan *resolve_relation(SkepRuleCall *call, const SkepPlan *plan, GError **error)
 {
-    const SkepPlan *resolved = find_relation(call->owner, plan, error);
+    SkepAnalyzer *analyzer = call->owner;
+    analyzer->reads_tables = true;
+    const SkepPlan *resolved = find_relation(analyzer, plan, error);
     if (resolved == NULL)
         skep_error_locate(error, plan->span);
     return resolved;

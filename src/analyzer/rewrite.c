@@ -185,17 +185,6 @@ const SkepPlan *skep_update_nullability(SkepArena *arena, const SkepPlan *plan)
         arena, plan, replace_parts_of_all(arena, plan->exprs, update_attribute, &nullability));
 }
 
-bool skep_mentions_any(const SkepExpr *expr, const SkepIdMap *columns)
-{
-    if (expr->kind == SKEP_EXPR_ATTRIBUTE)
-        return skep_id_map_get(columns, expr->id) != NULL;
-    for (size_t i = 0; i < expr->children.n; i++) {
-        if (skep_mentions_any(skep_expr_child(expr, i), columns))
-            return true;
-    }
-    return false;
-}
-
 const SkepExpr *skep_first_part(const SkepExpr *expr, SkepExprKind kind)
 {
     for (size_t i = 0; expr->kind != kind && i < expr->children.n; i++) {
@@ -208,14 +197,6 @@ const SkepExpr *skep_first_part(const SkepExpr *expr, SkepExprKind kind)
 bool skep_is_generator(const SkepExpr *expr)
 {
     return expr->kind == SKEP_EXPR_CALL && (expr->call.facts & SKEP_HAS_GENERATOR) != 0;
-}
-
-SkepExprList skep_to_attributes(SkepArena *arena, SkepExprList named)
-{
-    SkepExprList attributes = { 0 };
-    for (size_t i = 0; i < named.n; i++)
-        skep_exprs_add(arena, &attributes, skep_expr_to_attribute(arena, named.items[i]));
-    return attributes;
 }
 
 SkepExprList skep_new_attributes_like(SkepContext *context, SkepExprList attributes)

@@ -29,11 +29,9 @@ const SkepExpr *skep_trim_aliases(SkepArena *arena, const SkepExpr *expr);
 /* Makes a node's attributes as nullable as its children's output says. */
 const SkepPlan *skep_update_nullability(SkepArena *arena, const SkepPlan *plan);
 
-bool skep_mentions_any(const SkepExpr *expr, const SkepIdMap *columns);
 /* The first node of this kind, which must be there. */
 const SkepExpr *skep_first_part(const SkepExpr *expr, SkepExprKind kind);
 bool skep_is_generator(const SkepExpr *expr);
-SkepExprList skep_to_attributes(SkepArena *arena, SkepExprList named);
 /* A copy of each attribute under a new id, with no qualifier. */
 SkepExprList skep_new_attributes_like(SkepContext *context, SkepExprList attributes);
 /* An ALIAS that the user did not write. */

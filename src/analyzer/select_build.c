@@ -25,7 +25,7 @@ static const SkepExpr *move_below(const SkepExpr *part, void *data)
 {
     Split *split = data;
     SkepSelect *select = split->select;
-    bool is_input = part->kind == SKEP_EXPR_ATTRIBUTE && !skep_mentions_any(part, select->defined);
+    bool is_input = part->kind == SKEP_EXPR_ATTRIBUTE && !skep_reads_any(part, select->defined);
     if (is_input || part->kind == SKEP_EXPR_AGGREGATE || skep_exprs_find(select->keys, part) >= 0)
         return skep_item_for(select->context, &split->results, part);
     return NULL;
@@ -35,7 +35,7 @@ static bool fits_in_aggregate(const SkepSelect *select, const SkepExpr *item)
 {
     const SkepFacts comes_later =
         SKEP_HAS(SKEP_EXPR_WINDOW) | SKEP_HAS(SKEP_EXPR_SUBQUERY) | SKEP_HAS_SQL_FUNCTION;
-    return !skep_expr_has(item, comes_later) && !skep_mentions_any(item, select->defined);
+    return !skep_expr_has(item, comes_later) && !skep_reads_any(item, select->defined);
 }
 
 typedef struct {

@@ -100,7 +100,7 @@ static bool add_generator(SkepSelect *select, const SkepExpr *written, const Ske
         names = written->path;
     else if (written->kind == SKEP_EXPR_ALIAS)
         names = (SkepName){ &written->name, 1 };
-    if (skep_mentions_any(call, select->defined))
+    if (skep_reads_any(call, select->defined))
         return skep_fail_at(error,
                             SKEP_ERROR_UNSUPPORTED_FEATURE__LATERAL_COLUMN_ALIAS_IN_GENERATOR,
                             call->span, "A generator cannot read a lateral column alias.");

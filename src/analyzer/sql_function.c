@@ -290,20 +290,23 @@ const SkepType *skep_analyze_function(SkepContext *context, SkepSessionCatalog *
 {
     SkepAnalyzer analyzer = skep_analyzer_new(context, catalog);
     SkepExprList parameters = parameters_new(context, function);
+    const SkepType *type;
     if (function->returns_table) {
         const SkepPlan *body =
             table_body(&analyzer, function, SKEP_NO_SPAN, true, parameters, error);
         if (body == NULL)
             return NULL;
         *facts = body->facts;
-        return function->result != NULL ? function->result : skep_plan_schema(context->arena, body);
+        type = skep_plan_schema(context->arena, body);
+    } else {
+        const SkepExpr *body =
+            scalar_body(&analyzer, function, SKEP_NO_SPAN, true, parameters, error);
+        if (body == NULL)
+            return NULL;
+        *facts = body->facts;
+        type = body->type;
     }
-    const SkepExpr *body = scalar_body(&analyzer, function, SKEP_NO_SPAN, true, parameters, error);
-    if (body == NULL)
-        return NULL;
-    SkepExprList exprs = { &body, 1 };
-    *facts =
-        skep_plan_over(context->arena, SKEP_PLAN_PROJECT, exprs, skep_one_row_new(context->arena))
-            ->facts;
-    return function->result != NULL ? function->result : body->type;
+    if (analyzer.reads_tables)
+        *facts |= SKEP_HAS_PLAN(SKEP_PLAN_SCAN);
+    return function->result != NULL ? function->result : type;
 }

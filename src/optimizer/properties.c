@@ -56,19 +56,6 @@ bool skep_equal_means_same(const SkepType *type)
     return !skep_type_is_floating(type) && !skep_type_is_nested(type) && type->collation == NULL;
 }
 
-bool skep_reads_any(const SkepExpr *expr, const SkepIdMap *attributes)
-{
-    if (expr->kind == SKEP_EXPR_ATTRIBUTE)
-        return skep_id_map_get(attributes, expr->id) != NULL;
-    if (!skep_expr_has(expr, SKEP_HAS(SKEP_EXPR_ATTRIBUTE)))
-        return false;
-    for (size_t i = 0; i < expr->children.n; i++) {
-        if (skep_reads_any(skep_expr_child(expr, i), attributes))
-            return true;
-    }
-    return false;
-}
-
 typedef bool (*NullTest)(const SkepExpr *expr, const SkepIdMap *attributes);
 
 static size_t count_children(const SkepExpr *expr, NullTest test, const SkepIdMap *attributes)

@@ -42,7 +42,6 @@ bool skep_is_strict(const SkepExpr *expr);
 /* Whether values that compare equal are the same to every function. */
 bool skep_equal_means_same(const SkepType *type);
 
-bool skep_reads_any(const SkepExpr *expr, const SkepIdMap *attributes);
 /* Whether `expr` is NULL, and whether a condition is not true, when all `attributes` are NULL. */
 bool skep_is_null_without(const SkepExpr *expr, const SkepIdMap *attributes);
 bool skep_rejects_nulls(const SkepExpr *condition, const SkepIdMap *attributes);

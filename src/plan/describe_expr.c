@@ -54,7 +54,7 @@ static void write_literal(SkepExprWriter *writer, const SkepExpr *literal)
     const SkepType *type = literal->type;
     bool bare = skep_type_is_numeric(type) ||
                 (type->id == SKEP_TYPE_STRING && writer->as_name && type->collation == NULL);
-    if (skep_vector_is_null(literal->value, 0)) {
+    if (skep_vector_is_null(literal->value, 0) && literal->name == NULL) {
         skep_write(writer, "NULL");
         return;
     }

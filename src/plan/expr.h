@@ -280,5 +280,6 @@ SkepExprList skep_id_map_values(const SkepIdMap *map);
 /* Adds the ATTRIBUTEs that `expr` reads. */
 void skep_expr_collect_attributes(const SkepExpr *expr, SkepIdMap *attributes);
 bool skep_expr_reads_only(const SkepExpr *expr, const SkepIdMap *attributes);
+bool skep_reads_any(const SkepExpr *expr, const SkepIdMap *attributes);
 /* Replaces each ATTRIBUTE that the map has. It does not change a subquery's plan. */
 const SkepExpr *skep_expr_substitute(SkepArena *arena, const SkepExpr *expr, const SkepIdMap *map);

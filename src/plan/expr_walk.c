@@ -105,3 +105,16 @@ const SkepExpr *skep_expr_substitute(SkepArena *arena, const SkepExpr *expr, con
                        skep_expr_substitute(arena, skep_expr_child(expr, i), map));
     return skep_expr_with_children(arena, expr, children);
 }
+
+bool skep_reads_any(const SkepExpr *expr, const SkepIdMap *attributes)
+{
+    if (expr->kind == SKEP_EXPR_ATTRIBUTE)
+        return skep_id_map_get(attributes, expr->id) != NULL;
+    if (!skep_expr_has(expr, SKEP_HAS(SKEP_EXPR_ATTRIBUTE)))
+        return false;
+    for (size_t i = 0; i < expr->children.n; i++) {
+        if (skep_reads_any(skep_expr_child(expr, i), attributes))
+            return true;
+    }
+    return false;
+}
