@@ -60,6 +60,10 @@ class RoundTrip(DaemonTest):
                          f"LOCATION '{folder}'")
         self.assertEqual(self.session.run("SELECT s, n, x FROM named").rows, [["a", 1, None]])
 
+    def test_orc_refuses_the_second_that_it_cannot_hold(self):
+        self.assert_fails("CREATE TABLE late USING orc AS SELECT timestamp_millis(-500) AS moment",
+                          "TASK_WRITE_FAILED", "1969")
+
     def test_variants(self):
         self.session.run("CREATE TABLE variants USING parquet AS SELECT parse_json(col1) AS v "
                          "FROM VALUES ('{\"a\":[1,\"two\"]}'), (NULL), ('7')")

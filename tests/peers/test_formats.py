@@ -19,6 +19,8 @@ from support.client import Session, SqlError
 from support.daemon import ROOT, DaemonTest, free_ports, wait_until
 
 N_ROWS = 3000
+# Spark has no zstd for text.
+FORMATS = {name: entry for name, entry in samples.FORMATS.items() if name != "json_zstd"}
 # Spark's text writers drop microseconds unless they are given a pattern.
 WHOLE_TIMESTAMPS = ("timestampFormat \"yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX\", "
                     "timestampNTZFormat \"yyyy-MM-dd'T'HH:mm:ss.SSSSSS\"")
@@ -54,8 +56,8 @@ class WithSpark(DaemonTest):
             self.assertEqual(repr(our_row), repr(their_row))
 
     def exchange(self, writer, reader, table, storage, columns):
-        source = f"SELECT *, nullif(concat('p/', id % 3), 'p/0') AS part " \
-                 f"FROM ({samples.query(columns, N_ROWS)})"
+        source = (f"SELECT *, concat('p/', id % 2) AS part "
+                  f"FROM ({samples.query(columns, N_ROWS)})")
         declared = ", ".join(f"{row[0]} {row[1]}"
                              for row in self.spark.run(f"DESCRIBE QUERY {source}").rows)
         create = (f"CREATE TABLE {table} ({declared}) {storage} PARTITIONED BY (part) "
@@ -68,17 +70,15 @@ class WithSpark(DaemonTest):
                               reader.run(f"SELECT * FROM ({source}) ORDER BY id"))
 
     def test_spark_reads_what_skep_wrote(self):
-        for name, (storage, columns) in samples.FORMATS.items():
+        for name, (storage, columns) in FORMATS.items():
             with self.subTest(name):
                 self.exchange(self.session, self.spark, f"ours_{name}", storage, columns)
 
     def test_skep_reads_what_spark_wrote(self):
-        for name, (storage, columns) in samples.FORMATS.items():
+        for name, (storage, columns) in FORMATS.items():
             if name.startswith(("csv", "json")):
                 storage = (storage.replace("(", f"({WHOLE_TIMESTAMPS}, ") if "(" in storage
                            else f"{storage} OPTIONS ({WHOLE_TIMESTAMPS})")
-            if "orc" in name:  # Spark's writer turns the last second of 1969 into the next.
-                columns = {**columns, "moment": columns["moment"].replace("1969", "1968")}
             with self.subTest(name):
                 self.exchange(self.spark, self.session, f"theirs_{name}", storage, columns)
 

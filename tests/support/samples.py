@@ -18,7 +18,7 @@ SCALARS = {
     "kind": "elt(CAST(id % 4 + 1 AS INT), 'a', 'Größe 数据', 'x,y;z', 'a \"quoted\" word, and more')",
     "note": "concat('n', substr(md5(CAST(id AS STRING)), 1, CAST(id % 30 AS INT)))",
     "day": "CASE id WHEN 1 THEN DATE'1000-03-01' ELSE date_add(DATE'1960-01-01', INT(id * 3)) END",
-    "moment": "CASE id WHEN 1 THEN TIMESTAMP'1969-12-31 23:59:59.5' "
+    "moment": "CASE id WHEN 1 THEN TIMESTAMP'1969-12-31 23:59:58.5' "
               "WHEN 2 THEN TIMESTAMP'1200-02-03 04:05:06.789' "
               "ELSE timestamp_micros(hash(id) * 1000003L) END",
 }

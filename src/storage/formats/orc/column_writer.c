@@ -78,23 +78,25 @@ static int64_t encode_nanoseconds(int64_t nanoseconds)
     return nanoseconds * 8 + zeros;
 }
 
-static void append_timestamps(OrcColumnWriter *column, SkepArena *arena, const int64_t *instants,
-                              size_t n_values)
+static bool append_timestamps(OrcColumnWriter *column, SkepArena *arena, const int64_t *instants,
+                              size_t n_values, GError **error)
 {
     int64_t *seconds = skep_new_unset(arena, int64_t, n_values);
     int64_t *nanoseconds = skep_new_unset(arena, int64_t, n_values);
     for (size_t i = 0; i < n_values; i++) {
         int64_t whole = skep_floor_divide(instants[i], SKEP_MICROS_PER_SECOND);
         int64_t fraction = skep_floor_modulo(instants[i], SKEP_MICROS_PER_SECOND);
-        /* Readers take a second off a negative time that has milliseconds. They cannot tell that
-         * of the last second of 1969, which needs a negative fraction instead. */
+        /* Readers take a second off a negative time that has milliseconds. */
         if (whole < 0 && fraction >= 1000 && ++whole == 0)
-            fraction -= SKEP_MICROS_PER_SECOND;
+            return skep_fail(error, SKEP_ERROR_TASK_WRITE_FAILED,
+                             "ORC cannot hold a time within the last second of 1969 UTC: readers "
+                             "take it for one a second later. Use another format.");
         seconds[i] = whole - ORC_EPOCH_SECONDS;
         nanoseconds[i] = encode_nanoseconds(fraction * 1000);
     }
     skep_orc_write_integers(&column->streams[ORC_DATA], seconds, n_values, true);
     skep_orc_write_integers(&column->streams[ORC_SECONDARY], nanoseconds, n_values, false);
+    return true;
 }
 
 static bool append_lists(OrcColumnWriter *column, OrcColumnWriter **next, SkepArena *arena,
@@ -133,8 +135,6 @@ static void append_scalars(OrcColumnWriter *column, SkepArena *arena, const Skep
         skep_orc_write_bytes(data, values->data, n_values);
     else if (id == SKEP_TYPE_DECIMAL)
         append_decimals(column, arena, values, n_values);
-    else if (id == SKEP_TYPE_TIMESTAMP)
-        append_timestamps(column, arena, values->data, n_values);
     else
         skep_orc_write_integers(data, skep_vector_words(arena, values, n_values), n_values, true);
 }
@@ -147,6 +147,8 @@ bool skep_orc_column_append(OrcColumnWriter **next, SkepArena *arena, const Skep
     column->n_values += n_slots;
     if (values.physical == SKEP_PHYSICAL_LIST)
         return append_lists(column, next, arena, &values, n_slots, error);
+    if (values.type->id == SKEP_TYPE_TIMESTAMP)
+        return append_timestamps(column, arena, values.data, n_slots, error);
     if (values.physical != SKEP_PHYSICAL_STRUCT)
         append_scalars(column, arena, &values, n_slots);
     for (size_t i = 0; i < values.type->n_fields; i++) {
