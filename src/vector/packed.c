@@ -89,19 +89,6 @@ static __attribute__((nonnull)) void convert_listed(const Conversion *conversion
 }
 
 #if SKEP_X86_DISPATCH
-static uint32_t set_bit_places[256][8] __attribute__((aligned(32)));
-
-__attribute__((constructor)) static void list_set_bits(void)
-{
-    for (unsigned byte = 0; byte < 256; byte++) {
-        size_t n_set = 0;
-        for (uint32_t place = 0; place < 8; place++) {
-            if (byte >> place & 1)
-                set_bit_places[byte][n_set++] = place;
-        }
-    }
-}
-
 /* Widens eight rows at a time and moves the selected ones to the front, which beats fetching them
  * one by one when many are selected. It writes up to eight items past the last. */
 static SKEP_ALWAYS_INLINE SKEP_AVX2 void compress_loop(const Conversion *conversion,
@@ -118,8 +105,8 @@ static SKEP_ALWAYS_INLINE SKEP_AVX2 void compress_loop(const Conversion *convers
         __m256i items = from_size == 1   ? _mm256_cvtepu8_epi32(_mm_loadu_si64(from))
                         : from_size == 2 ? _mm256_cvtepu16_epi32(_mm_loadu_si128((void *) from))
                                          : _mm256_loadu_si256((const void *) from);
-        items =
-            _mm256_permutevar8x32_epi32(items, _mm256_load_si256((void *) set_bit_places[chosen]));
+        items = _mm256_permutevar8x32_epi32(
+            items, _mm256_cvtepu8_epi32(_mm_loadu_si64(skep_set_bit_places[chosen])));
         if (to_size == 4) {
             _mm256_storeu_si256((void *) to, _mm256_add_epi32(items, addend));
         } else {

@@ -8,7 +8,7 @@
 #define LOW_BIT_OF_EACH_BYTE UINT64_C(0x0101010101010101)
 
 static uint32_t all_rows[SKEP_VECTOR_SIZE + 16];
-static uint8_t set_bit_places[256][8];
+uint8_t skep_set_bit_places[256][8];
 
 __attribute__((constructor)) static void make_tables(void)
 {
@@ -18,7 +18,7 @@ __attribute__((constructor)) static void make_tables(void)
         size_t n_set = 0;
         for (uint8_t place = 0; place < 8; place++) {
             if (byte >> place & 1)
-                set_bit_places[byte][n_set++] = place;
+                skep_set_bit_places[byte][n_set++] = place;
         }
     }
 }
@@ -60,13 +60,28 @@ static SKEP_AVX2 size_t select_avx2(const uint8_t *mask, const uint32_t *rows, s
     size_t n_selected = 0;
     for (size_t row = 0; row < n_rows; row += 8) {
         uint8_t chosen = pack_eight(mask + row);
-        __m256i places = _mm256_cvtepu8_epi32(_mm_loadu_si64(set_bit_places[chosen]));
+        __m256i places = _mm256_cvtepu8_epi32(_mm_loadu_si64(skep_set_bit_places[chosen]));
         __m256i numbers = rows == NULL
                               ? _mm256_add_epi32(places, _mm256_set1_epi32((int) row))
                               : _mm256_permutevar8x32_epi32(
                                     _mm256_loadu_si256((const void *) (rows + row)), places);
         _mm256_storeu_si256((__m256i *) (selected + n_selected), numbers);
         n_selected += (size_t) __builtin_popcount(chosen);
+    }
+    return n_selected;
+}
+
+static SKEP_AVX2 size_t select_bits_avx2(const uint8_t *bytes, size_t n_rows, uint32_t *selected)
+{
+    size_t n_selected = 0;
+    __m256i first = _mm256_setzero_si256();
+#pragma GCC unroll 4
+    for (size_t i = 0; i < n_rows / 8; i++) {
+        uint8_t chosen = bytes[i];
+        __m256i places = _mm256_cvtepu8_epi32(_mm_loadu_si64(skep_set_bit_places[chosen]));
+        _mm256_storeu_si256((__m256i *) (selected + n_selected), _mm256_add_epi32(places, first));
+        n_selected += (size_t) __builtin_popcount(chosen);
+        first = _mm256_add_epi32(first, _mm256_set1_epi32(8));
     }
     return n_selected;
 }
@@ -91,17 +106,24 @@ size_t skep_select_by_mask(const uint8_t *mask, const uint32_t *rows, size_t n_r
     return n_selected;
 }
 
-SKEP_SIMD size_t skep_select_by_bits(const uint64_t *bits, size_t n_rows, uint32_t *selected)
+size_t skep_select_by_bits(const uint64_t *bits, size_t n_rows, uint32_t *selected)
 {
     const uint8_t *bytes = (const uint8_t *) bits;
     size_t n_selected = 0;
-    for (size_t row = 0; row < n_rows; row += 8) {
+    size_t row = 0;
+#if SKEP_X86_DISPATCH
+    if (skep_cpu_has_avx2()) {
+        row = n_rows / 8 * 8;
+        n_selected = select_bits_avx2(bytes, row, selected);
+    }
+#endif
+    for (; row < n_rows; row += 8) {
         unsigned byte = bytes[row / 8];
         if (n_rows - row < 8)
             byte &= (1U << (n_rows - row)) - 1;
         uint32_t numbers[8];
         for (size_t i = 0; i < 8; i++)
-            numbers[i] = (uint32_t) row + set_bit_places[byte][i];
+            numbers[i] = (uint32_t) row + skep_set_bit_places[byte][i];
         memcpy(selected + n_selected, numbers, sizeof numbers);
         n_selected += (size_t) __builtin_popcount(byte);
     }

@@ -6,6 +6,9 @@
 /* 0, 1, 2 and so on, up to SKEP_VECTOR_SIZE. */
 const uint32_t *skep_all_rows(void);
 
+/* For each byte, the places of its set bits, lowest first. */
+extern uint8_t skep_set_bit_places[256][8];
+
 /* With the room past its end that the functions below may scribble on. */
 static inline uint32_t *skep_selection_new(SkepArena *arena, size_t n_rows)
 {

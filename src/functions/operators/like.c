@@ -2,7 +2,7 @@
  *
  * A pattern is cut at each % into segments. The first and the last are held against the ends of the
  * text, and each one between is found at its leftmost place, so nothing is ever tried twice. */
-#include "functions/string/characters.h"
+#include "functions/string/bulk_search.h"
 
 typedef struct {
     SkepSlice text;
@@ -133,11 +133,32 @@ static SkepSlice escape_of(const SkepVector *escape)
     return escape == NULL ? (SkepSlice){ "\\", 1 } : skep_slice_of(skep_vector_string(escape, 0));
 }
 
+/* The longest plain text that a match holds somewhere in its middle; empty if there is none. */
+static SkepSlice longest_inner_text(const Pattern *pattern)
+{
+    SkepSlice longest = { "", 0 };
+    for (size_t i = 1; i + 1 < pattern->n_segments; i++) {
+        const Segment *segment = &pattern->segments[i];
+        if (segment->wild == NULL && segment->text.length > longest.length)
+            longest = segment->text;
+    }
+    return longest;
+}
+
 static bool like_constant(SkepCall *call, SkepVector *out, GError **error)
 {
     const Pattern pattern = *(const Pattern *) call->prepared;
     const SkepString *texts = call->args[0].data;
     uint8_t *results = out->data;
+    SkepSlice inner = longest_inner_text(&pattern);
+    if (inner.length > 1 && call->context->fast_paths) {
+        uint32_t *rows = skep_new_unset(call->arena, uint32_t, call->n_rows);
+        size_t n_rows = skep_find_in_strings(texts, call->n_rows, inner, rows);
+        memset(results, 0, call->n_rows);
+        for (size_t i = 0; i < n_rows; i++)
+            results[rows[i]] = matches(&pattern, skep_slice_of(&texts[rows[i]]));
+        return true;
+    }
     /* A prefix is first tried on the bytes that lie in the view itself. */
     const Segment *first = pattern.segments;
     uint32_t prefix = 0;
