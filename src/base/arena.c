@@ -80,6 +80,14 @@ void skep_arena_reset(SkepArena *arena)
     arena->next_block_size = MIN((size_t) 1 << skep_bit_width(total), LARGEST_BLOCK_SIZE);
 }
 
+size_t skep_arena_used(const SkepArena *arena)
+{
+size_t total = 0;
+for (const SkepArenaBlock *block = arena->blocks; block != NULL; block = block->next)
+total += skep_buffer_capacity(block);
+return total - (size_t) (arena->end - arena->next);
+}
+
 void *skep_arena_own(SkepArena *arena, void *data, GDestroyNotify destroy)
 {
     SkepArenaCleanup *cleanup = skep_new(arena, SkepArenaCleanup);

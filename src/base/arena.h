@@ -26,6 +26,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SkepArena, skep_arena_free)
 /* Forgets every allocation, but keeps a block for the next ones. */
 void skep_arena_reset(SkepArena *arena);
 
+/* The bytes of its blocks, but for what is still free in the current one. */
+size_t skep_arena_used(const SkepArena *arena);
+
 /* Calls destroy(data) when the arena is reset or freed, latest first. Returns `data`. */
 void *skep_arena_own(SkepArena *arena, void *data, GDestroyNotify destroy);
 

@@ -24,10 +24,12 @@ struct SkepMemory {
     Header *buffers;
     _Atomic size_t used;
     _Atomic size_t peak;
+bool reclaimable;
 };
 
 static _Atomic size_t limit = SIZE_MAX / 2;
 static _Atomic size_t total_used;
+static _Atomic size_t total_reclaimable;
 static SkepReclaimer reclaimer;
 static void *reclaimer_data;
 
@@ -44,6 +46,13 @@ size_t skep_memory_limit(void)
 size_t skep_memory_total_used(void)
 {
     return total_used;
+}
+
+size_t skep_memory_total_firm(void)
+{
+size_t reclaimable = total_reclaimable;
+size_t used = total_used;
+return used - MIN(reclaimable, used);
 }
 
 /* The least memory.max from this process's control group up to the root. */
@@ -90,6 +99,13 @@ SkepMemory *skep_memory_new(void)
     SkepMemory *memory = g_new0(SkepMemory, 1);
     g_mutex_init(&memory->lock);
     return memory;
+}
+
+SkepMemory *skep_memory_new_reclaimable(void)
+{
+SkepMemory *memory = skep_memory_new();
+memory->reclaimable = true;
+return memory;
 }
 
 void skep_memory_free(SkepMemory *memory)
@@ -144,6 +160,7 @@ static void add_to_account(SkepMemory *memory, Header *header)
         header->next->previous = header;
     memory->buffers = header;
     memory->used += header->block_size;
+if (memory->reclaimable) total_reclaimable += header->block_size;
     memory->peak = MAX(memory->peak, memory->used);
     g_mutex_unlock(&memory->lock);
 }
@@ -158,6 +175,7 @@ static void remove_from_account(SkepMemory *memory, Header *header)
     if (header->next != NULL)
         header->next->previous = header->previous;
     memory->used -= header->block_size;
+if (memory->reclaimable) total_reclaimable -= header->block_size;
     g_mutex_unlock(&memory->lock);
 }
 

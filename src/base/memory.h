@@ -19,6 +19,8 @@ size_t skep_memory_limit(void);
 /* 70% of the machine's memory, or of the control group's if that is less. */
 size_t skep_memory_default_limit(void);
 size_t skep_memory_total_used(void);
+/* The same, without what the reclaimer could free. */
+size_t skep_memory_total_firm(void);
 
 /* Called, with no lock held, when the budget is short; it should free about `bytes`. */
 typedef void (*SkepReclaimer)(void *data, size_t bytes);
@@ -28,6 +30,8 @@ void skep_memory_set_reclaimer(SkepReclaimer reclaim, void *data);
 void skep_memory_trim(void);
 
 SkepMemory *skep_memory_new(void);
+/* For what the reclaimer frees. */
+SkepMemory *skep_memory_new_reclaimable(void);
 /* Frees the account together with every buffer that is still charged to it. */
 void skep_memory_free(SkepMemory *memory);
 size_t skep_memory_used(const SkepMemory *memory);

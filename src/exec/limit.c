@@ -18,12 +18,8 @@ static bool limit_rows(SkepOperator *self, SkepOperatorCall *call, const SkepBat
     uint64_t end = MIN(batch_end, limit->end);
     if (batch_end >= limit->end)
         self->satisfied = true;
-    if (first >= end)
-        return true;
-    *out = skep_batch_new(call->arena, end - first, in->n_columns);
-    for (size_t i = 0; i < in->n_columns; i++)
-        out->columns[i] =
-            skep_vector_slice(call->arena, &in->columns[i], first - batch_first, out->n_rows);
+    if (first < end)
+        *out = skep_batch_slice(call->arena, in, first - batch_first, end - first);
     return true;
 }
 

@@ -51,6 +51,9 @@ SkepArena *skep_operator_new_arena(SkepOperatorCall *call);
 /* Frees every lane's state and arenas. */
 void skep_operator_release(SkepOperator *self);
 
+/* Whether this operator, or one after it, needs no more input. */
+bool skep_chain_is_satisfied(const SkepOperator *first);
+
 /* A step that runs the chain that begins with `source`. */
 SkepStep *skep_pipeline_new(SkepArena *arena, SkepOperator *source);
 
@@ -62,4 +65,5 @@ size_t skep_source_next_rows(SkepOperatorCall *call, uint64_t n_rows, uint64_t r
 /* The columns of `batch` at `places`. */
 SkepBatch skep_batch_pick(SkepArena *arena, const SkepBatch *batch, const size_t *places,
                           size_t n_places);
+SkepBatch skep_batch_slice(SkepArena *arena, const SkepBatch *batch, size_t first_row, size_t n_rows);
 SkepBatch skep_batch_new(SkepArena *arena, size_t n_rows, size_t n_columns);

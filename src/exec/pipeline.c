@@ -26,6 +26,14 @@ SkepBatch skep_batch_pick(SkepArena *arena, const SkepBatch *batch, const size_t
     return picked;
 }
 
+SkepBatch skep_batch_slice(SkepArena *arena, const SkepBatch *batch, size_t first_row, size_t n_rows)
+{
+SkepBatch slice = skep_batch_new(arena, n_rows, batch->n_columns);
+for (size_t i = 0; i < batch->n_columns; i++)
+slice.columns[i] = skep_vector_slice(arena, &batch->columns[i], first_row, n_rows);
+return slice;
+}
+
 SkepOperatorCall *skep_operator_call(SkepOperator *self, size_t lane)
 {
     if (G_LIKELY(self->calls[lane] != NULL))
@@ -62,13 +70,11 @@ void skep_operator_release(SkepOperator *self)
     }
 }
 
-static bool is_satisfied_from(const Pipeline *pipeline, size_t first)
+bool skep_chain_is_satisfied(const SkepOperator *first)
 {
-    for (size_t i = first; i < pipeline->n_operators; i++) {
-        if (pipeline->operators[i]->satisfied)
-            return true;
-    }
-    return false;
+    while (first != NULL && !first->satisfied)
+        first = first->next;
+    return first != NULL;
 }
 
 static bool start_pipeline(SkepStep *step, GError **error)
@@ -133,7 +139,7 @@ static SkepWork run_unit(SkepStep *step, SkepLane *lane, GError **error)
     }
     for (;;) {
         size_t pending = find_pending(pipeline, lane->index);
-        if (pending < pipeline->n_operators && is_satisfied_from(pipeline, pending)) {
+        if (pending < pipeline->n_operators && skep_chain_is_satisfied(pipeline->operators[pending])) {
             pipeline->operators[pending]->calls[lane->index]->more = false;
             continue;
         }
@@ -150,7 +156,7 @@ static SkepWork run_unit(SkepStep *step, SkepLane *lane, GError **error)
     }
     if (last->end_unit != NULL)
         last->end_unit(last, lane);
-    if (is_satisfied_from(pipeline, 0))
+    if (skep_chain_is_satisfied(pipeline->operators[0]))
         step->stopped = true;
     return SKEP_WORK_DONE;
 }

@@ -65,6 +65,27 @@ void skep_add_release(SkepPlanner *planner, void *owner, GDestroyNotify release)
     skep_add_step(planner, &job->step);
 }
 
+typedef struct {
+    SkepStep step;
+    SkepPlanner planner;
+    void *owner;
+    SkepLatePlanner plan;
+} LatePlanning;
+
+static bool start_planning(SkepStep *step, GError **error)
+{
+    LatePlanning *late = (LatePlanning *) step;
+    late->planner.tail = &step->next;
+    return late->plan(&late->planner, late->owner, error);
+}
+
+void skep_add_planning(SkepPlanner *planner, void *owner, SkepLatePlanner plan)
+{
+    LatePlanning *late = skep_new(planner->arena, LatePlanning);
+    *late = (LatePlanning){ { .start = start_planning }, *planner, owner, plan };
+    skep_add_step(planner, &late->step);
+}
+
 SkepExprList skep_columns_with(SkepArena *arena, SkepExprList first, SkepExprList exprs)
 {
     SkepIdMap *known = skep_id_map_of(arena, first);

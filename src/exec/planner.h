@@ -42,6 +42,9 @@ typedef bool (*SkepJobStart)(void *owner, size_t *n_units, GError **error);
 typedef bool (*SkepJobWork)(void *owner, const SkepLane *lane, GError **error);
 void skep_add_job(SkepPlanner *planner, const SkepPlan *plan, void *owner, SkepJobStart start,
                   SkepJobWork work);
+/* A step that plans further steps, to run right after it, once it is known what they must be. */
+typedef bool (*SkepLatePlanner)(SkepPlanner *planner, void *owner, GError **error);
+void skep_add_planning(SkepPlanner *planner, void *owner, SkepLatePlanner plan);
 /* A step that calls release(owner), to give memory back before the execution ends. */
 void skep_add_release(SkepPlanner *planner, void *owner, GDestroyNotify release);
 

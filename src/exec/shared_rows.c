@@ -25,14 +25,38 @@ static void share(SkepPlanner *planner, uint32_t id, SkepStore *store, bool sort
     planner->shared = skep_arena_copy(planner->arena, &shared, sizeof shared);
 }
 
-static void plan_reading(SkepPlanner *planner, const SkepPlan *plan, SkepStore *store, bool sorted,
-                         SkepDemand demand)
+static SkepStore *plan_shared(SkepPlanner *planner, const SkepPlan *owner, const SkepPlan *child, GError **error)
 {
-    const size_t *places = skep_column_places(planner->arena, demand.columns, plan->columns);
+    SkepStore *store = skep_store_new(planner, owner, child->output);
+    skep_store_allow_spilling(planner, store, NULL);
+    /* Only one lane keeps spilled rows in order. */
+    skep_store_get_operator(store)->needs_order = skep_plan_has(child, SKEP_HAS_PLAN(SKEP_PLAN_SORT));
+    return skep_store_add_input(planner, store, child, NULL, error) ? store : NULL;
+}
+
+typedef struct {
+    const SkepPlan *plan;
+    SkepStore *store;
+    bool sorted;
+    SkepDemand demand;
+} Reading;
+
+static bool plan_reading(SkepPlanner *planner, void *owner, GError **error)
+{
+    const Reading *reading = owner;
+    const SkepPlan *plan = reading->plan;
+    const size_t *places = skep_column_places(planner->arena, reading->demand.columns, plan->columns);
+    SkepSpill *spill = skep_store_get_spill(reading->store);
     SkepOperator *source =
-        skep_stored_source_new(planner, plan, skep_store_get_rows(store), places, demand);
-    source->sorted = sorted;
-    skep_add_pipeline(planner, source);
+        spill != NULL ? skep_add_spill_reading(planner, spill, skep_spill_get_part(spill, 0), places, reading->demand)
+                      : skep_add_stored_reading(planner, plan, skep_store_get_rows(reading->store), places, reading->demand);
+    source->sorted = reading->sorted;
+    return true;
+}
+
+static void add_reading(SkepPlanner *planner, Reading reading)
+{
+    skep_add_planning(planner, skep_arena_copy(planner->arena, &reading, sizeof reading), plan_reading);
 }
 
 bool skep_plan_with(SkepPlanner *planner, const SkepPlan *plan, SkepDemand demand, GError **error)
@@ -40,7 +64,7 @@ bool skep_plan_with(SkepPlanner *planner, const SkepPlan *plan, SkepDemand deman
     SkepSharedRows *outer = planner->shared;
     for (size_t i = 0; i + 1 < plan->children.n; i++) {
         const SkepPlan *cte = skep_plan_child(plan, i);
-        SkepStore *store = skep_plan_stored(planner, cte, cte, cte->output, NULL, error);
+        SkepStore *store = plan_shared(planner, cte, cte, error);
         if (store == NULL)
             return false;
         share(planner, cte->cte.id, store, skep_plan_has(cte, SKEP_HAS_PLAN(SKEP_PLAN_SORT)));
@@ -60,33 +84,21 @@ bool skep_plan_reference(SkepPlanner *planner, const SkepPlan *plan, SkepDemand 
         shared = shared->outer;
     if (shared == NULL)
         return skep_fail(error, SKEP_ERROR_INTERNAL_ERROR, "A CTE is read outside its scope.");
-    plan_reading(planner, plan, shared->store, shared->sorted, demand);
+    add_reading(planner, (Reading){ plan, shared->store, shared->sorted, demand });
     return true;
 }
 
-/* A round's rows go on to the consumer, and then the next round is planned and put in after this
- * step. Planning each round afresh means that no operator has to know how to start over. */
+/* A round's rows go on to the consumer, and only then is the next round planned. Planning each one
+ * afresh means that no operator has to know how to start over. */
 typedef struct {
-    SkepStep step;
-    SkepPlanner planner;
     const SkepPlan *recursion;
     SkepDemand demand;
     SkepStore *rows; /* of the round that has just ended */
     int64_t n_rounds, n_rows;
 } Round;
 
-static bool start_round(SkepStep *step, GError **error);
-
-static void add_round_end(SkepPlanner *planner, Round round)
+static bool check_limits(const Round *round, const SkepSettings *settings, GError **error)
 {
-    plan_reading(planner, round.recursion, round.rows, true, round.demand);
-    round.step = (SkepStep){ .start = start_round };
-    skep_add_step(planner, skep_arena_copy(planner->arena, &round, sizeof round));
-}
-
-static bool check_limits(const Round *round, GError **error)
-{
-    const SkepSettings *settings = round->planner.context->settings;
     int64_t max_rounds = round->recursion->cte.max_rounds;
     int64_t max_rows = skep_settings_number(settings, &skep_setting_recursion_row_limit);
     if (max_rounds > 0 && round->n_rounds > max_rounds)
@@ -101,45 +113,39 @@ static bool check_limits(const Round *round, GError **error)
     return true;
 }
 
-static bool is_satisfied(const SkepOperator *consumer)
+static bool plan_next_round(SkepPlanner *planner, void *owner, GError **error)
 {
-    while (consumer != NULL && !consumer->satisfied)
-        consumer = consumer->next;
-    return consumer != NULL;
-}
-
-static bool start_round(SkepStep *step, GError **error)
-{
-    Round next = *(Round *) step;
-    SkepStore *before = next.rows;
-    size_t n_rows = skep_store_get_rows(before)->n_rows;
-    next.n_rounds++;
-    next.n_rows += (int64_t) n_rows;
-    if (n_rows == 0 || is_satisfied(next.demand.consumer))
+    Round *round = owner;
+    SkepStore *before = round->rows;
+    SkepSpill *spill = skep_store_get_spill(before);
+    size_t n_rows = spill != NULL ? skep_spill_get_part(spill, 0).n_rows : skep_store_get_rows(before)->n_rows;
+    round->n_rounds++;
+    round->n_rows += (int64_t) n_rows;
+    if (n_rows == 0 || skep_chain_is_satisfied(round->demand.consumer))
         return true;
-    if (!check_limits(&next, error))
+    if (!check_limits(round, planner->context->settings, error))
         return false;
 
-    SkepPlanner planner = next.planner;
-    planner.tail = &step->next;
-    share(&planner, next.recursion->cte.id, before, false);
-    const SkepPlan *body = skep_plan_child(next.recursion, 1);
-    next.rows = skep_plan_stored(&planner, next.recursion, body, body->output, NULL, error);
-    if (next.rows == NULL)
+    share(planner, round->recursion->cte.id, before, false);
+    round->rows = plan_shared(planner, round->recursion, skep_plan_child(round->recursion, 1), error);
+    planner->shared = planner->shared->outer;
+    if (round->rows == NULL)
         return false;
-    skep_add_release(&planner, before, skep_store_release);
-    add_round_end(&planner, next);
+    skep_add_release(planner, before, skep_store_release);
+    add_reading(planner, (Reading){ round->recursion, round->rows, true, round->demand });
+    skep_add_planning(planner, round, plan_next_round);
     return true;
 }
 
 bool skep_plan_recursion(SkepPlanner *planner, const SkepPlan *plan, SkepDemand demand,
                          GError **error)
 {
-    const SkepPlan *anchor = skep_plan_child(plan, 0);
-    Round first = { .planner = *planner, .recursion = plan };
-    first.demand = (SkepDemand){ demand.columns, demand.consumer };
-    first.rows = skep_plan_stored(planner, plan, anchor, anchor->output, NULL, error);
-    if (first.rows != NULL)
-        add_round_end(planner, first);
-    return first.rows != NULL;
+    Round *round = skep_new(planner->arena, Round);
+    *round = (Round){ plan, { demand.columns, demand.consumer } };
+    round->rows = plan_shared(planner, plan, skep_plan_child(plan, 0), error);
+    if (round->rows == NULL)
+        return false;
+    add_reading(planner, (Reading){ plan, round->rows, true, round->demand });
+    skep_add_planning(planner, round, plan_next_round);
+    return true;
 }

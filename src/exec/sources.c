@@ -56,7 +56,7 @@ static bool read_stored(SkepOperator *self, SkepOperatorCall *call, const SkepBa
     return true;
 }
 
-SkepOperator *skep_stored_source_new(SkepPlanner *planner, const SkepPlan *plan,
+SkepOperator *skep_add_stored_reading(SkepPlanner *planner, const SkepPlan *plan,
                                      const SkepStoredRows *rows, const size_t *places,
                                      SkepDemand demand)
 {
@@ -70,7 +70,8 @@ SkepOperator *skep_stored_source_new(SkepPlanner *planner, const SkepPlan *plan,
     source->places = places;
     source->n_places = demand.columns.n;
     source->row_limit = demand.row_limit != 0 ? demand.row_limit : UINT64_MAX;
-    return &source->base;
+skep_add_pipeline(planner, &source->base);
+return &source->base;
 }
 
 bool skep_plan_values(SkepPlanner *planner, const SkepPlan *plan, SkepDemand demand, GError **error)
@@ -79,9 +80,7 @@ bool skep_plan_values(SkepPlanner *planner, const SkepPlan *plan, SkepDemand dem
     *rows = (SkepStoredRows){ plan->values.n_rows, plan->columns.n,
                               (SkepVector *) plan->values.columns };
     const size_t *places = skep_column_places(planner->arena, demand.columns, plan->columns);
-    SkepOperator *source = skep_stored_source_new(planner, plan, rows, places, demand);
-    source->sorted = true;
-    skep_add_pipeline(planner, source);
+    skep_add_stored_reading(planner, plan, rows, places, demand)->sorted = true;
     return true;
 }
 

@@ -17,8 +17,10 @@ typedef struct {
 } Run;
 
 typedef struct {
-    Run *runs;
-    size_t n_runs;
+    SkepArena *arena;
+Run *runs;
+size_t n_runs;
+size_t size; /* as last added to the store's */
 } LaneRuns;
 
 struct SkepStore {
@@ -32,6 +34,10 @@ struct SkepStore {
     size_t *block_starts; /* the runs of each unit, and then their end */
     size_t n_blocks;
     SkepStoredRows rows;
+
+SkepSpill *spill; /* if it may spill */
+_Atomic bool spilling;
+_Atomic size_t size, n_rows_seen;
 };
 
 static bool start_storing(SkepOperator *self, size_t *n_units, GError **error)
@@ -56,25 +62,69 @@ static SkepVector copy_column(SkepArena *arena, SkepArena *bytes, const SkepVect
     return copy;
 }
 
+static void open_store(SkepOperator *self, SkepOperatorCall *call)
+{
+    ((LaneRuns *) call->state)->arena = skep_operator_new_arena(call);
+}
+
+static bool spill_runs(SkepStore *store, SkepOperatorCall *call, GError **error)
+{
+    LaneRuns *lane = call->state;
+    if (lane->n_runs == 0)
+        return true;
+    for (size_t i = 0; i < lane->n_runs; i++) {
+        if (!skep_execution_check(store->base.execution, error) ||
+            !skep_spill_add(store->spill, call->lane->index, &lane->runs[i].batch, error))
+            return false;
+    }
+    lane->n_runs = 0;
+    skep_arena_reset(lane->arena);
+    skep_arena_reset(store->lane_arenas[call->lane->index]);
+    return true;
+}
+
+static void weigh(SkepStore *store, LaneRuns *lane, const SkepArena *bytes, size_t n_new_rows)
+{
+    size_t lane_size = skep_arena_used(lane->arena) + skep_arena_used(bytes);
+    size_t size = store->size += lane_size - lane->size;
+    size_t n_rows = store->n_rows_seen += n_new_rows;
+    lane->size = lane_size;
+    if (skep_spill_footprint(size, n_rows) > skep_spill_threshold(store->base.execution, size))
+        store->spilling = true;
+}
+
 static bool store_batch(SkepOperator *self, SkepOperatorCall *call, const SkepBatch *in,
                         SkepBatch *out, GError **error)
 {
     SkepStore *store = (SkepStore *) self;
+    if (store->spilling)
+        return spill_runs(store, call, error) && skep_spill_add(store->spill, call->lane->index, in, error);
     LaneRuns *lane = call->state;
     SkepArena *bytes = store->lane_arenas[call->lane->index];
     Run run = { store->n_pipelines, call->lane->unit, lane->n_runs };
-    run.batch = skep_batch_new(call->lasting, in->n_rows, in->n_columns);
+    run.batch = skep_batch_new(lane->arena, in->n_rows, in->n_columns);
     for (size_t i = 0; i < in->n_columns; i++)
-        run.batch.columns[i] = copy_column(call->lasting, bytes, &in->columns[i], in->n_rows);
-    lane->runs = skep_arena_grow_array(call->lasting, lane->runs, lane->n_runs, sizeof(Run));
+        run.batch.columns[i] = copy_column(lane->arena, bytes, &in->columns[i], in->n_rows);
+    lane->runs = skep_arena_grow_array(lane->arena, lane->runs, lane->n_runs, sizeof(Run));
     lane->runs[lane->n_runs++] = run;
+    if (store->spill != NULL)
+        weigh(store, lane, bytes, in->n_rows);
     return true;
 }
 
-void skep_store_append(SkepStore *store, const SkepBatch *batch)
+bool skep_store_append(SkepStore *store, const SkepBatch *batch, GError **error)
 {
     store->n_pipelines++;
-    store_batch(&store->base, skep_operator_call(&store->base, 0), batch, NULL, NULL);
+    return store_batch(&store->base, skep_operator_call(&store->base, 0), batch, NULL, error);
+}
+
+static bool finish_spilling(SkepStore *store, GError **error)
+{
+    for (size_t i = 0; i < store->base.execution->n_lanes; i++) {
+        if (store->base.calls[i] != NULL && !spill_runs(store, store->base.calls[i], error))
+            return false;
+    }
+    return skep_spill_finish(store->spill, error);
 }
 
 static int compare_runs(const void *first, const void *second)
@@ -151,8 +201,10 @@ static bool allocate_column(SkepStore *store, size_t index, GError **error)
 static bool start_completion(void *owner, size_t *n_units, GError **error)
 {
     SkepStore *store = owner;
-    collect_runs(store);
-    if (store->rows.n_rows > MAX_ROWS)
+    if (store->spilling && !finish_spilling(store, error))
+return false;
+collect_runs(store);
+if (store->rows.n_rows > MAX_ROWS)
         return skep_fail(error, SKEP_ERROR_LIMIT_EXCEEDED,
                          "A join, sort or window cannot hold more than %u rows.", MAX_ROWS);
     for (size_t i = 0; i < store->columns.n; i++) {
@@ -231,7 +283,8 @@ SkepStore *skep_store_new(SkepPlanner *planner, const SkepPlan *plan, SkepExprLi
                                          (SkepOperator){ .plan = plan,
                                                          .start = start_storing,
                                                          .state_size = sizeof(LaneRuns),
-                                                         .process = store_batch });
+                                                         .open = open_store,
+.process = store_batch });
     store->columns = columns;
     store->rows.n_columns = columns.n;
     store->rows.columns = skep_new_array(planner->arena, SkepVector, columns.n);
@@ -243,9 +296,22 @@ SkepStore *skep_store_new(SkepPlanner *planner, const SkepPlan *plan, SkepExprLi
     return skep_arena_own(execution->resources, store, skep_store_release);
 }
 
-void skep_store_release(void *store)
+void skep_store_release(void *data)
 {
-    g_clear_pointer(&((SkepStore *) store)->arena, skep_arena_free);
+    SkepStore *store = data;
+    g_clear_pointer(&store->arena, skep_arena_free);
+    if (store->spill != NULL)
+        skep_spill_release(store->spill);
+}
+
+void skep_store_allow_spilling(SkepPlanner *planner, SkepStore *store, const SkepSplit *split)
+{
+    store->spill = skep_spill_new(planner, store->columns, split);
+}
+
+SkepSpill *skep_store_get_spill(SkepStore *store)
+{
+    return store->spilling ? store->spill : NULL;
 }
 
 SkepOperator *skep_store_get_operator(SkepStore *store)
@@ -269,13 +335,19 @@ void skep_store_add_completion(SkepPlanner *planner, SkepStore *store)
     skep_add_release(planner, store, (GDestroyNotify) skep_operator_release);
 }
 
-SkepStore *skep_plan_stored(SkepPlanner *planner, const SkepPlan *owner, const SkepPlan *child,
-                            SkepExprList exprs, const SkepSideways *filters, GError **error)
+bool skep_store_add_input(SkepPlanner *planner, SkepStore *store, const SkepPlan *child,
+                          const SkepSideways *filters, GError **error)
 {
-    SkepStore *store = skep_store_new(planner, owner, exprs);
     SkepDemand demand = { .consumer = &store->base, .filters = filters };
-    if (!skep_plan_computed(planner, NULL, child, exprs, demand, error))
-        return NULL;
+    if (!skep_plan_computed(planner, NULL, child, store->columns, demand, error))
+        return false;
     skep_store_add_completion(planner, store);
-    return store;
+    return true;
+}
+
+void skep_store_add_loading(SkepPlanner *planner, SkepStore *store, SkepSpill *spill,
+                            SkepSpillBlocks blocks)
+{
+    skep_add_spill_reading(planner, spill, blocks, NULL, (SkepDemand){ .consumer = &store->base });
+    skep_store_add_completion(planner, store);
 }

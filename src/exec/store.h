@@ -1,10 +1,13 @@
 /* store.h - all the rows of an input, held in memory for a join, a sort, a window or a CTE.
  *
  * Lanes first copy batches into runs of their own. The runs are then joined, in the order of the
- * input, into one flat vector for each column, so that a row is known by its number. */
+ * input, into one flat vector for each column, so that a row is known by its number.
+ *
+ * A store that is allowed to spill, and outgrows its share of memory, puts all its rows on disk
+ * instead, and then has none in memory. */
 #pragma once
 
-#include "exec/planner.h"
+#include "exec/spill/spill.h"
 
 typedef struct SkepStore SkepStore;
 
@@ -19,23 +22,30 @@ typedef struct {
 /* Its columns have the types of `columns`. */
 SkepStore *skep_store_new(SkepPlanner *planner, const SkepPlan *plan, SkepExprList columns);
 SkepOperator *skep_store_get_operator(SkepStore *store);
+void skep_store_allow_spilling(SkepPlanner *planner, SkepStore *store, const SkepSplit *split);
 /* Adds rows from a step's `start`, and not through a pipeline. */
-void skep_store_append(SkepStore *store, const SkepBatch *batch);
+bool skep_store_append(SkepStore *store, const SkepBatch *batch, GError **error);
 /* Adds the step that joins the runs. It must follow the last pipeline into the store. */
 void skep_store_add_completion(SkepPlanner *planner, SkepStore *store);
 
 /* Filled in by that step. Each vector has one more slot, after the rows, that can stand for NULL. */
 SkepStoredRows *skep_store_get_rows(SkepStore *store);
+/* NULL unless it has spilled. */
+SkepSpill *skep_store_get_spill(SkepStore *store);
 /* For what its user derives from the rows; for one thread at a time. */
 SkepArena *skep_store_get_arena(SkepStore *store);
 /* A GDestroyNotify for skep_add_release(). */
 void skep_store_release(void *store);
 
-/* Adds the steps that store the values of `exprs` over the child's rows. */
-SkepStore *skep_plan_stored(SkepPlanner *planner, const SkepPlan *owner, const SkepPlan *child,
-                            SkepExprList exprs, const SkepSideways *filters, GError **error);
+/* These add the steps that fill the store and complete it: with the values of its columns over the
+ * child's rows, or with spilled rows. */
+bool skep_store_add_input(SkepPlanner *planner, SkepStore *store, const SkepPlan *child,
+                          const SkepSideways *filters, GError **error);
+void skep_store_add_loading(SkepPlanner *planner, SkepStore *store, SkepSpill *spill,
+                            SkepSpillBlocks blocks);
 
-/* A source that reads the columns at `places` of rows that will be there when it starts. */
-SkepOperator *skep_stored_source_new(SkepPlanner *planner, const SkepPlan *plan,
+/* Adds a pipeline that reads the columns at `places` of rows that will be there when it starts.
+ * Returns the source. */
+SkepOperator *skep_add_stored_reading(SkepPlanner *planner, const SkepPlan *plan,
                                      const SkepStoredRows *rows, const size_t *places,
                                      SkepDemand demand);

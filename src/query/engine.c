@@ -1,4 +1,5 @@
 /* engine.c - puts the engine's shared parts together, and a session's. */
+#include "base/spill_file.h"
 #include "commands/commands.h"
 #include "exec/execution.h"
 #include "functions/native/native.h"
@@ -13,6 +14,33 @@ const SkepSetting skep_setting_memory_limit = {
     .doc = "The most memory that statements and the column cache may hold together. 0 means 70% of "
            "the machine's memory, or of the control group's if that is less.",
 };
+
+const SkepSetting skep_setting_spill_directory = {
+    .name = "skep.spill.directory",
+    .type = SKEP_SETTING_TEXT,
+    .scope = SKEP_SCOPE_DAEMON,
+    .default_value = "",
+    .doc = "Where queries keep what does not fit in memory; the data directory if empty. The files "
+           "have no names, so its file system must allow that (O_TMPFILE).",
+};
+
+const SkepSetting skep_setting_spill_limit = {
+    .name = "skep.spill.limit",
+    .type = SKEP_SETTING_BYTES,
+    .scope = SKEP_SCOPE_DAEMON,
+    .default_value = "100GB",
+    .doc = "The most disk that all queries' spill files may take together.",
+};
+
+static void set_limits(const SkepEngineOptions *options)
+{
+    const SkepSettings *settings = options->settings;
+    size_t limit = (size_t) skep_settings_number(settings, &skep_setting_memory_limit);
+    skep_memory_set_limit(limit != 0 ? limit : skep_memory_default_limit());
+    const char *directory = skep_settings_text(settings, &skep_setting_spill_directory);
+    skep_spill_files_configure(directory[0] != '\0' ? directory : options->data_directory,
+                               (uint64_t) skep_settings_number(settings, &skep_setting_spill_limit));
+}
 
 static bool allow_all(SkepFileSystem *fs, const char *const *folders, bool writable, GError **error)
 {
@@ -44,9 +72,8 @@ static bool load_native_functions(const SkepEngine *engine, GError **error)
 static bool start_engine(SkepEngine *engine, const SkepEngineOptions *options, GError **error)
 {
     const SkepSettings *settings = options->settings;
-    size_t limit = (size_t) skep_settings_number(settings, &skep_setting_memory_limit);
-    skep_memory_set_limit(limit != 0 ? limit : skep_memory_default_limit());
-    engine->settings = settings;
+    set_limits(options);
+engine->settings = settings;
     engine->fs = skep_fs_new();
     engine->cache = skep_cache_new(settings);
     if (!allow_all(engine->fs, options->readable_paths, false, error) ||

@@ -228,3 +228,11 @@ SKEP_SIMD void skep_vector_hash_further(const SkepVector *vector, size_t n_rows,
             hashes[first + i] = fold(hashes[first + i], further[i]);
     }
 }
+
+void skep_vectors_hash(const SkepVector *keys, size_t n_keys, size_t n_rows, uint64_t *hashes)
+{
+    if (n_keys == 0)
+        memset(hashes, 0, n_rows * sizeof *hashes);
+    for (size_t i = 0; i < n_keys; i++)
+        (i == 0 ? skep_vector_hash : skep_vector_hash_further)(&keys[i], n_rows, hashes);
+}

@@ -34,3 +34,5 @@ uint64_t skep_hash_string(const SkepString *string);
 /* Sets a hash for each row, or folds a further key column into hashes that are set. */
 void skep_vector_hash(const SkepVector *vector, size_t n_rows, uint64_t *hashes);
 void skep_vector_hash_further(const SkepVector *vector, size_t n_rows, uint64_t *hashes);
+/* Both together, over several key columns. */
+void skep_vectors_hash(const SkepVector *keys, size_t n_keys, size_t n_rows, uint64_t *hashes);

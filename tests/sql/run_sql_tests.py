@@ -19,6 +19,7 @@ from support.daemon import Daemon  # noqa: E402
 CONFIGURATIONS = {
     "default": {"skep.execution.threads": "4"},
     "serial": {"skep.execution.threads": "1", "skep.cache.enabled": "false"},
+    "spilling": {"skep.execution.threads": "3", "skep.spill.threshold": "200kb"},
     "plain": {"skep.execution.threads": "3", "skep.optimizer.enabled": "false",
               "skep.execution.fastPaths": "false"},
 }

@@ -61,10 +61,7 @@ static const uint32_t *sort_rows(SkepArena *arena, const SkepSortKey *keys, size
                                  size_t n_rows, bool fast_paths)
 {
     SkepContext context = { .memory = arena->memory, .fast_paths = fast_paths };
-    SkepOrdering *ordering = skep_ordering_new(&context, arena, keys, n_keys, n_rows, NULL);
-    for (size_t part = 0; part < skep_ordering_count_parts(ordering); part++)
-        ck_assert(skep_ordering_sort_part(ordering, part, NULL));
-    return skep_ordering_get_rows(ordering);
+    return skep_sort_rows(&context, arena, keys, n_keys, n_rows, NULL);
 }
 
 START_TEST(sorting_by_words_equals_sorting_by_comparison)

@@ -12,21 +12,24 @@ SkepAggregator *skep_grouping_new_aggregators(const SkepGrouping *grouping, Skep
     return aggregators;
 }
 
-static void open_grouping(SkepOperator *self, SkepOperatorCall *call)
+void skep_group_lane_init(SkepGroupLane *lane, const SkepGrouping *grouping, SkepArena *lasting)
 {
-    const SkepGrouping *grouping = (SkepGrouping *) self;
-    bool fast_paths = self->execution->context->fast_paths;
-    SkepGroupLane *lane = call->state;
-    lane->table = skep_group_table_new(call->lasting, &grouping->layout, grouping->states_size,
-                                       fast_paths && !grouping->has_distinct);
+    bool fast_paths = grouping->base.execution->context->fast_paths;
+    *lane = (SkepGroupLane){ 0 };
+    lane->table = skep_group_table_new(lasting, &grouping->layout, grouping->states_size, fast_paths && !grouping->has_distinct);
     lane->finder = skep_group_finder_new(lane->table, fast_paths);
-    lane->aggregators = skep_grouping_new_aggregators(grouping, call->lasting);
-    lane->seen = skep_new_array(call->lasting, SkepGroupTable *, grouping->n_aggregates);
+    lane->aggregators = skep_grouping_new_aggregators(grouping, lasting);
+    lane->seen = skep_new_array(lasting, SkepGroupTable *, grouping->n_aggregates);
     for (size_t i = 0; i < grouping->n_aggregates; i++) {
         const SkepKeyLayout *layout = grouping->aggregates[i].seen_layout;
         if (layout != NULL)
-            lane->seen[i] = skep_group_table_new(call->lasting, layout, sizeof(uint64_t), false);
+            lane->seen[i] = skep_group_table_new(lasting, layout, sizeof(uint64_t), false);
     }
+}
+
+static void open_grouping(SkepOperator *self, SkepOperatorCall *call)
+{
+    skep_group_lane_init(call->state, (SkepGrouping *) self, call->lasting);
 }
 
 bool skep_group_lane_ensure_group(SkepGroupLane *lane, SkepArena *arena, GError **error)
@@ -70,48 +73,78 @@ static bool drop_repeats(SkepGroupTable *seen, const SkepExpr *aggregate, SkepAr
     return true;
 }
 
-static bool update_aggregate(const SkepGrouping *grouping, SkepOperatorCall *call, size_t index,
+static bool update_aggregate(const SkepGrouping *grouping, SkepGroupLane *lane, SkepArena *arena, size_t index,
                              const SkepBatch *in, char **groups, GError **error)
 {
-    SkepGroupLane *lane = call->state;
     const SkepGroupAggregate *aggregate = &grouping->aggregates[index];
     SkepAggregator *aggregator = &lane->aggregators[index];
     SkepBatch inputs =
-        skep_batch_pick(call->arena, in, aggregate->inputs, aggregate->expr->children.n);
+        skep_batch_pick(arena, in, aggregate->inputs, aggregate->expr->children.n);
     SkepStates states = { groups, aggregate->offset };
     if (lane->seen[index] != NULL &&
-        !drop_repeats(lane->seen[index], aggregate->expr, call->arena, &inputs, &states, error))
+        !drop_repeats(lane->seen[index], aggregate->expr, arena, &inputs, &states, error))
         return false;
     if (inputs.n_rows == 0)
         return true;
     if (lane->only_group != NULL)
-        return skep_aggregator_update_one(aggregator, call->arena, inputs.columns, inputs.n_rows,
+        return skep_aggregator_update_one(aggregator, arena, inputs.columns, inputs.n_rows,
                                           lane->only_group + aggregate->offset, error);
-    return skep_aggregator_update(aggregator, call->arena, inputs.columns, inputs.n_rows, states,
+    return skep_aggregator_update(aggregator, arena, inputs.columns, inputs.n_rows, states,
                                   error);
 }
 
-static bool aggregate_batch(SkepOperator *self, SkepOperatorCall *call, const SkepBatch *in,
-                            SkepBatch *out, GError **error)
+bool skep_group_lane_add(SkepGroupLane *lane, const SkepGrouping *grouping, SkepArena *arena, const SkepBatch *in, GError **error)
 {
-    const SkepGrouping *grouping = (SkepGrouping *) self;
-    SkepGroupLane *lane = call->state;
-    char **groups = skep_new_unset(call->arena, char *, in->n_rows);
+    char **groups = skep_new_unset(arena, char *, in->n_rows);
     if (grouping->layout.n_fields > 0) {
-        if (!skep_group_finder_find(lane->finder, call->arena, in->columns, in->n_rows, groups,
+        if (!skep_group_finder_find(lane->finder, arena, in->columns, in->n_rows, groups,
                                     error))
             return false;
     } else {
-        if (!skep_group_lane_ensure_group(lane, call->arena, error))
+        if (!skep_group_lane_ensure_group(lane, arena, error))
             return false;
         for (size_t row = 0; grouping->has_distinct && row < in->n_rows; row++)
             groups[row] = lane->only_group;
     }
     for (size_t i = 0; i < grouping->n_aggregates; i++) {
-        if (!update_aggregate(grouping, call, i, in, groups, error))
+        if (!update_aggregate(grouping, lane, arena, i, in, groups, error))
             return false;
     }
     return true;
+}
+
+static void weigh(SkepGrouping *grouping, SkepGroupLane *lane)
+{
+    /* A directory that grows is there twice for a moment. */
+    size_t lane_size = skep_arena_used(lane->table->arena) + 3 * skep_buffer_capacity(lane->table->directory.entries);
+    size_t size = grouping->size += lane_size - lane->size;
+    lane->size = lane_size;
+    if (size > skep_spill_threshold(grouping->base.execution, size))
+        grouping->spilling = true;
+}
+
+static bool aggregate_batch(SkepOperator *self, SkepOperatorCall *call, const SkepBatch *in, SkepBatch *out, GError **error)
+{
+    SkepGrouping *grouping = (SkepGrouping *) self;
+    SkepGroupLane *lane = call->state;
+    if (grouping->spilling) {
+        skep_group_table_drop_directory(lane->table);
+        return skep_spill_add(grouping->spill, call->lane->index, in, error);
+    }
+    if (!skep_group_lane_add(lane, grouping, call->arena, in, error))
+        return false;
+    if (grouping->spill != NULL)
+        weigh(grouping, lane);
+    return true;
+}
+
+static void allow_spilling(SkepPlanner *planner, SkepGrouping *grouping, SkepExprList inputs)
+{
+    size_t n_keys = grouping->layout.n_fields;
+    size_t *places = skep_new_unset(planner->arena, size_t, n_keys);
+    for (size_t i = 0; i < n_keys; i++)
+        places[i] = i;
+    grouping->spill = skep_spill_new(planner, inputs, skep_split_by_hash(planner->arena, places, n_keys, 64 - SKEP_GROUP_PARTITION_BITS, SKEP_GROUP_PARTITION_BITS));
 }
 
 /* A child of an aggregate, as it is to be computed for every row. */
@@ -199,6 +232,8 @@ bool skep_plan_group(SkepPlanner *planner, const SkepPlan *plan, SkepDemand dema
         return false;
     /* The optimizer makes most DISTINCT aggregates into two GROUPs, which do run in parallel. */
     grouping->base.serial = grouping->has_distinct;
+if (keys.n > 0 && !grouping->has_distinct)
+allow_spilling(planner, grouping, inputs);
 
     SkepDemand of_child = {
         .consumer = &grouping->base,
@@ -208,5 +243,7 @@ bool skep_plan_group(SkepPlanner *planner, const SkepPlan *plan, SkepDemand dema
         return false;
     skep_add_pipeline(planner, skep_group_source_new(planner, grouping, places, demand));
     skep_add_release(planner, grouping, (GDestroyNotify) skep_operator_release);
+if (grouping->spill != NULL)
+skep_add_release(planner, grouping->spill, skep_spill_release);
     return true;
 }

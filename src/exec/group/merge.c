@@ -49,7 +49,11 @@ static bool start_merging(SkepOperator *self, size_t *n_units, GError **error)
         !skep_group_lane_ensure_group(skep_operator_call(grouping, 0)->state, source->arena, error))
         return false;
 
-    RowList early = { 0 };
+    source->partitioned = source->grouping->spilling;
+if (source->partitioned && !skep_spill_finish(source->grouping->spill, error))
+return false;
+
+RowList early = { 0 };
     source->tables = skep_new_array(source->arena, SkepGroupTable *, self->execution->n_lanes);
     for (size_t i = 0; i < self->execution->n_lanes; i++) {
         if (grouping->calls[i] == NULL)
@@ -73,11 +77,30 @@ static bool start_merging(SkepOperator *self, size_t *n_units, GError **error)
     return true;
 }
 
-static bool list_rows(const GroupSource *source, SkepArena *arena, size_t unit, RowList *list,
-                      GError **error)
+/* A table of the unit's spilled input. */
+static SkepGroupTable *aggregate_spilled(const GroupSource *source, SkepOperatorCall *call, GError **error)
+{
+    const SkepGrouping *grouping = source->grouping;
+    SkepGroupLane lane;
+    skep_group_lane_init(&lane, grouping, ((MergeState *) call->state)->unit_arena);
+    skep_group_table_confine(lane.table);
+    SkepSpillBlocks blocks = skep_spill_get_part(grouping->spill, call->lane->unit);
+    for (size_t i = 0; i < blocks.n; i++) {
+        SkepBatch batch;
+        skep_arena_reset(call->arena);
+        if (!skep_execution_check(source->base.execution, error) ||
+            !skep_spill_read(grouping->spill, blocks.items[i], call->arena, &batch, error) ||
+            !skep_group_lane_add(&lane, grouping, call->arena, &batch, error))
+            return NULL;
+    }
+    skep_group_table_drop_directory(lane.table);
+    return lane.table;
+}
+
+static bool list_rows(const GroupSource *source, const SkepGroupTable *spilled, SkepArena *arena, size_t unit, RowList *list, GError **error)
 {
     RowList early = source->early[unit];
-    list->n_rows = early.n_rows;
+    list->n_rows = early.n_rows + (spilled == NULL ? 0 : spilled->n_rows);
     for (size_t i = 0; i < source->n_tables; i++)
         list->n_rows += source->tables[i]->partitions[unit].n_rows;
     list->rows = skep_arena_try_alloc(arena, list->n_rows * sizeof(char *), error);
@@ -87,6 +110,10 @@ static bool list_rows(const GroupSource *source, SkepArena *arena, size_t unit, 
     for (size_t i = 0; i < source->n_tables; i++) {
         const SkepGroupTable *table = source->tables[i];
         next = skep_group_list_addresses(&table->partitions[unit], table->row_size, next);
+    }
+    if (spilled != NULL) {
+        next = skep_group_list_addresses(&spilled->early, spilled->row_size, next);
+        skep_group_list_addresses(&spilled->partitions[unit], spilled->row_size, next);
     }
     return true;
 }
@@ -127,9 +154,12 @@ static bool merge_unit(const GroupSource *source, SkepOperatorCall *call, GError
     skep_arena_reset(state->unit_arena);
     state->aggregators = skep_grouping_new_aggregators(source->grouping, state->unit_arena);
     state->n_given = 0;
-    if (!list_rows(source, state->unit_arena, call->lane->unit, &state->groups, error))
+    const SkepGroupTable *spilled = NULL;
+if (source->grouping->spilling && (spilled = aggregate_spilled(source, call, error)) == NULL)
+return false;
+if (!list_rows(source, spilled, state->unit_arena, call->lane->unit, &state->groups, error))
         return false;
-    if (source->n_tables == 1 && !source->tables[0]->has_doubles)
+    if (source->n_tables == 1 && !source->tables[0]->has_doubles && spilled == NULL)
         return true;
 
     RowList all = state->groups;

@@ -32,6 +32,12 @@ SkepGroupTable *skep_group_table_new(SkepArena *arena, const SkepKeyLayout *layo
     return skep_arena_own(arena, table, drop_directory);
 }
 
+void skep_group_table_confine(SkepGroupTable *table)
+{
+table->may_sample = false;
+table->directory.skipped_bits = SKEP_GROUP_PARTITION_BITS;
+}
+
 void skep_group_table_drop_directory(SkepGroupTable *table)
 {
     g_clear_pointer(&table->directory.entries, skep_buffer_free);
@@ -192,7 +198,7 @@ static void decide_on_sampling(SkepGroupTable *table)
         table->sampling = 3 * n_hits <= table->n_lookups;
         table->may_sample = table->sampling;
     } else {
-        table->sampling = table->may_sample && 32 * n_hits < table->n_lookups;
+        table->sampling = 32 * n_hits < table->n_lookups;
     }
     table->has_doubles |= table->sampling;
     table->n_lookups = table->n_misses = 0;
@@ -221,8 +227,9 @@ bool skep_group_table_find(SkepGroupTable *table, SkepArena *arena, const SkepVe
         find_rows(table, keys, encoded, n_rows, groups, 3);
     else
         find_rows(table, keys, encoded, n_rows, groups, 0);
-    decide_on_sampling(table);
-    return true;
+    if (table->may_sample)
+decide_on_sampling(table);
+return true;
 }
 
 static SKEP_ALWAYS_INLINE void match_rows(const SkepGroupDirectory directory,

@@ -38,10 +38,10 @@ static bool read_build_rows(SkepOperator *self, SkepOperatorCall *call, const Sk
     for (size_t i = 0; i < out->n_columns; i++) {
         const SkepType *type = join->output.items[i]->type;
         size_t place = join->places[i];
-        if (place < join->n_probe_columns) {
+        if (place < join->probe_columns.n) {
             out->columns[i] = skep_vector_null(call->arena, type);
-        } else if (place - join->n_probe_columns < stored->n_columns) {
-            out->columns[i] = join->build_columns[place - join->n_probe_columns];
+        } else if (place - join->probe_columns.n < stored->n_columns) {
+            out->columns[i] = join->build_columns[place - join->probe_columns.n];
             out->columns[i].codes = rows;
         } else {
             out->columns[i] = (SkepVector){ type, matched, .physical = SKEP_PHYSICAL_INT8 };
@@ -50,7 +50,7 @@ static bool read_build_rows(SkepOperator *self, SkepOperatorCall *call, const Sk
     return true;
 }
 
-SkepOperator *skep_join_build_source_new(SkepPlanner *planner, SkepJoin *join)
+static SkepOperator *new_source(SkepPlanner *planner, SkepJoin *join)
 {
     BuildSource *source = skep_operator_new(planner, sizeof(BuildSource),
                                             (SkepOperator){ .next = join->base.next,
@@ -60,4 +60,11 @@ SkepOperator *skep_join_build_source_new(SkepPlanner *planner, SkepJoin *join)
                                                             .process = read_build_rows });
     source->join = join;
     return &source->base;
+}
+
+void skep_join_add_end(SkepPlanner *planner, SkepJoin *join)
+{
+    if (join->of_build != SKEP_GIVES_NOTHING)
+        skep_add_pipeline(planner, new_source(planner, join));
+    skep_add_release(planner, join, (GDestroyNotify) skep_operator_release);
 }

@@ -74,15 +74,13 @@ void skep_join_index_words(const SkepJoinIndex *index, SkepArena *arena, const S
                            size_t n_rows, uint64_t *words, uint8_t *usable)
 {
     mark_usable(index, arena, keys, n_rows, usable);
-    for (size_t i = 0; i < index->n_keys; i++) {
-        if (index->packed)
-            pack_key(words, usable, skep_vector_words(arena, &keys[i], n_rows), &index->keys[i],
-                     i == 0, n_rows);
-        else
-            (i == 0 ? skep_vector_hash : skep_vector_hash_further)(&keys[i], n_rows, words);
+    if (!index->packed) {
+        skep_vectors_hash(keys, index->n_keys, n_rows, words);
+        return;
     }
-    if (index->packed)
-        finish_words(words, usable, index->kind == SKEP_INDEX_HASHED, n_rows);
+    for (size_t i = 0; i < index->n_keys; i++)
+        pack_key(words, usable, skep_vector_words(arena, &keys[i], n_rows), &index->keys[i], i == 0, n_rows);
+    finish_words(words, usable, index->kind == SKEP_INDEX_HASHED, n_rows);
 }
 
 /* Whether the keys pack into a word. */

@@ -231,12 +231,13 @@ bool skep_plan_join(SkepPlanner *planner, const SkepPlan *plan, SkepDemand deman
         loose = split_condition(&planning, loosen_equalities(arena, plan));
     join->output = demand.columns;
     join->places = find_places(&planning, demand.columns);
-    join->n_probe_columns = planning.probe.columns.n;
+    join->probe_columns = planning.probe.columns;
+join->stored_columns = planning.build.columns;
     pass_filters(&planning, join, condition, demand.filters);
 
-    join->store = skep_plan_stored(planner, plan, planning.build.plan, planning.build.columns,
-                                   planning.build.filters, error);
-    if (join->store == NULL || !make_matcher(&planning, join, condition, &join->matcher, error))
+    join->store = skep_store_new(planner, plan, join->stored_columns);
+skep_join_allow_spilling(planner, join, condition.keys, condition.key_places, condition.n_keys);
+if (!skep_store_add_input(planner, join->store, planning.build.plan, planning.build.filters, error) || !make_matcher(&planning, join, condition, &join->matcher, error))
         return false;
     join->null_matcher = matches_nulls ? skep_new(arena, SkepMatcher) : NULL;
     if (matches_nulls && !make_matcher(&planning, join, loose, join->null_matcher, error))
@@ -248,9 +249,8 @@ bool skep_plan_join(SkepPlanner *planner, const SkepPlan *plan, SkepDemand deman
     if (!skep_plan_computed(planner, NULL, planning.probe.plan, planning.probe.columns, of_probe,
                             error))
         return false;
-    if (join->of_build != SKEP_GIVES_NOTHING)
-        skep_add_pipeline(planner, skep_join_build_source_new(planner, join));
-    skep_add_release(planner, join, (GDestroyNotify) skep_operator_release);
+    skep_join_add_end(planner, join);
+skep_add_planning(planner, join, skep_join_plan_spilled);
     skep_add_release(planner, join->store, skep_store_release);
     return true;
 }

@@ -13,8 +13,14 @@ typedef enum {
     SKEP_GIVES_MARKED,    /* every row, with whether it has a match */
 } SkepJoinGives;
 
+typedef enum {
+SKEP_MARK_NO_MATCH,
+SKEP_MARK_MATCH,
+SKEP_MARK_UNKNOWN,
+} SkepMatchMark;
+
 typedef struct {
-    SkepOperator base;
+SkepOperator base;
     bool gives_pairs;
     SkepJoinGives of_probe, of_build; /* besides pairs */
     bool at_most_one;                 /* pair for each probe row */
@@ -32,7 +38,14 @@ typedef struct {
     /* The result's columns, among the probe side's, then the stored ones, then the mark. */
     SkepExprList output;
     const size_t *places;
-    size_t n_probe_columns;
+    SkepExprList probe_columns, stored_columns;
+
+/* If the store has spilled, the probe side goes here, and the join is done in rounds. */
+SkepSpill *probe_spill;
+/* In a round that has only some of a part's build rows: a SkepMatchMark for each row of each unit of
+ * the probe side. Only the last such round gives what `of_probe` asks for. */
+uint8_t **probe_marks;
+bool has_later_round;
 
     /* Set once the index is built. */
     SkepVector *build_columns;  /* as dictionaries, whose codes are row numbers */
@@ -46,5 +59,11 @@ SkepJoin *skep_join_operator_new(SkepPlanner *planner, const SkepPlan *plan,
                                  SkepOperator *consumer);
 /* A SkepJobStart, to follow the index. */
 bool skep_join_prepare(void *join, size_t *n_units, GError **error);
-/* The source of what `of_build` asks for, to follow the probe side. */
-SkepOperator *skep_join_build_source_new(SkepPlanner *planner, SkepJoin *join);
+/* To follow the probe side: adds what `of_build` asks for, and releases the operator. */
+void skep_join_add_end(SkepPlanner *planner, SkepJoin *join);
+
+/* Before the store is filled. */
+void skep_join_allow_spilling(SkepPlanner *planner, SkepJoin *join, const SkepJoinKey *keys,
+                              const size_t *probe_places, size_t n_keys);
+/* A SkepLatePlanner, to follow the end. */
+bool skep_join_plan_spilled(SkepPlanner *planner, void *join, GError **error);

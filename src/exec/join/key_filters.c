@@ -6,7 +6,8 @@
 #include "vector/selection.h"
 
 /* Past these sizes, a filter falls out of the processor's cache and saves little. */
-#define MAX_BITMAP_BITS (1 << 25)
+#define MAX_BITMAP_BITS (1 << 26)
+#define FREE_BITMAP_BITS (1 << 23)
 #define BITMAP_BITS_PER_ROW 1024
 #define MAX_BLOOM_ROWS (1 << 22)
 #define BLOOM_ROWS_PER_WORD 4
@@ -48,7 +49,7 @@ static bool shape_filter(const KeyFilters *filters, const SkepJoinKey *key,
         }
         if (bounds.low >= bounds.high)
             return false;
-        if (span < MIN(MAX_BITMAP_BITS, BITMAP_BITS_PER_ROW * (n_rows + 1024))) {
+        if (span < MIN(MAX_BITMAP_BITS, FREE_BITMAP_BITS + BITMAP_BITS_PER_ROW * n_rows)) {
             filter->bitmap = new_words(filters, skep_bitmap_words(span + 1));
             return true;
         }
@@ -64,7 +65,9 @@ static bool shape_filter(const KeyFilters *filters, const SkepJoinKey *key,
 static bool start_filters(void *owner, size_t *n_units, GError **error)
 {
     const KeyFilters *filters = owner;
-    for (size_t i = 0; i < filters->index->n_keys; i++) {
+    if (skep_store_get_spill(filters->store) != NULL)
+return true;
+for (size_t i = 0; i < filters->index->n_keys; i++) {
         SkepOfferedFilter *offer = filters->offers[i];
         if (offer->used && shape_filter(filters, &filters->index->keys[i], &offer->filter))
             *n_units = i + 1;

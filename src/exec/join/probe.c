@@ -12,7 +12,7 @@ typedef struct {
     SkepPairs pairs;
     size_t next_pair;
     size_t row;
-    bool row_has_match;
+    uint8_t *matched;
 } ProbeState;
 
 static SkepVector *as_dictionaries(SkepArena *arena, const SkepStoredRows *stored, bool padded)
@@ -47,7 +47,7 @@ bool skep_join_prepare(void *owner, size_t *n_units, GError **error)
         join->build_has_null |= skep_vector_valid_rows(arena, values, stored->n_rows) != NULL;
     }
     join->base.satisfied =
-        join->matcher.index->n_indexed == 0 && join->of_probe <= SKEP_GIVES_MATCHED;
+        join->matcher.index->n_indexed == 0 && join->of_probe <= SKEP_GIVES_MATCHED && join->probe_marks == NULL && skep_store_get_spill(join->store) == NULL;
     return true;
 }
 
@@ -104,7 +104,7 @@ static bool next_pairs(const SkepJoin *join, ProbeState *state, GError **error)
 }
 
 /* Goes on through the probe rows in order, giving each its pairs or else the row of NULLs. */
-static bool pad_pairs(const SkepJoin *join, ProbeState *state, SkepPairs *out, bool *padded,
+static bool pad_pairs(const SkepJoin *join, ProbeState *state, uint8_t *matched, SkepPairs *out, bool *padded,
                       GError **error)
 {
     const SkepPairs pairs = state->pairs;
@@ -113,18 +113,17 @@ static bool pad_pairs(const SkepJoin *join, ProbeState *state, SkepPairs *out, b
     while (out->n < SKEP_VECTOR_SIZE && (state->row < n_done || state->next_pair < pairs.n)) {
         out->probe_rows[out->n] = (uint32_t) state->row;
         if (state->next_pair < pairs.n && pairs.probe_rows[state->next_pair] == state->row) {
-            if (state->row_has_match && join->at_most_one)
+            if (matched[state->row] && join->at_most_one)
                 return skep_fail_at(error, SKEP_ERROR_SCALAR_SUBQUERY_TOO_MANY_ROWS,
                                     join->base.plan->span,
                                     "A subquery that is used as a value gave more than one row.");
             out->build_rows[out->n++] = pairs.build_rows[state->next_pair++];
-            state->row_has_match = true;
+            matched[state->row] = SKEP_MARK_MATCH;
         } else {
             out->build_rows[out->n] = null_row;
-            out->n += !state->row_has_match;
-            *padded |= !state->row_has_match;
-            state->row++;
-            state->row_has_match = false;
+            bool pads = !matched[state->row++] && !join->has_later_round;
+out->n += pads;
+*padded |= pads;
         }
     }
     return true;
@@ -136,7 +135,7 @@ static bool give_outer_pairs(const SkepJoin *join, SkepOperatorCall *call, const
     ProbeState *state = call->state;
     if (!call->again) {
         state->row = 0;
-        state->row_has_match = false;
+        state->matched = join->probe_marks != NULL ? join->probe_marks[call->lane->unit] : skep_arena_alloc_zeroed(state->batch_arena, in->n_rows);
     }
     bool round_is_over = state->next_pair == state->pairs.n &&
                          state->row >= skep_matching_rows_done(&state->matching);
@@ -145,7 +144,7 @@ static bool give_outer_pairs(const SkepJoin *join, SkepOperatorCall *call, const
     SkepPairs pairs = { skep_selection_new(call->arena, SKEP_VECTOR_SIZE),
                         skep_selection_new(call->arena, SKEP_VECTOR_SIZE) };
     bool padded = false;
-    if (!pad_pairs(join, state, &pairs, &padded, error))
+    if (!pad_pairs(join, state, state->matched, &pairs, &padded, error))
         return false;
     call->more = state->row < in->n_rows;
     *out =
@@ -185,6 +184,24 @@ static bool mark_unknown(const SkepJoin *join, ProbeState *state, const SkepBatc
     return true;
 }
 
+/* Puts this round's marks together with the earlier ones, and leaves the result in both. */
+static void combine_marks(uint8_t *earlier, SkepVector *mark, SkepArena *arena, size_t n_rows)
+{
+    uint8_t *matched = mark->data;
+    for (size_t row = 0; row < n_rows; row++) {
+        if (matched[row])
+            earlier[row] = SKEP_MARK_MATCH;
+        else if (skep_vector_is_null(mark, row) && earlier[row] != SKEP_MARK_MATCH)
+            earlier[row] = SKEP_MARK_UNKNOWN;
+    }
+    mark->valid = NULL;
+    for (size_t row = 0; row < n_rows; row++) {
+        matched[row] = earlier[row] == SKEP_MARK_MATCH;
+        if (earlier[row] == SKEP_MARK_UNKNOWN)
+            skep_vector_set_null(mark, arena, n_rows, row);
+    }
+}
+
 static bool give_probe_rows(const SkepJoin *join, SkepOperatorCall *call, const SkepBatch *in,
                             SkepBatch *out, GError **error)
 {
@@ -195,7 +212,11 @@ static bool give_probe_rows(const SkepJoin *join, SkepOperatorCall *call, const 
                                   matched, error) ||
         (join->marks_nulls && !mark_unknown(join, state, in, &mark, error)))
         return false;
-    SkepPairs rows = { .probe_rows = skep_selection_new(call->arena, in->n_rows) };
+    if (join->probe_marks != NULL)
+combine_marks(join->probe_marks[call->lane->unit], &mark, call->arena, in->n_rows);
+if (join->has_later_round)
+return true;
+SkepPairs rows = { .probe_rows = skep_selection_new(call->arena, in->n_rows) };
     if (join->of_probe == SKEP_GIVES_MATCHED)
         rows.n = skep_select_by_mask(matched, NULL, in->n_rows, rows.probe_rows);
     else if (join->of_probe == SKEP_GIVES_UNMATCHED)
@@ -211,8 +232,10 @@ static bool probe(SkepOperator *self, SkepOperatorCall *call, const SkepBatch *i
 {
     const SkepJoin *join = (SkepJoin *) self;
     ProbeState *state = call->state;
-    if (!call->again) {
-        skep_arena_reset(state->batch_arena);
+    if (skep_store_get_spill(join->store) != NULL)
+return skep_spill_add(join->probe_spill, call->lane->index, in, error);
+if (!call->again) {
+skep_arena_reset(state->batch_arena);
         skep_matching_start(&state->matching, state->batch_arena, in);
     }
     if (!join->gives_pairs && join->of_probe == SKEP_GIVES_NOTHING)

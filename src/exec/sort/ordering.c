@@ -214,3 +214,13 @@ const uint32_t *skep_ordering_get_rows(const SkepOrdering *ordering)
 {
     return ordering->rows;
 }
+
+const uint32_t *skep_sort_rows(const SkepContext *context, SkepArena *arena, const SkepSortKey *keys, size_t n_keys, size_t n_rows, GError **error)
+{
+    SkepOrdering *ordering = skep_ordering_new(context, arena, keys, n_keys, n_rows, error);
+    for (size_t part = 0; ordering != NULL && part < ordering->n_parts; part++) {
+        if (!skep_ordering_sort_part(ordering, part, error))
+            return NULL;
+    }
+    return ordering == NULL ? NULL : ordering->rows;
+}

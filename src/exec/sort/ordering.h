@@ -18,6 +18,9 @@ typedef struct {
 int skep_order_compare(SkepOrder order, const SkepVector *a, size_t a_row, const SkepVector *b,
                        size_t b_row);
 
+/* All at once, on this thread. */
+const uint32_t *skep_sort_rows(const SkepContext *context, SkepArena *arena, const SkepSortKey *keys, size_t n_keys, size_t n_rows, GError **error);
+
 /* Splits the rows into parts that can be sorted side by side. */
 SkepOrdering *skep_ordering_new(const SkepContext *context, SkepArena *arena, const SkepSortKey *keys,
                                 size_t n_keys, size_t n_rows, GError **error);

@@ -1,8 +1,10 @@
 /* sort.c - SORT: stores its input, orders the row numbers, and reads the rows in that order. */
 #include "exec/sort/sort.h"
 
+#include "exec/sort/ranges.h"
+
 /* For more rows than this, keeping only the best costs more than sorting them all. */
-#define MAX_TOP_N (1 << 20)
+#define MAX_TOP_N (1 << 17)
 
 SkepSortSpec skep_sort_spec_new(SkepArena *arena, SkepExprList orders, SkepExprList *columns)
 {
@@ -60,34 +62,48 @@ void skep_add_sorting(SkepPlanner *planner, const SkepPlan *plan, SkepStore *sto
     skep_add_job(planner, plan, sorting, start_sorting, sort_part);
 }
 
-static SkepStore *plan_input(SkepPlanner *planner, const SkepPlan *plan, SkepExprList columns,
-                             SkepSortSpec spec, SkepDemand demand, GError **error)
+typedef struct {
+    SkepRanges ranges;
+    SkepDemand demand;
+    const size_t *places;
+} Sort;
+
+static void plan_stored(SkepPlanner *planner, const SkepRanges *ranges, SkepStore *store)
 {
-    if (demand.row_limit == 0 || demand.row_limit > MAX_TOP_N || spec.orders.n == 0 ||
-        !planner->context->fast_paths)
-        return skep_plan_stored(planner, plan, skep_plan_child(plan, 0), columns, demand.filters,
-                                error);
-    SkepStore *store = skep_store_new(planner, plan, columns);
-    if (!skep_plan_top_n(planner, plan, store, columns, spec, demand.row_limit, error))
-        return NULL;
+    const Sort *sort = (const Sort *) ranges;
+    skep_add_sorting(planner, ranges->plan, store, ranges->spec);
+    skep_add_stored_reading(planner, ranges->plan, skep_store_get_rows(store), sort->places, sort->demand)->sorted = true;
+}
+
+static void plan_tied(SkepPlanner *planner, const SkepRanges *ranges, SkepSpill *spill, SkepSpillBlocks blocks)
+{
+    const Sort *sort = (const Sort *) ranges;
+    skep_add_spill_reading(planner, spill, blocks, sort->places, sort->demand)->sorted = true;
+}
+
+static bool plan_input(SkepPlanner *planner, const Sort *sort, SkepStore *store, GError **error)
+{
+    const SkepRanges *ranges = &sort->ranges;
+    uint64_t row_limit = sort->demand.row_limit;
+    if (row_limit == 0 || row_limit > MAX_TOP_N || ranges->spec.orders.n == 0 || !planner->context->fast_paths)
+        return skep_store_add_input(planner, store, skep_plan_child(ranges->plan, 0), sort->demand.filters, error);
+    if (!skep_plan_top_n(planner, ranges->plan, store, ranges->columns, ranges->spec, row_limit, error))
+        return false;
     skep_store_add_completion(planner, store);
-    return store;
+    return true;
 }
 
 bool skep_plan_sort(SkepPlanner *planner, const SkepPlan *plan, SkepDemand demand, GError **error)
 {
     SkepExprList columns = demand.columns;
     SkepSortSpec spec = skep_sort_spec_new(planner->arena, plan->exprs, &columns);
-    SkepStore *store = plan_input(planner, plan, columns, spec, demand, error);
-    if (store == NULL)
+    Sort *sort = skep_new(planner->arena, Sort);
+    *sort = (Sort){ { plan, columns, spec, demand.consumer, plan_stored, plan_tied }, demand,
+                    skep_column_places(planner->arena, demand.columns, columns) };
+    SkepStore *store = skep_store_new(planner, plan, columns);
+    skep_store_allow_spilling(planner, store, NULL);
+    if (!plan_input(planner, sort, store, error))
         return false;
-    skep_add_sorting(planner, plan, store, spec);
-
-    const size_t *places = skep_column_places(planner->arena, demand.columns, columns);
-    SkepOperator *source =
-        skep_stored_source_new(planner, plan, skep_store_get_rows(store), places, demand);
-    source->sorted = true;
-    skep_add_pipeline(planner, source);
-    skep_add_release(planner, store, skep_store_release);
+    skep_add_ranges(planner, &sort->ranges, store);
     return true;
 }

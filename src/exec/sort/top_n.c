@@ -76,17 +76,10 @@ static void tighten_threshold(const TopN *top, const Candidates *kept)
 static bool cut_back(const TopN *top, Candidates *kept, SkepArena *arena, GError **error)
 {
     SkepBatch all = as_batch(arena, top, kept);
-    SkepOrdering *ordering = skep_ordering_new(top->base.execution->context, arena,
-                                               skep_sort_spec_keys(arena, top->spec, all.columns),
-                                               top->spec.orders.n, all.n_rows, error);
-    if (ordering == NULL)
+    const uint32_t *order = skep_sort_rows(top->base.execution->context, arena, skep_sort_spec_keys(arena, top->spec, all.columns), top->spec.orders.n, all.n_rows, error);
+    if (order == NULL)
         return false;
-    for (size_t part = 0; part < skep_ordering_count_parts(ordering); part++) {
-        if (!skep_ordering_sort_part(ordering, part, error))
-            return false;
-    }
-    SkepBatch best =
-        skep_batch_select(arena, &all, skep_ordering_get_rows(ordering), top->n_wanted);
+    SkepBatch best = skep_batch_select(arena, &all, order, top->n_wanted);
     *kept = (Candidates){ { kept->arenas[1], kept->arenas[0] }, .has_boundary = true };
     start_columns(top, kept);
     keep(kept, &best);
@@ -147,8 +140,8 @@ static bool hand_over(void *owner, size_t *n_units, GError **error)
         if (call == NULL)
             continue;
         SkepBatch batch = as_batch(call->arena, top, call->state);
-        if (batch.n_rows > 0)
-            skep_store_append(top->store, &batch);
+        if (batch.n_rows > 0 && !skep_store_append(top->store, &batch, error))
+return false;
     }
     skep_operator_release(&top->base);
     return true;

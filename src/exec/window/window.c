@@ -2,7 +2,7 @@
  * functions' results.
  *
  * The sorted rows are cut into stretches of whole partitions, which lanes take side by side. */
-#include "exec/sort/sort.h"
+#include "exec/sort/ranges.h"
 #include "exec/window/framed_aggregate.h"
 #include "exec/window/frames.h"
 #include "exec/window/partitions.h"
@@ -85,8 +85,7 @@ static bool start_reading(SkepOperator *self, size_t *n_units, GError **error)
 static void open_lane(SkepOperator *self, SkepOperatorCall *call)
 {
     Lane *lane = call->state;
-    lane->arena = skep_arena_own(call->lasting, skep_arena_new(call->lasting->memory),
-                                 (GDestroyNotify) skep_arena_free);
+    lane->arena = skep_operator_new_arena(call);
 }
 
 static Progress start_function(const Window *window, const Function *function, SkepArena *arena)
@@ -251,18 +250,47 @@ static const SkepSideways *filters_for_child(SkepArena *arena, const SkepExpr *o
     return skep_sideways_through(arena, filters, keys, keys);
 }
 
+/* Rows that have spilled are taken in ranges of whole partitions, each by a copy of `model`. */
+typedef struct {
+    SkepRanges ranges;
+    Window model;
+} WindowPlan;
+
+static void plan_stored(SkepPlanner *planner, const SkepRanges *ranges, SkepStore *store)
+{
+    Window *window = skep_operator_new(planner, sizeof(Window),
+                                       (SkepOperator){ .next = ranges->consumer,
+                                                       .plan = ranges->plan,
+                                                       .start = start_reading,
+                                                       .state_size = sizeof(Lane),
+                                                       .open = open_lane,
+                                                       .process = read_rows });
+    SkepOperator base = window->base;
+    *window = ((const WindowPlan *) ranges)->model;
+    window->base = base;
+    window->store = store;
+    skep_add_sorting(planner, base.plan, store, window->spec);
+    skep_add_job(planner, base.plan, window, start_marking, mark_span);
+    skep_add_pipeline(planner, &window->base);
+}
+
+/* One partition has to fit in memory. */
+static void plan_partition(SkepPlanner *planner, const SkepRanges *ranges, SkepSpill *spill,
+                           SkepSpillBlocks blocks)
+{
+    SkepStore *store = skep_store_new(planner, ranges->plan, ranges->columns);
+    skep_store_add_loading(planner, store, spill, blocks);
+    plan_stored(planner, ranges, store);
+    skep_add_release(planner, store, skep_store_release);
+}
+
 bool skep_plan_window(SkepPlanner *planner, const SkepPlan *plan, SkepDemand demand, GError **error)
 {
     SkepArena *arena = planner->arena;
     const SkepPlan *child = skep_plan_child(plan, 0);
     const SkepExpr *first = skep_expr_without_alias(plan->exprs.items[0]);
-    Window *window = skep_operator_new(planner, sizeof(Window),
-                                       (SkepOperator){ .next = demand.consumer,
-                                                       .plan = plan,
-                                                       .start = start_reading,
-                                                       .state_size = sizeof(Lane),
-                                                       .open = open_lane,
-                                                       .process = read_rows });
+    WindowPlan *planned = skep_new(arena, WindowPlan);
+    Window *window = &planned->model;
     SkepExprList stored = skep_columns_among(arena, demand.columns, child->output);
     window->spec = skep_sort_spec_new(arena, sort_orders(arena, first), &stored);
     window->n_partition_keys = first->window.n_partition;
@@ -276,13 +304,16 @@ bool skep_plan_window(SkepPlanner *planner, const SkepPlan *plan, SkepDemand dem
     window->sources =
         skep_column_places(arena, demand.columns, skep_exprs_concat(arena, stored, plan->exprs));
 
-    window->store = skep_plan_stored(planner, plan, child, stored,
-                                     filters_for_child(arena, first, demand.filters), error);
-    if (window->store == NULL)
+    SkepSortSpec partitioning = window->spec;
+    partitioning.orders.n = window->n_partition_keys;
+    planned->ranges =
+        (SkepRanges){ plan, stored, partitioning, demand.consumer, plan_stored, plan_partition };
+    SkepStore *store = skep_store_new(planner, plan, stored);
+    if (window->n_partition_keys > 0)
+        skep_store_allow_spilling(planner, store, NULL);
+    if (!skep_store_add_input(planner, store, child,
+                              filters_for_child(arena, first, demand.filters), error))
         return false;
-    skep_add_sorting(planner, plan, window->store, window->spec);
-    skep_add_job(planner, plan, window, start_marking, mark_span);
-    skep_add_pipeline(planner, &window->base);
-    skep_add_release(planner, window->store, skep_store_release);
+    skep_add_ranges(planner, &planned->ranges, store);
     return true;
 }

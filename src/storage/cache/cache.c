@@ -486,7 +486,7 @@ SkepCache *skep_cache_new(const SkepSettings *settings)
     SkepCache *cache = g_new0(SkepCache, 1);
     g_mutex_init(&cache->lock);
     cache->tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, release_table);
-    cache->memory = skep_memory_new();
+    cache->memory = skep_memory_new_reclaimable();
     cache->percent = (size_t) skep_settings_number(settings, &skep_setting_cache_percent);
     skep_memory_set_reclaimer(reclaim, cache);
     return cache;

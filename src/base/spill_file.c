@@ -1,0 +1,80 @@
+/* spill_file.c - a temporary file for what does not fit in memory. */
+#include "base/spill_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+struct SkepSpillFile {
+    int descriptor;
+    _Atomic uint64_t size;
+};
+
+static char spill_directory[PATH_MAX];
+static uint64_t spill_quota;
+static _Atomic uint64_t total_size;
+
+void skep_spill_files_configure(const char *directory, uint64_t quota)
+{
+    g_strlcpy(spill_directory, directory, sizeof spill_directory);
+    spill_quota = quota;
+}
+
+SkepSpillFile *skep_spill_file_new(GError **error)
+{
+    int descriptor = open(spill_directory, O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, 0600);
+    if (descriptor < 0) {
+        skep_fail_errno(error, "make a spill file in", spill_directory);
+        return NULL;
+    }
+    SkepSpillFile *file = g_new0(SkepSpillFile, 1);
+    file->descriptor = descriptor;
+    return file;
+}
+
+void skep_spill_file_free(SkepSpillFile *file)
+{
+    if (file == NULL)
+        return;
+    close(file->descriptor);
+    total_size -= file->size;
+    g_free(file);
+}
+
+bool skep_spill_file_append(SkepSpillFile *file, const void *bytes, size_t size, uint64_t *offset,
+                            GError **error)
+{
+    *offset = atomic_fetch_add(&file->size, size);
+    if ((total_size += size) > spill_quota) {
+        g_autofree char *quota = g_format_size_full(spill_quota, G_FORMAT_SIZE_IEC_UNITS);
+        return skep_fail(error, SKEP_ERROR_LIMIT_EXCEEDED,
+                         "The statement needs more disk than is left of the %s that "
+                         "skep.spill.limit allows.",
+                         quota);
+    }
+    for (size_t n_done = 0; n_done < size;) {
+        ssize_t n_written = pwrite(file->descriptor, (const char *) bytes + n_done, size - n_done,
+                                   (off_t) (*offset + n_done));
+        if (n_written < 0 && errno != EINTR)
+            return skep_fail_errno(error, "write a spill file in", spill_directory);
+        n_done += (size_t) MAX(n_written, 0);
+    }
+    return true;
+}
+
+bool skep_spill_file_read(SkepSpillFile *file, uint64_t offset, void *bytes, size_t size,
+                          GError **error)
+{
+    for (size_t n_done = 0; n_done < size;) {
+        ssize_t n_read =
+            pread(file->descriptor, (char *) bytes + n_done, size - n_done, (off_t) (offset + n_done));
+        if (n_read == 0)
+            errno = EIO;
+        if (n_read <= 0 && errno != EINTR)
+            return skep_fail_errno(error, "read a spill file in", spill_directory);
+        n_done += (size_t) MAX(n_read, 0);
+    }
+    return true;
+}
