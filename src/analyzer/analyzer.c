@@ -122,6 +122,9 @@ const SkepPlan *skep_analyze(SkepContext *context, SkepSessionCatalog *catalog,
                              const SkepPlan *parsed, GError **error)
 {
     SkepAnalyzer analyzer = skep_analyzer_new(context, catalog);
+    parsed = skep_name_command(&analyzer, parsed, error);
+    if (parsed == NULL)
+        return NULL;
     SkepDefinition view;
     if (describe_new_view(&analyzer, parsed, &view))
         analyzer.definition = &view;

@@ -21,7 +21,7 @@ static bool expand_star_argument(const SkepScope *scope, const SkepFunction *fun
 {
     size_t n_written = call->children.n - call->call.n_order - call->call.filtered;
     if (!is_named(function, "count") || call->call.distinct || n_written > 1 ||
-        star->children.n > 0)
+        star->children.n > 0 || star->name != NULL)
         return skep_expand_star(scope, star, args, error);
     if (star->path.n > 0)
         return skep_fail_at(error, SKEP_ERROR_INVALID_USAGE_OF_STAR_OR_REGEX, star->span,

@@ -3,6 +3,7 @@
 #include "analyzer/scope.h"
 #include "eval/evaluator.h"
 #include "parser/parser.h"
+#include "plan/command.h"
 
 static bool evaluate_name(SkepAnalyzer *analyzer, const SkepExpr *written, SkepName *name,
                           GError **error)
@@ -48,8 +49,31 @@ static const SkepExpr *replace_identifier(const SkepExpr *expr, void *data, GErr
     return skep_expr_new(analyzer->arena, &draft);
 }
 
+const SkepPlan *skep_name_command(SkepAnalyzer *analyzer, const SkepPlan *plan, GError **error)
+{
+    if (plan->kind != SKEP_PLAN_COMMAND || plan->exprs.n == 0)
+        return plan;
+    SkepArena *arena = analyzer->arena;
+    SkepCommand *command = skep_arena_copy(arena, plan->command, sizeof *command);
+    if (command->n_inserts > 0)
+        command->inserts =
+            skep_arena_copy(arena, command->inserts, command->n_inserts * sizeof(SkepInsert));
+    for (size_t i = 0; i < plan->exprs.n; i++) {
+        const SkepExpr *written = plan->exprs.items[i];
+        SkepName *name =
+            written->id == 0 ? &command->name : &command->inserts[written->id - 1].table;
+        if (!evaluate_name(analyzer, skep_expr_child(written, 0), name, error))
+            return NULL;
+    }
+    SkepPlan draft = *plan;
+    draft.command = command;
+    draft.exprs = (SkepExprList){ 0 };
+    return skep_plan_new(arena, &draft);
+}
+
 static const SkepPlan *resolve_identifiers(SkepRuleCall *call, const SkepPlan *plan, GError **error)
 {
+
     plan =
         skep_plan_rewrite_exprs(call->arena, plan, SKEP_BOTTOM_UP, SKEP_HAS(SKEP_EXPR_IDENTIFIER),
                                 replace_identifier, call->owner, error);

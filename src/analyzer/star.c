@@ -1,6 +1,7 @@
 /* star.c - expands *, table.*, struct.* and their EXCEPT lists. */
 #include "analyzer/rewrite.h"
 #include "analyzer/scope.h"
+#include "eval/evaluator.h"
 #include "functions/bind.h"
 
 /* The keys of a USING join stand first in table.*, though they are hidden. */
@@ -145,6 +146,26 @@ static bool resolve_exclusions(const SkepScope *scope, SkepExprList names, SkepE
     return true;
 }
 
+static bool keep_matching(SkepContext *context, const char *pattern, SkepExprList *columns,
+                          GError **error)
+{
+    SkepArena *arena = context->arena;
+    const SkepExpr *whole =
+        skep_literal_text(arena, skep_arena_printf(arena, "%s^(?:%s)$",
+                                                   context->case_sensitive ? "" : "(?i)", pattern));
+    SkepExprList kept = { 0 };
+    for (size_t i = 0; i < columns->n; i++) {
+        const SkepExpr *name = skep_literal_text(arena, columns->items[i]->name);
+        const SkepExpr *test = skep_call_new(context, error, "rlike", name, whole, NULL);
+        if (test == NULL || (test = skep_evaluate_constant(context, test, error)) == NULL)
+            return false;
+        if (skep_vector_integer(test->value, 0))
+            skep_exprs_add(arena, &kept, columns->items[i]);
+    }
+    *columns = kept;
+    return true;
+}
+
 bool skep_expand_star(const SkepScope *scope, const SkepExpr *star, SkepExprList *resolved,
                       GError **error)
 {
@@ -153,6 +174,8 @@ bool skep_expand_star(const SkepScope *scope, const SkepExpr *star, SkepExprList
     if (star->path.n == 0)
         columns = skep_visible_columns(scope->arena, scope->input->attributes);
     else if (!expand_target(scope, star, &columns, error))
+        return false;
+    if (star->name != NULL && !keep_matching(scope->context, star->name, &columns, error))
         return false;
     if (star->children.n > 0 &&
         !resolve_exclusions(scope, star->children, columns, &excluded, error))

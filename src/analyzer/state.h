@@ -35,6 +35,10 @@ SkepAnalyzer skep_analyzer_new(SkepContext *context, SkepSessionCatalog *catalog
 /* The batches, then CheckAnalysis. */
 const SkepPlan *skep_analyzer_run(SkepAnalyzer *analyzer, const SkepPlan *parsed, GError **error);
 
+/* Gives a COMMAND the names that IDENTIFIER(expression) stands for. Other plans stay as they are.
+ */
+const SkepPlan *skep_name_command(SkepAnalyzer *analyzer, const SkepPlan *plan, GError **error);
+
 bool skep_check_analysis(SkepAnalyzer *analyzer, const SkepPlan *plan, GError **error);
 
 /* In the order of their batches. */

@@ -20,7 +20,8 @@ static const SkepExpr *take_positional_argument(SkepParser *parser)
 {
     if (at(parser, "TABLE (") || (at(parser, "TABLE") && is_name(peek(parser, 1))))
         return take_table_argument(parser);
-    return skep_take_expression(parser);
+    const SkepToken *start = parser->token;
+    return skep_star_if_pattern(parser, start, skep_take_expression(parser));
 }
 
 const SkepExpr *skep_take_argument(SkepParser *parser)

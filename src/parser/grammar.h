@@ -19,9 +19,11 @@ typedef struct {
     GError *error;
     unsigned nesting;
     uint32_t n_positional_parameters;
+    SkepExprList computed_names; /* of the command at hand */
 
     bool reserves_keywords;
     bool keeps_backslashes;
+    bool quotes_patterns;
 } SkepParser;
 
 /* Tokens. A phrase is words and symbols in upper case with a space between each two: "GROUP BY".
@@ -162,6 +164,7 @@ SkepName skep_take_identifiers(SkepParser *parser);          /* a, b */
 SkepName skep_take_enclosed_identifiers(SkepParser *parser); /* (a, b) */
 /* At IDENTIFIER( with more than string literals inside, which only the analyzer can read. */
 bool skep_at_computed_name(const SkepParser *parser);
+const SkepExpr *skep_take_name_expression(SkepParser *parser); /* what is inside it */
 /* Whether the next word, which no AS precedes, names what came before or starts a clause. */
 bool skep_at_column_alias(const SkepParser *parser);
 bool skep_at_table_alias(const SkepParser *parser);
@@ -198,6 +201,9 @@ const SkepExpr *skep_take_sort_order(SkepParser *parser);
 SkepExprList skep_take_list(SkepParser *parser, const SkepExpr *(*take_item)(SkepParser *) );
 const SkepExpr *skep_take_subquery(SkepParser *parser, const SkepToken *start,
                                    SkepSubqueryKind kind, SkepExprList values);
+/* Under spark.sql.parser.quotedRegexColumnNames, for a select item or an argument just taken. */
+const SkepExpr *skep_star_if_pattern(SkepParser *parser, const SkepToken *start,
+                                     const SkepExpr *item);
 bool skep_is_row_constructor(const SkepExpr *expr);
 const SkepExpr *skep_take_argument(SkepParser *parser);
 const SkepExpr *skep_try_special_call(SkepParser *parser);

@@ -63,6 +63,14 @@ bool skep_at_computed_name(const SkepParser *parser)
     return !spells(parser, token, ")") || token[-1].kind != SKEP_TOKEN_STRING;
 }
 
+const SkepExpr *skep_take_name_expression(SkepParser *parser)
+{
+    skep_expect(parser, "IDENTIFIER (");
+    const SkepExpr *text = skep_take_expression(parser);
+    skep_expect(parser, ")");
+    return text;
+}
+
 static bool at_spelled_name(const SkepParser *parser)
 {
     return at(parser, "IDENTIFIER (") && !skep_at_computed_name(parser);

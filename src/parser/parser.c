@@ -33,8 +33,8 @@ const SkepSetting skep_setting_quoted_regex_column_names = {
     .name = "spark.sql.parser.quotedRegexColumnNames",
     .type = SKEP_SETTING_BOOLEAN,
     .default_value = "false",
-    .only_default = true,
-    .doc = "Whether a name in backticks is a regular expression that picks columns.",
+    .doc =
+        "Whether a name in backticks in a select list is a regular expression that picks columns.",
 };
 
 static bool is_on(const SkepContext *context, const SkepSetting *setting)
@@ -65,6 +65,7 @@ static bool begin(SkepParser *parser, SkepContext *context, const char *sql, siz
         .end = tokens.items + tokens.n - 1,
         .reserves_keywords =
             context->ansi && is_on(context, &skep_setting_enforce_reserved_keywords),
+        .quotes_patterns = is_on(context, &skep_setting_quoted_regex_column_names),
         .keeps_backslashes = is_on(context, &skep_setting_escaped_string_literals),
     };
     return true;

@@ -92,15 +92,24 @@ static const SkepExpr *take_star(SkepParser *parser, const SkepToken *start, Ske
     return skep_make_expr(parser, start, star);
 }
 
+const SkepExpr *skep_star_if_pattern(SkepParser *parser, const SkepToken *start,
+                                     const SkepExpr *item)
+{
+    if (!parser->quotes_patterns || item->kind != SKEP_EXPR_NAME ||
+        parser->token[-1].kind != SKEP_TOKEN_QUOTED_NAME)
+        return item;
+    SkepExpr star = { .kind = SKEP_EXPR_STAR, .path = item->path };
+    star.name = star.path.parts[--star.path.n];
+    return strpbrk(star.name, "\\^$.|?*+([{") == NULL ? item : skep_make_expr(parser, start, star);
+}
+
 static const SkepExpr *take_computed_name(SkepParser *parser)
 {
     const SkepToken *start = parser->token;
-    skep_expect(parser, "IDENTIFIER (");
     SkepExpr identifier = {
         .kind = SKEP_EXPR_IDENTIFIER,
-        .children = list_of(parser, skep_take_expression(parser)),
+        .children = list_of(parser, skep_take_name_expression(parser)),
     };
-    skep_expect(parser, ")");
     if (!at(parser, "("))
         return skep_make_expr(parser, start, identifier);
     identifier.call.is_call = true;
@@ -172,20 +181,21 @@ static const SkepExpr *take_atom(SkepParser *parser)
     return atom != NULL ? atom : take_name_or_call(parser);
 }
 
-static void take_path_step(SkepParser *parser, GString *path)
+/* Sets *field unless the step is an index. */
+static void take_path_step(SkepParser *parser, GString *path, const char **field)
 {
-    if (at_kind(parser, SKEP_TOKEN_WORD)) {
-        g_string_append_printf(path, ".%s", skep_take_identifier(parser));
-    } else if (at_kind(parser, SKEP_TOKEN_QUOTED_NAME)) {
-        g_string_append_printf(path, "['%s']", skep_take_identifier(parser));
-    } else {
-        skep_expect(parser, "[");
-        if (at_kind(parser, SKEP_TOKEN_STRING))
-            g_string_append_printf(path, "['%s']", skep_take_string(parser));
-        else
-            g_string_append_printf(path, "[%" G_GINT64_FORMAT "]", skep_take_integer(parser));
-        skep_expect(parser, "]");
+    if (is_name(parser->token)) {
+        bool quoted = at_kind(parser, SKEP_TOKEN_QUOTED_NAME);
+        *field = skep_take_identifier(parser);
+        g_string_append_printf(path, quoted ? "['%s']" : ".%s", *field);
+        return;
     }
+    skep_expect(parser, "[");
+    if (at_kind(parser, SKEP_TOKEN_STRING))
+        g_string_append_printf(path, "['%s']", *field = skep_take_string(parser));
+    else
+        g_string_append_printf(path, "[%" G_GINT64_FORMAT "]", skep_take_integer(parser));
+    skep_expect(parser, "]");
 }
 
 /* v:a.b[0] */
@@ -193,13 +203,16 @@ static const SkepExpr *take_variant_path(SkepParser *parser, const SkepToken *st
                                          const SkepExpr *variant)
 {
     g_autoptr(GString) path = g_string_new("$");
+    const char *field = NULL;
     do
-        take_path_step(parser, path);
+        take_path_step(parser, path, &field);
     while (take(parser, ".") || at(parser, "["));
     SkepExprList args =
         skep_exprs_of(parser->arena, variant, skep_literal_text(parser->arena, path->str),
                       skep_literal_text(parser->arena, "variant"), NULL);
-    return skep_make_call(parser, start, "variant_get", args);
+    SkepExpr call = *skep_make_call(parser, start, "variant_get", args);
+    call.name = field;
+    return skep_make_expr(parser, start, call);
 }
 
 static const SkepExpr *make_extract(SkepParser *parser, const SkepToken *start,

@@ -29,10 +29,8 @@ const SkepPlan *skep_take_table_name(SkepParser *parser)
     const SkepToken *start = parser->token;
     SkepPlan table = { .kind = SKEP_PLAN_UNRESOLVED_RELATION };
     if (skep_at_computed_name(parser)) {
-        skep_expect(parser, "IDENTIFIER (");
-        table.exprs = list_of(parser, skep_take_expression(parser));
+        table.exprs = list_of(parser, skep_take_name_expression(parser));
         table.syntax = skep_make_syntax(parser, (SkepSyntax){ 0 });
-        skep_expect(parser, ")");
     } else {
         table.path = skep_take_name(parser);
     }

@@ -126,6 +126,15 @@ static const SkepPlan *try_condition(SkepParser *parser, const char *keyword, Sk
                                input);
 }
 
+/* v:a.b is called b, also under casts. */
+static const char *variant_field_name(const SkepExpr *item)
+{
+    while (item->kind == SKEP_EXPR_CAST)
+        item = skep_expr_child(item, 0);
+    bool is_path = item->kind == SKEP_EXPR_UNRESOLVED_CALL && item->call.operator_form;
+    return is_path ? item->name : NULL;
+}
+
 /* A column may be called `from`, but a relation after that word is the sign of a slip. */
 static const SkepExpr *take_select_item(SkepParser *parser)
 {
@@ -137,7 +146,11 @@ static const SkepExpr *take_select_item(SkepParser *parser)
                              "Remove the comma before FROM.");
         skep_syntax_error(parser, "an expression");
     }
-    return skep_take_named_expression(parser);
+    const SkepToken *start = parser->token;
+    const SkepExpr *item = skep_take_named_expression(parser);
+    if (variant_field_name(item) != NULL)
+        return skep_make_alias(parser, start, item, variant_field_name(item));
+    return skep_star_if_pattern(parser, start, item);
 }
 
 static bool at_transform_script(const SkepParser *parser)

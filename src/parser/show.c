@@ -67,7 +67,7 @@ static void take_functions(SkepParser *parser, SkepCommand *command)
     if (command->name.n > 0)
         skep_parser_fail(parser, SKEP_ERROR_INVALID_SQL_SYNTAX__SHOW_FUNCTIONS_INVALID_PATTERN,
                          parser->token->span, "After a database, the pattern needs quotes.");
-    skep_take_command_name(parser, command);
+    command->name = skep_take_name(parser);
     command->pattern = command->name.parts[--command->name.n];
 }
 

@@ -1,13 +1,25 @@
 /* statements.c - tells statements apart by their first words, and has the short ones. */
 #include "parser/statements.h"
 
-void skep_take_command_name(SkepParser *parser, SkepCommand *command)
+SkepName skep_take_target_name(SkepParser *parser, size_t insert_number, SkepSpan *span)
 {
     const SkepToken *start = parser->token;
-    if (skep_at_computed_name(parser))
-        skep_parser_refuse(parser, start, "IDENTIFIER of anything but strings in this statement");
-    command->name = skep_take_name(parser);
-    command->name_span = span_from(parser, start);
+    SkepName name = skep_name_of(parser, "");
+    if (skep_at_computed_name(parser)) {
+        SkepExpr computed = { .kind = SKEP_EXPR_IDENTIFIER, .id = insert_number };
+        computed.children = list_of(parser, skep_take_name_expression(parser));
+        skep_exprs_add(parser->arena, &parser->computed_names,
+                       skep_make_expr(parser, start, computed));
+    } else {
+        name = skep_take_name(parser);
+    }
+    *span = span_from(parser, start);
+    return name;
+}
+
+void skep_take_command_name(SkepParser *parser, SkepCommand *command)
+{
+    command->name = skep_take_target_name(parser, 0, &command->name_span);
 }
 
 void skep_take_defining_query(SkepParser *parser, SkepStatement *statement)
@@ -250,8 +262,10 @@ static const SkepPlan *make_command(SkepParser *parser, const SkepStatement *sta
     SkepPlan command = {
         .kind = SKEP_PLAN_COMMAND,
         .children = statement->queries,
+        .exprs = parser->computed_names,
         .command = statement->command,
     };
+    parser->computed_names = (SkepExprList){ 0 };
     return skep_make_plan(parser, statement->start, command, NULL);
 }
 

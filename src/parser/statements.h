@@ -17,6 +17,8 @@ typedef void (*SkepStatementRule)(SkepParser *parser, SkepStatement *statement);
 
 /* statements.c */
 
+/* Of the command if `insert_number` is 0, and else of that insert. See SkepCommand. */
+SkepName skep_take_target_name(SkepParser *parser, size_t insert_number, SkepSpan *span);
 void skep_take_command_name(SkepParser *parser, SkepCommand *command);
 /* Adds a query, and keeps its text in the command. */
 void skep_take_defining_query(SkepParser *parser, SkepStatement *statement);

@@ -11,14 +11,11 @@ static void take_directory(SkepParser *parser, SkepInsert *insert)
     skep_take_table_clauses(parser, &insert->format);
 }
 
-static void take_target_table(SkepParser *parser, SkepInsert *insert)
+static void take_target_table(SkepParser *parser, SkepInsert *insert, size_t number)
 {
     if (is_name(peek(parser, 1)))
         take(parser, "TABLE");
-    SkepCommand named = { 0 };
-    skep_take_command_name(parser, &named);
-    insert->table = named.name;
-    insert->span = named.name_span;
+    insert->table = skep_take_target_name(parser, number, &insert->span);
     if (at(parser, "WITH (")) {
         advance(parser);
         insert->format.options = skep_take_properties(parser);
@@ -44,7 +41,7 @@ static void take_destination(SkepParser *parser, SkepCommand *command)
     if (insert.overwrite && at_any(parser, "LOCAL DIRECTORY,DIRECTORY"))
         take_directory(parser, &insert);
     else
-        take_target_table(parser, &insert);
+        take_target_table(parser, &insert, command->n_inserts + 1);
     command->inserts =
         skep_arena_grow_array(parser->arena, command->inserts, command->n_inserts, sizeof insert);
     command->inserts[command->n_inserts++] = insert;

@@ -2,7 +2,10 @@
  *
  * A COMMAND plan holds one SkepCommand. Its children are the statement's queries. Fields that a
  * kind's comment does not name are zero, and text that was not written is NULL. Expressions here
- * are unresolved: they are not in the plan's `exprs`, so no walker sees them. */
+ * are unresolved: they are not in the plan's `exprs`, so no walker sees them.
+ *
+ * The plan's `exprs` are the names that were written as IDENTIFIER(expression), until the analyzer
+ * has put them in their places: `name` for the id 0, and else the table of that insert, from 1. */
 #pragma once
 
 #include "plan/syntax.h"

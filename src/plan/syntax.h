@@ -53,7 +53,8 @@
  * (a, b)                  "struct"(a, b), with `operator_form`. Before IN (query) its fields are
  *                         the SUBQUERY's values; in VALUES it is a TUPLE.
  * a.b.c                   one NAME. Only a field of anything else is an EXTRACT.
- * a:b.c                   "variant_get"(a, '$.b.c', 'variant')
+ * a:b.c                   "variant_get"(a, '$.b.c', 'variant'), with the last field as its `name`
+ * `a.*` as a pattern      a STAR with the regular expression as its `name`
  * count(*)                has a STAR as its child
  * CAST, TRY_CAST, ::      a CAST with `type` and `call.mode`, and no `call.function`
  * EXTRACT(f FROM a)       "extract"('f', a)

@@ -118,6 +118,8 @@ static bool substring_index(SkepCall *call, SkepVector *out, GError **error)
         SkepSlice text = skep_text_arg(call, 0, row);
         SkepSlice delimiter = skep_text_arg(call, 1, row);
         int64_t count = skep_int_arg(call, 2, row);
+        if (collation != NULL)
+            delimiter = skep_collation_trim(collation, delimiter);
         if (count == 0 || delimiter.length == 0)
             continue;
         SkepMatch match = count > 0 ? find_forwards(collation, text, delimiter, count)
