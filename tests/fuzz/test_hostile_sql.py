@@ -17,7 +17,8 @@ STATEMENTS = [
     "SELECT INTERVAL -'1 2' DAY TO HOUR, DATE '2020-01-02', X'0F', a::DECIMAL(5, 2), t.* EXCEPT (b)"
     " FROM t TABLESAMPLE (50 PERCENT) LATERAL VIEW OUTER explode(array(1)) e AS x",
     "SELECT transform(array(a), (x, i) -> x >> i)[0], trim(BOTH 'x' FROM b), (a, b) IN (TABLE t)"
-    " FROM t NATURAL LEFT JOIN (VALUES (1), (2) v(a)), LATERAL (SELECT CAST(NULL AS STRUCT<f: INT>))",
+    " FROM t NATURAL LEFT JOIN (VALUES (1), (2) v(a)),"
+    " LATERAL (SELECT CAST(NULL AS STRUCT<f: INT>))",
     "FROM t PIVOT (max(a) FOR b IN ('x' AS x)) |> EXTEND 1 y |> AGGREGATE sum(y) GROUP BY x",
     "SELECT * FROM t UNPIVOT INCLUDE NULLS (v FOR k IN (a AS z)) EXCEPT ALL SELECT 'x', 'z', 1",
     "CREATE TABLE IF NOT EXISTS u (a INT NOT NULL DEFAULT 1 COMMENT 'c') PARTITIONED BY (p STRING)"

@@ -87,6 +87,12 @@ static void translate_escape(Reader *reader, GString *out, bool in_class)
         translate_code(reader, out);
     } else if (skip(reader, "p{") || skip(reader, "P{")) {
         translate_property(reader, out, start[1] == 'P', in_class);
+    } else if (!in_class && (skip(reader, "b") || skip(reader, "B"))) {
+        /* Java 17 counts every letter to a word here, though not for \w. */
+        const char *word = "[\\p{L}\\p{Nd}_]";
+        g_string_append_printf(
+            out, start[1] == 'b' ? "(?(?<=%s)(?!%s)|(?=%s))" : "(?(?<=%s)(?=%s)|(?!%s))", word,
+            word, word);
     } else if (skip(reader, "0")) {
         g_string_append(out, "\\o{");
         for (int i = 0; i < 3 && reader->next < reader->end && (*reader->next & ~7) == '0'; i++)
