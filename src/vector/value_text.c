@@ -342,7 +342,7 @@ bool skep_vector_check_text_size(const SkepVector *vector, size_t n_rows, GError
         add_text_size(vector, 0, n_rows, limit, &size);
     return size <= limit ||
            skep_fail(error, SKEP_ERROR_LIMIT_EXCEEDED,
-                     "Some nested values would take more than %zu MB as text.", limit >> 20);
+                     "Some nested values would take more than %zu MB.", limit >> 20);
 }
 
 /* Writes straight into blocks of the arena; a text that fits its view gives its room back. */

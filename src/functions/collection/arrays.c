@@ -3,6 +3,7 @@
 
 #include "functions/collection/elements.h"
 #include "vector/builder.h"
+#include "vector/value_text.h"
 
 const SkepSetting skep_setting_legacy_array_insert = {
     .name = "spark.sql.legacy.negativeIndexInArrayInsert",
@@ -74,7 +75,7 @@ static bool array_repeat(SkepCall *call, SkepVector *out, GError **error)
     }
     out->valid = counts->valid;
     skep_picker_finish(&picker, &call->args[0]);
-    return true;
+    return skep_vector_check_text_size(out, call->n_rows, error);
 }
 
 /* Spark takes nothing for a count or a place but an INT. */

@@ -6,6 +6,7 @@
 #include "functions/collection/lambdas.h"
 #include "functions/collection/maps.h"
 #include "vector/builder.h"
+#include "vector/value_text.h"
 
 const SkepSetting skep_setting_three_valued_exists = {
     .name = "spark.sql.legacy.followThreeValuedLogicInArrayExists",
@@ -70,7 +71,7 @@ static bool transform(SkepCall *call, SkepVector *out, GError **error)
     if (!apply_to_elements(call, &elements, out->children, error))
         return false;
     out->data = elements.ranges;
-    return true;
+    return skep_vector_check_text_size(out, call->n_rows, error);
 }
 
 static bool bind_array_of_results(SkepBinding *binding, GError **error)
