@@ -1,9 +1,13 @@
 /* partitions.c - between a partition's values, its name and its folder. */
 #include "catalog/partitions.h"
 
+#include "eval/evaluator.h"
+#include "functions/bind.h"
 #include "storage/fs/access.h"
 #include "storage/fs/path.h"
 #include "storage/listing.h"
+#include "types/lengths.h"
+#include "vector/builder.h"
 #include "vector/value_text.h"
 
 const char *skep_partition_name(SkepArena *arena, const SkepTable *table, const char *const *texts)
@@ -31,6 +35,52 @@ const char **skep_partition_texts(SkepArena *arena, const SkepTable *table, cons
         name += length;
     }
     return texts;
+}
+
+static SkepBatch batch_of_texts(SkepArena *arena, const SkepTable *table,
+                                SkepPartitionList partitions)
+{
+    size_t n_columns = table->n_partition_columns;
+    SkepBuilder **builders = skep_new_unset(arena, SkepBuilder *, n_columns);
+    for (size_t column = 0; column < n_columns; column++) {
+        builders[column] = skep_builder_new(arena, skep_type(SKEP_TYPE_STRING));
+        skep_builder_reserve(builders[column], partitions.n);
+    }
+    for (size_t i = 0; i < partitions.n; i++) {
+        const char **texts = skep_partition_texts(arena, table, partitions.items[i].name);
+        for (size_t column = 0; column < n_columns; column++)
+            skep_builder_append_text(
+                builders[column],
+                strcmp(texts[column], SKEP_NULL_PARTITION) == 0 ? NULL : texts[column]);
+    }
+    SkepBatch batch = { partitions.n, n_columns, skep_new_unset(arena, SkepVector, n_columns) };
+    for (size_t column = 0; column < n_columns; column++)
+        batch.columns[column] = *builders[column]->vector;
+    return batch;
+}
+
+bool skep_partition_values(SkepContext *context, const SkepTable *table,
+                           SkepPartitionList partitions, SkepBatch *values, GError **error)
+{
+    SkepArena *arena = context->arena;
+    SkepExprList inputs = { 0 };
+    SkepExprList casts = { 0 };
+    for (size_t i = 0; i < table->n_partition_columns; i++) {
+        const SkepField *column = &skep_table_partition_columns(table)[i];
+        const SkepExpr *text =
+            skep_attribute_new(context, column->name, skep_type(SKEP_TYPE_STRING), true);
+        const SkepExpr *cast = skep_cast_new_in_mode(
+            context, SKEP_MODE_ANSI, text, skep_type_without_lengths(arena, column->type), error);
+        if (cast == NULL)
+            return false;
+        skep_exprs_add(arena, &inputs, text);
+        skep_exprs_add(arena, &casts, cast);
+    }
+    const SkepProgram *program = skep_program_new(context, casts, inputs, error);
+    SkepBatch texts = batch_of_texts(arena, table, partitions);
+    *values = (SkepBatch){ texts.n_rows, casts.n, skep_new_array(arena, SkepVector, casts.n) };
+    return program != NULL &&
+           skep_evaluate(skep_evaluator_new(program, arena), arena, &texts, values->columns, error);
 }
 
 const char *skep_partition_respell(SkepContext *context, const SkepField *column, const char *text,

@@ -10,6 +10,10 @@
 const char *skep_partition_name(SkepArena *arena, const SkepTable *table, const char *const *texts);
 const char **skep_partition_texts(SkepArena *arena, const SkepTable *table, const char *name);
 
+/* The values of at most SKEP_VECTOR_SIZE partitions, a row for each, in the context's arena. */
+bool skep_partition_values(SkepContext *context, const SkepTable *table,
+                           SkepPartitionList partitions, SkepBatch *values, GError **error);
+
 /* The one spelling of the value that `text` stands for. */
 const char *skep_partition_respell(SkepContext *context, const SkepField *column, const char *text,
                                    GError **error);

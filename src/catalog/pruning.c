@@ -2,9 +2,6 @@
  * right. What it misses only costs time: the scan prunes again after optimization. */
 #include "catalog/pruning.h"
 
-#include "eval/evaluator.h"
-#include "vector/builder.h"
-
 typedef struct {
     SkepContext *context;
     SkepScanVisitor visit;
@@ -144,7 +141,8 @@ bool skep_visit_scans(SkepContext *context, const SkepPlan *analyzed, SkepScanVi
     return !descent.failed;
 }
 
-static SkepEvaluator *compile(SkepContext *context, SkepExprList conjuncts, SkepExprList input)
+SkepEvaluator *skep_partition_filter_new(SkepContext *context, const SkepPlan *scan,
+                                         SkepExprList conjuncts)
 {
     SkepExprList expanded = { 0 };
     g_autoptr(GError) ignored = NULL;
@@ -154,43 +152,22 @@ static SkepEvaluator *compile(SkepContext *context, SkepExprList conjuncts, Skep
             return NULL;
         skep_exprs_add(context->arena, &expanded, conjunct);
     }
-    const SkepProgram *program = skep_program_new(context, expanded, input, &ignored);
+    const SkepProgram *program =
+        skep_program_new(context, expanded, partition_attributes(scan), &ignored);
     return program == NULL ? NULL : skep_evaluator_new(program, context->arena);
 }
 
-static SkepBatch batch_of_values(SkepArena *arena, SkepExprList columns, SkepVector *const *values,
-                                 size_t n_rows)
+void skep_partition_filter_apply(SkepEvaluator *filter, SkepArena *arena, const SkepBatch *values,
+                                 bool *needed)
 {
-    SkepBatch batch = { n_rows, columns.n, skep_new_array(arena, SkepVector, columns.n) };
-    for (size_t column = 0; column < columns.n; column++) {
-        SkepBuilder *builder = skep_builder_new(arena, columns.items[column]->type);
-        skep_builder_reserve(builder, n_rows);
-        for (size_t row = 0; row < n_rows; row++)
-            skep_builder_append_row(builder, &values[row][column], 0);
-        batch.columns[column] = *builder->vector;
+    const uint32_t *rows = NULL;
+    size_t n_passed = 0;
+    g_autoptr(GError) ignored = NULL;
+    if (filter == NULL ||
+        !skep_evaluate_filter(filter, arena, values, &rows, &n_passed, &ignored)) {
+        rows = NULL;
+        n_passed = values->n_rows;
     }
-    return batch;
-}
-
-void skep_mark_needed_partitions(SkepContext *context, const SkepPlan *scan, SkepExprList conjuncts,
-                                 SkepVector *const *values, size_t n_partitions, bool *needed)
-{
-    SkepExprList columns = partition_attributes(scan);
-    SkepEvaluator *evaluator = compile(context, conjuncts, columns);
-    g_autoptr(SkepArena) arena = skep_arena_new(context->memory);
-    for (size_t first = 0; first < n_partitions; first += SKEP_VECTOR_SIZE) {
-        skep_arena_reset(arena);
-        size_t n_rows = MIN(n_partitions - first, SKEP_VECTOR_SIZE);
-        SkepBatch batch = batch_of_values(arena, columns, values + first, n_rows);
-        const uint32_t *rows = NULL;
-        size_t n_passed = 0;
-        g_autoptr(GError) ignored = NULL;
-        if (evaluator == NULL ||
-            !skep_evaluate_filter(evaluator, arena, &batch, &rows, &n_passed, &ignored)) {
-            rows = NULL;
-            n_passed = n_rows;
-        }
-        for (size_t i = 0; i < n_passed; i++)
-            needed[first + (rows == NULL ? i : rows[i])] = true;
-    }
+    for (size_t i = 0; i < n_passed; i++)
+        needed[rows == NULL ? i : rows[i]] = true;
 }

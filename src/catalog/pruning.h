@@ -1,6 +1,7 @@
 /* pruning.h - finds the partitions that a plan cannot need, before their folders are listed. */
 #pragma once
 
+#include "eval/evaluator.h"
 #include "storage/relation.h"
 
 /* Called with conjuncts that read only the scan's partition columns, and that hold for every row
@@ -10,6 +11,9 @@ typedef void (*SkepScanVisitor)(const SkepPlan *scan, SkepExprList conjuncts, vo
 bool skep_visit_scans(SkepContext *context, const SkepPlan *analyzed, SkepScanVisitor visit,
                       void *data, GError **error);
 
-/* Sets needed[i] if the conjuncts hold, or fail, for values[i], a partition's constant vectors. */
-void skep_mark_needed_partitions(SkepContext *context, const SkepPlan *scan, SkepExprList conjuncts,
-                                 SkepVector *const *values, size_t n_partitions, bool *needed);
+/* An evaluator of a visitor's conjuncts. NULL if they cannot be compiled; that keeps all. */
+SkepEvaluator *skep_partition_filter_new(SkepContext *context, const SkepPlan *scan,
+                                         SkepExprList conjuncts);
+/* Sets needed[i] if the filter passes row i of the partitions' values, or fails on any of them. */
+void skep_partition_filter_apply(SkepEvaluator *filter, SkepArena *arena, const SkepBatch *values,
+                                 bool *needed);

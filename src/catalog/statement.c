@@ -262,22 +262,37 @@ static bool add_folder(SkepContext *context, OpenedTable *opened, const char *fo
     return true;
 }
 
-static SkepVector **read_partition_values(SkepContext *context, const OpenedTable *opened,
-                                          SkepPartitionList partitions, GError **error)
+static const SkepVector *constants_of_row(SkepArena *arena, const SkepBatch *values, size_t row)
 {
-    const SkepTable *table = opened->table;
-    const SkepField *columns = opened->relation.schema->fields + skep_table_n_data_columns(table);
-    SkepVector **values = skep_new_unset(context->arena, SkepVector *, partitions.n);
-    for (size_t i = 0; i < partitions.n; i++) {
-        const char **texts = skep_partition_texts(context->arena, table, partitions.items[i].name);
-        values[i] = skep_new_unset(context->arena, SkepVector, table->n_partition_columns);
-        for (size_t column = 0; column < table->n_partition_columns; column++) {
-            if (!skep_partition_value(context, &columns[column], texts[column], &values[i][column],
-                                      error))
-                return NULL;
-        }
+    SkepVector *constants = skep_new_unset(arena, SkepVector, values->n_columns);
+    for (size_t i = 0; i < values->n_columns; i++) {
+        constants[i] = skep_vector_repeat_row(arena, &values->columns[i], row);
+        constants[i].lasting = true;
     }
-    return values;
+    return constants;
+}
+
+static bool add_needed_partitions(SkepContext *context, OpenedTable *opened,
+                                  SkepPartitionList partitions, GError **error)
+{
+    SkepArena *arena = context->arena;
+    SkepBatch values;
+    if (!skep_partition_values(context, opened->table, partitions, &values, error))
+        return false;
+    bool *needed = skep_new_array(arena, bool, partitions.n);
+    for (size_t i = 0; i < opened->n_uses && !opened->whole; i++) {
+        const Use *use = &opened->uses[i];
+        skep_partition_filter_apply(skep_partition_filter_new(context, use->scan, use->conjuncts),
+                                    arena, &values, needed);
+    }
+    for (size_t i = 0; i < partitions.n; i++) {
+        if (!opened->whole && !needed[i])
+            continue;
+        const char *folder = skep_partition_folder(arena, opened->table, &partitions.items[i]);
+        if (!add_folder(context, opened, folder, constants_of_row(arena, &values, i), error))
+            return false;
+    }
+    return true;
 }
 
 static bool list_partitions(SkepStatement *statement, OpenedTable *opened, const SkepTable *current,
@@ -285,21 +300,12 @@ static bool list_partitions(SkepStatement *statement, OpenedTable *opened, const
 {
     SkepContext *context = statement->context;
     SkepExternalCatalog *external = statement->catalog->warehouse->external;
-    SkepPartitionList partitions;
-    if (!external->list_partitions(external, context->arena, current, &partitions, error))
+    SkepPartitionList all;
+    if (!external->list_partitions(external, context->arena, current, &all, error))
         return false;
-    SkepVector **values = read_partition_values(context, opened, partitions, error);
-    if (values == NULL)
-        return false;
-    bool *needed = skep_new_array(context->arena, bool, partitions.n);
-    for (size_t i = 0; i < opened->n_uses && !opened->whole; i++)
-        skep_mark_needed_partitions(context, opened->uses[i].scan, opened->uses[i].conjuncts,
-                                    values, partitions.n, needed);
-    for (size_t i = 0; i < partitions.n; i++) {
-        if (!opened->whole && !needed[i])
-            continue;
-        const char *folder = skep_partition_folder(context->arena, current, &partitions.items[i]);
-        if (!add_folder(context, opened, folder, values[i], error))
+    for (size_t first = 0; first < all.n; first += SKEP_VECTOR_SIZE) {
+        SkepPartitionList some = { all.items + first, MIN(all.n - first, SKEP_VECTOR_SIZE) };
+        if (!add_needed_partitions(context, opened, some, error))
             return false;
     }
     return true;
