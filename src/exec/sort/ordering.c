@@ -8,9 +8,27 @@
 
 #define INSERTION_SORT_ROWS 24
 #define ROWS_PER_PART 16384
+#define ROWS_PER_BLOCK 131072
 #define FIRST_PASS_BITS 11
+#define N_DIGITS (1 << FIRST_PASS_BITS)
+#define PREFETCH_DISTANCE 24
 /* Strings that agree for longer are compared whole. */
 #define MAX_STRING_OFFSET 252
+
+/* The first pass is made by several lanes, over a block of rows each. The parts that it leaves are
+ * then sorted one by one. */
+typedef enum {
+    PHASE_NONE,
+    PHASE_FILL,
+    PHASE_COUNT,
+    PHASE_SCATTER,
+    PHASE_SORT,
+} Phase;
+
+typedef struct {
+    uint64_t any_set, all_set; /* bits of its words */
+    uint32_t places[N_DIGITS]; /* each digit's count, and then where its next entry goes */
+} Block;
 
 struct SkepOrdering {
     const SkepContext *context;
@@ -19,6 +37,12 @@ struct SkepOrdering {
     SkepSortLevels levels;
     SkepSortEntry *entries, *spare; /* of the same length */
     uint32_t *rows;
+    size_t n_rows;
+
+    Phase phase;
+    Block *blocks; /* NULL if the rows stay in one part */
+    size_t n_blocks;
+    unsigned shift; /* to the first pass's digit */
     size_t *part_starts;
     size_t n_parts;
 };
@@ -107,6 +131,21 @@ static void sort_by_words(const SkepContext *context, SkepSortEntry *entries, Sk
 static void sort_from_level(const SkepOrdering *ordering, size_t first, size_t n_entries,
                             size_t level, size_t offset);
 
+/* Runs of ties are short, and their rows lie anywhere, so what settles them is fetched ahead. */
+static size_t prefetch_ties(const SkepOrdering *ordering, size_t level,
+                            const SkepSortEntry *entries, size_t first, size_t end)
+{
+    const SkepSortLevel *levels = ordering->levels.items;
+    for (size_t i = first; i < end; i++) {
+        uint32_t earlier = entries[i < PREFETCH_DISTANCE ? i : i - PREFETCH_DISTANCE].row;
+        if (levels[level].kind == SKEP_LEVEL_STRING)
+            skep_sort_words_prefetch(&levels[level], entries[i].row, earlier);
+        if (level + 1 < ordering->levels.n)
+            skep_sort_words_prefetch(&levels[level + 1], entries[i].row, earlier);
+    }
+    return MAX(first, end);
+}
+
 /* For entries whose words are filled in. */
 static void sort_level(const SkepOrdering *ordering, size_t first, size_t n_entries, size_t level,
                        size_t offset)
@@ -116,20 +155,25 @@ static void sort_level(const SkepOrdering *ordering, size_t first, size_t n_entr
     sort_by_words(ordering->context, ordering->entries + first, ordering->spare + first, n_entries);
     if (level + 1 == ordering->levels.n && this_level->kind == SKEP_LEVEL_PACKED)
         return;
+    size_t n_fetched = 0;
     for (size_t start = 0, end = 1; start < n_entries; start = end++) {
         while (end < n_entries && entries[end].word == entries[start].word)
             end++;
+        if (n_entries > INSERTION_SORT_ROWS && end - start > 1)
+            n_fetched = prefetch_ties(ordering, level, entries, MAX(n_fetched, start),
+                                      MIN(start + 2 * PREFETCH_DISTANCE, n_entries));
         if (end - start == 1)
             continue;
-        if (skep_sort_word_continues(this_level, entries[start].word))
+        if (skep_sort_word_continues(this_level, entries[start].word) &&
+            !skep_sort_strings_tie(this_level, entries + start, end - start))
             sort_from_level(ordering, first + start, end - start, level,
                             offset + SKEP_SORT_STRING_BYTES);
         else
-            sort_from_level(ordering, first + start, end - start, level + 1, 0);
+            sort_from_level(ordering, first + start, end - start, level + 1, SIZE_MAX);
     }
 }
 
-/* For entries that are equal in all before `offset` bytes into `level`. */
+/* For entries that are equal in all before `offset` bytes into `level`; SIZE_MAX at its start. */
 static void sort_from_level(const SkepOrdering *ordering, size_t first, size_t n_entries,
                             size_t level, size_t offset)
 {
@@ -137,7 +181,9 @@ static void sort_from_level(const SkepOrdering *ordering, size_t first, size_t n
         return;
     const SkepSortLevel *this_level = &ordering->levels.items[level];
     SkepSortEntry *entries = ordering->entries + first;
-    if (this_level->kind == SKEP_LEVEL_COMPARED || offset > MAX_STRING_OFFSET) {
+    offset = offset == SIZE_MAX ? this_level->n_common_bytes : offset;
+    if (this_level->kind == SKEP_LEVEL_COMPARED ||
+        offset > this_level->n_common_bytes + MAX_STRING_OFFSET) {
         KeyRange keys = { this_level->key, ordering->keys + ordering->n_keys };
         qsort_r(entries, n_entries, sizeof *entries, compare_entries, &keys);
         return;
@@ -151,29 +197,12 @@ static bool first_level_has_words(const SkepOrdering *ordering)
     return ordering->levels.n > 0 && ordering->levels.items[0].kind != SKEP_LEVEL_COMPARED;
 }
 
-static void split_into_parts(SkepOrdering *ordering, SkepArena *arena, size_t n_rows)
-{
-    uint32_t ends[1 << FIRST_PASS_BITS];
-    ordering->part_starts = skep_new_array(arena, size_t, n_rows / ROWS_PER_PART + 2);
-    if (first_level_has_words(ordering) && n_rows > 2 * ROWS_PER_PART &&
-        distribute(ordering->entries, ordering->spare, n_rows, FIRST_PASS_BITS, ends)) {
-        SkepSortEntry *distributed = ordering->spare;
-        ordering->spare = ordering->entries;
-        ordering->entries = distributed;
-        for (size_t digit = 0; digit < G_N_ELEMENTS(ends); digit++) {
-            if (ends[digit] - ordering->part_starts[ordering->n_parts] >= ROWS_PER_PART)
-                ordering->part_starts[++ordering->n_parts] = ends[digit];
-        }
-    }
-    if (ordering->part_starts[ordering->n_parts] < n_rows)
-        ordering->part_starts[++ordering->n_parts] = n_rows;
-}
-
-SkepOrdering *skep_ordering_new(const SkepContext *context, SkepArena *arena, const SkepSortKey *keys,
-                                size_t n_keys, size_t n_rows, GError **error)
+SkepOrdering *skep_ordering_new(const SkepContext *context, SkepArena *arena,
+                                const SkepSortKey *keys, size_t n_keys, size_t n_rows,
+                                GError **error)
 {
     SkepOrdering *ordering = skep_new(arena, SkepOrdering);
-    *ordering = (SkepOrdering){ context, keys, n_keys };
+    *ordering = (SkepOrdering){ context, keys, n_keys, .n_rows = n_rows };
     ordering->levels = skep_sort_levels_new(arena, keys, n_keys, n_rows, context->fast_paths);
     ordering->entries =
         skep_arena_try_alloc(arena, n_rows * (2 * sizeof(SkepSortEntry) + sizeof(uint32_t)), error);
@@ -181,32 +210,111 @@ SkepOrdering *skep_ordering_new(const SkepContext *context, SkepArena *arena, co
         return NULL;
     ordering->spare = ordering->entries + n_rows;
     ordering->rows = (uint32_t *) (ordering->spare + n_rows);
-    for (size_t first = 0; first < n_rows; first += SKEP_VECTOR_SIZE) {
-        size_t count = MIN(n_rows - first, SKEP_VECTOR_SIZE);
-        for (size_t row = first; row < first + count; row++)
-            ordering->entries[row].row = (uint32_t) row;
-        if (first_level_has_words(ordering))
-            skep_sort_words_fill(ordering->levels.items, 0, ordering->entries + first, count);
-    }
-    split_into_parts(ordering, arena, n_rows);
+    ordering->n_blocks = (n_rows + ROWS_PER_BLOCK - 1) / ROWS_PER_BLOCK;
+    if (first_level_has_words(ordering) && n_rows > 2 * ROWS_PER_PART)
+        ordering->blocks = skep_new_array(arena, Block, ordering->n_blocks);
+    ordering->part_starts = skep_new_array(arena, size_t, n_rows / ROWS_PER_PART + 2);
     return ordering;
 }
 
-size_t skep_ordering_count_parts(const SkepOrdering *ordering)
+static void fill_block(SkepOrdering *ordering, size_t block, size_t start, size_t end)
 {
-    return ordering->n_parts;
+    const SkepSortLevel *level = ordering->levels.items;
+    uint64_t any_set = 0;
+    uint64_t all_set = UINT64_MAX;
+    for (size_t first = start; first < end; first += SKEP_VECTOR_SIZE) {
+        SkepSortEntry *entries = ordering->entries + first;
+        size_t count = MIN(end - first, SKEP_VECTOR_SIZE);
+        for (size_t i = 0; i < count; i++)
+            entries[i].row = (uint32_t) (first + i);
+        if (first_level_has_words(ordering))
+            skep_sort_words_fill(level, level->n_common_bytes, entries, count);
+        for (size_t i = 0; ordering->blocks != NULL && i < count; i++) {
+            any_set |= entries[i].word;
+            all_set &= entries[i].word;
+        }
+    }
+    if (ordering->blocks != NULL)
+        ordering->blocks[block] = (Block){ any_set, all_set };
 }
 
-bool skep_ordering_sort_part(SkepOrdering *ordering, size_t part, GError **error)
+static void choose_digit(SkepOrdering *ordering)
 {
-    size_t first = ordering->part_starts[part];
-    size_t end = ordering->part_starts[part + 1];
+    uint64_t any_set = 0;
+    uint64_t all_set = UINT64_MAX;
+    for (size_t i = 0; i < ordering->n_blocks; i++) {
+        any_set |= ordering->blocks[i].any_set;
+        all_set &= ordering->blocks[i].all_set;
+    }
+    ordering->shift = MAX(skep_bit_width(any_set ^ all_set), FIRST_PASS_BITS) - FIRST_PASS_BITS;
+}
+
+static void place_digits(SkepOrdering *ordering)
+{
+    uint32_t place = 0;
+    for (size_t digit = 0; digit < N_DIGITS; digit++) {
+        for (Block *block = ordering->blocks; block < ordering->blocks + ordering->n_blocks;
+             block++) {
+            place += block->places[digit];
+            block->places[digit] = place - block->places[digit];
+        }
+        if (place - ordering->part_starts[ordering->n_parts] >= ROWS_PER_PART)
+            ordering->part_starts[++ordering->n_parts] = place;
+    }
+}
+
+size_t skep_ordering_start_phase(SkepOrdering *ordering)
+{
+    bool has_first_pass = ordering->blocks != NULL;
+    switch (++ordering->phase) {
+    case PHASE_FILL:
+        return ordering->n_blocks;
+    case PHASE_COUNT:
+    case PHASE_SCATTER:
+        if (has_first_pass)
+            (ordering->phase == PHASE_COUNT ? choose_digit : place_digits)(ordering);
+        return has_first_pass ? ordering->n_blocks : 0;
+    default:
+        if (has_first_pass) {
+            SkepSortEntry *scattered = ordering->spare;
+            ordering->spare = ordering->entries;
+            ordering->entries = scattered;
+        }
+        if (ordering->part_starts[ordering->n_parts] < ordering->n_rows)
+            ordering->part_starts[++ordering->n_parts] = ordering->n_rows;
+        return ordering->n_parts;
+    }
+}
+
+static void sort_part(SkepOrdering *ordering, size_t first, size_t end)
+{
     if (first_level_has_words(ordering))
-        sort_level(ordering, first, end - first, 0, 0);
+        sort_level(ordering, first, end - first, 0, ordering->levels.items[0].n_common_bytes);
     else
-        sort_from_level(ordering, first, end - first, 0, 0);
+        sort_from_level(ordering, first, end - first, 0, SIZE_MAX);
     for (size_t i = first; i < end; i++)
         ordering->rows[i] = ordering->entries[i].row;
+}
+
+bool skep_ordering_work(SkepOrdering *ordering, size_t unit, GError **error)
+{
+    size_t first = unit * ROWS_PER_BLOCK;
+    size_t end = MIN(first + ROWS_PER_BLOCK, ordering->n_rows);
+    const SkepSortEntry *entries = ordering->entries;
+    SkepSortEntry *spare = ordering->spare;
+    unsigned shift = ordering->shift;
+    if (ordering->phase == PHASE_FILL) {
+        fill_block(ordering, unit, first, end);
+    } else if (ordering->phase == PHASE_COUNT) {
+        for (size_t i = first; i < end; i++)
+            ordering->blocks[unit].places[(entries[i].word >> shift) % N_DIGITS]++;
+    } else if (ordering->phase == PHASE_SCATTER) {
+        uint32_t *places = ordering->blocks[unit].places;
+        for (size_t i = first; i < end; i++)
+            spare[places[(entries[i].word >> shift) % N_DIGITS]++] = entries[i];
+    } else {
+        sort_part(ordering, ordering->part_starts[unit], ordering->part_starts[unit + 1]);
+    }
     return skep_context_check(ordering->context, error);
 }
 
@@ -215,12 +323,17 @@ const uint32_t *skep_ordering_get_rows(const SkepOrdering *ordering)
     return ordering->rows;
 }
 
-const uint32_t *skep_sort_rows(const SkepContext *context, SkepArena *arena, const SkepSortKey *keys, size_t n_keys, size_t n_rows, GError **error)
+const uint32_t *skep_sort_rows(const SkepContext *context, SkepArena *arena,
+                               const SkepSortKey *keys, size_t n_keys, size_t n_rows,
+                               GError **error)
 {
     SkepOrdering *ordering = skep_ordering_new(context, arena, keys, n_keys, n_rows, error);
-    for (size_t part = 0; ordering != NULL && part < ordering->n_parts; part++) {
-        if (!skep_ordering_sort_part(ordering, part, error))
-            return NULL;
+    for (size_t phase = 0; ordering != NULL && phase < SKEP_ORDERING_PHASES; phase++) {
+        for (size_t unit = 0, n_units = skep_ordering_start_phase(ordering); unit < n_units;
+             unit++) {
+            if (!skep_ordering_work(ordering, unit, error))
+                return NULL;
+        }
     }
     return ordering == NULL ? NULL : ordering->rows;
 }

@@ -19,13 +19,18 @@ int skep_order_compare(SkepOrder order, const SkepVector *a, size_t a_row, const
                        size_t b_row);
 
 /* All at once, on this thread. */
-const uint32_t *skep_sort_rows(const SkepContext *context, SkepArena *arena, const SkepSortKey *keys, size_t n_keys, size_t n_rows, GError **error);
+const uint32_t *skep_sort_rows(const SkepContext *context, SkepArena *arena,
+                               const SkepSortKey *keys, size_t n_keys, size_t n_rows,
+                               GError **error);
 
-/* Splits the rows into parts that can be sorted side by side. */
-SkepOrdering *skep_ordering_new(const SkepContext *context, SkepArena *arena, const SkepSortKey *keys,
-                                size_t n_keys, size_t n_rows, GError **error);
-size_t skep_ordering_count_parts(const SkepOrdering *ordering);
-/* It gives up if the statement is canceled. */
-bool skep_ordering_sort_part(SkepOrdering *ordering, size_t part, GError **error);
-/* Filled in once every part is sorted. */
+#define SKEP_ORDERING_PHASES 4
+
+/* Or in phases, each of which has units that can run side by side. */
+SkepOrdering *skep_ordering_new(const SkepContext *context, SkepArena *arena,
+                                const SkepSortKey *keys, size_t n_keys, size_t n_rows,
+                                GError **error);
+/* Returns the number of its units. */
+size_t skep_ordering_start_phase(SkepOrdering *ordering);
+bool skep_ordering_work(SkepOrdering *ordering, size_t unit, GError **error);
+/* Filled in by the last phase. */
 const uint32_t *skep_ordering_get_rows(const SkepOrdering *ordering);

@@ -41,25 +41,33 @@ static bool start_sorting(void *owner, size_t *n_units, GError **error)
     SkepArena *arena = skep_store_get_arena(sorting->store);
     SkepStoredRows *rows = skep_store_get_rows(sorting->store);
     const SkepSortKey *keys = skep_sort_spec_keys(arena, sorting->spec, rows->columns);
-    sorting->ordering =
-        skep_ordering_new(sorting->context, arena, keys, sorting->spec.orders.n, rows->n_rows, error);
+    sorting->ordering = skep_ordering_new(sorting->context, arena, keys, sorting->spec.orders.n,
+                                          rows->n_rows, error);
     if (sorting->ordering == NULL)
         return false;
     rows->order = skep_ordering_get_rows(sorting->ordering);
-    *n_units = skep_ordering_count_parts(sorting->ordering);
     return true;
 }
 
-static bool sort_part(void *owner, const SkepLane *lane, GError **error)
+static bool start_phase(void *owner, size_t *n_units, GError **error)
 {
-    return skep_ordering_sort_part(((Sorting *) owner)->ordering, lane->unit, error);
+    *n_units = skep_ordering_start_phase(((Sorting *) owner)->ordering);
+    return true;
 }
 
-void skep_add_sorting(SkepPlanner *planner, const SkepPlan *plan, SkepStore *store, SkepSortSpec spec)
+static bool work_on_phase(void *owner, const SkepLane *lane, GError **error)
+{
+    return skep_ordering_work(((Sorting *) owner)->ordering, lane->unit, error);
+}
+
+void skep_add_sorting(SkepPlanner *planner, const SkepPlan *plan, SkepStore *store,
+                      SkepSortSpec spec)
 {
     Sorting *sorting = skep_new(planner->arena, Sorting);
     *sorting = (Sorting){ planner->context, store, spec };
-    skep_add_job(planner, plan, sorting, start_sorting, sort_part);
+    skep_add_job(planner, plan, sorting, start_sorting, NULL);
+    for (size_t i = 0; i < SKEP_ORDERING_PHASES; i++)
+        skep_add_job(planner, plan, sorting, start_phase, work_on_phase);
 }
 
 typedef struct {
@@ -72,10 +80,13 @@ static void plan_stored(SkepPlanner *planner, const SkepRanges *ranges, SkepStor
 {
     const Sort *sort = (const Sort *) ranges;
     skep_add_sorting(planner, ranges->plan, store, ranges->spec);
-    skep_add_stored_reading(planner, ranges->plan, skep_store_get_rows(store), sort->places, sort->demand)->sorted = true;
+    skep_add_stored_reading(planner, ranges->plan, skep_store_get_rows(store), sort->places,
+                            sort->demand)
+        ->sorted = true;
 }
 
-static void plan_tied(SkepPlanner *planner, const SkepRanges *ranges, SkepSpill *spill, SkepSpillBlocks blocks)
+static void plan_tied(SkepPlanner *planner, const SkepRanges *ranges, SkepSpill *spill,
+                      SkepSpillBlocks blocks)
 {
     const Sort *sort = (const Sort *) ranges;
     skep_add_spill_reading(planner, spill, blocks, sort->places, sort->demand)->sorted = true;
@@ -85,9 +96,12 @@ static bool plan_input(SkepPlanner *planner, const Sort *sort, SkepStore *store,
 {
     const SkepRanges *ranges = &sort->ranges;
     uint64_t row_limit = sort->demand.row_limit;
-    if (row_limit == 0 || row_limit > MAX_TOP_N || ranges->spec.orders.n == 0 || !planner->context->fast_paths)
-        return skep_store_add_input(planner, store, skep_plan_child(ranges->plan, 0), sort->demand.filters, error);
-    if (!skep_plan_top_n(planner, ranges->plan, store, ranges->columns, ranges->spec, row_limit, error))
+    if (row_limit == 0 || row_limit > MAX_TOP_N || ranges->spec.orders.n == 0 ||
+        !planner->context->fast_paths)
+        return skep_store_add_input(planner, store, skep_plan_child(ranges->plan, 0),
+                                    sort->demand.filters, error);
+    if (!skep_plan_top_n(planner, ranges->plan, store, ranges->columns, ranges->spec, row_limit,
+                         error))
         return false;
     skep_store_add_completion(planner, store);
     return true;
@@ -98,7 +112,8 @@ bool skep_plan_sort(SkepPlanner *planner, const SkepPlan *plan, SkepDemand deman
     SkepExprList columns = demand.columns;
     SkepSortSpec spec = skep_sort_spec_new(planner->arena, plan->exprs, &columns);
     Sort *sort = skep_new(planner->arena, Sort);
-    *sort = (Sort){ { plan, columns, spec, demand.consumer, plan_stored, plan_tied }, demand,
+    *sort = (Sort){ { plan, columns, spec, demand.consumer, plan_stored, plan_tied },
+                    demand,
                     skep_column_places(planner->arena, demand.columns, columns) };
     SkepStore *store = skep_store_new(planner, plan, columns);
     skep_store_allow_spilling(planner, store, NULL);

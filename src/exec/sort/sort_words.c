@@ -6,6 +6,7 @@
 #include "vector/bounds.h"
 
 #define SIGN_BIT (UINT64_C(1) << 63)
+#define PREFETCH_DISTANCE 32
 
 typedef enum {
     FIELD_NULL_FLAG,
@@ -20,6 +21,7 @@ struct SkepSortField {
     const SkepSortKey *key;
     unsigned n_bits;
     int64_t low;
+    size_t size; /* of a value in its column */
 };
 
 static SkepSortLevel *add_level(SkepArena *arena, SkepSortLevels *levels, SkepSortLevelKind kind,
@@ -36,11 +38,13 @@ static void add_field(SkepArena *arena, SkepSortLevels *levels, SkepSortField fi
     if (level == NULL || level->kind != SKEP_LEVEL_PACKED || level->n_bits + field.n_bits > 64)
         level = add_level(arena, levels, SKEP_LEVEL_PACKED, field.key);
     level->fields = skep_arena_grow_array(arena, level->fields, level->n_fields, sizeof field);
+    field.size = skep_physical_size(field.key->column->physical);
     level->fields[level->n_fields++] = field;
     level->n_bits += field.n_bits;
 }
 
-static void add_number(SkepArena *arena, SkepSortLevels *levels, const SkepSortKey *key, size_t n_rows)
+static void add_number(SkepArena *arena, SkepSortLevels *levels, const SkepSortKey *key,
+                       size_t n_rows)
 {
     if (key->column->valid != NULL)
         add_field(arena, levels, (SkepSortField){ FIELD_NULL_FLAG, key, 1 });
@@ -57,6 +61,25 @@ static void add_number(SkepArena *arena, SkepSortLevels *levels, const SkepSortK
     }
 }
 
+static size_t count_common_bytes(const SkepVector *column, size_t n_rows)
+{
+    const char *first = NULL;
+    size_t n_common = SIZE_MAX;
+    for (size_t row = 0; row < n_rows && n_common > 0; row++) {
+        if (skep_vector_is_null(column, row))
+            continue;
+        const SkepString *string = skep_vector_string(column, row);
+        const char *bytes = skep_string_bytes(string);
+        first = first == NULL ? bytes : first;
+        n_common = MIN(n_common, string->length);
+        if (memcmp(first, bytes, n_common) != 0) {
+            for (n_common = 0; first[n_common] == bytes[n_common];)
+                n_common++;
+        }
+    }
+    return first == NULL ? 0 : n_common;
+}
+
 SkepSortLevels skep_sort_levels_new(SkepArena *arena, const SkepSortKey *keys, size_t n_keys,
                                     size_t n_rows, bool use_words)
 {
@@ -68,7 +91,8 @@ SkepSortLevels skep_sort_levels_new(SkepArena *arena, const SkepSortKey *keys, s
             break;
         }
         if (type->physical == SKEP_PHYSICAL_STRING)
-            add_level(arena, &levels, SKEP_LEVEL_STRING, key);
+            add_level(arena, &levels, SKEP_LEVEL_STRING, key)->n_common_bytes =
+                key == keys ? count_common_bytes(key->column, n_rows) : 0;
         else
             add_number(arena, &levels, key, n_rows);
     }
@@ -107,11 +131,14 @@ static SKEP_ALWAYS_INLINE void append_values(const SkepSortField *field, FieldKi
                                              SkepPhysical physical, SkepSortEntry *entries,
                                              size_t n_entries)
 {
+    const char *data = field->key->column->data;
     const uint64_t *valid = field->key->column->valid;
     uint64_t flip = field->key->order.descending ? UINT64_MAX >> (64 - field->n_bits) : 0;
     unsigned shift = field->n_bits % 64; /* a field of 64 bits is the first in its word */
     for (size_t i = 0; i < n_entries; i++) {
         uint32_t row = entries[i].row;
+        if (i + PREFETCH_DISTANCE < n_entries)
+            __builtin_prefetch(data + entries[i + PREFETCH_DISTANCE].row * field->size);
         uint64_t value = read_field(field, kind, physical, row) ^ flip;
         bool is_null = valid != NULL && !skep_bit_is_set(valid, row);
         entries[i].word = entries[i].word << shift | (is_null ? 0 : value);
@@ -180,4 +207,27 @@ void skep_sort_words_fill(const SkepSortLevel *level, size_t offset, SkepSortEnt
         entries[i].word = 0;
     for (size_t i = 0; i < level->n_fields; i++)
         append_field(&level->fields[i], entries, n_entries);
+}
+
+bool skep_sort_strings_tie(const SkepSortLevel *level, const SkepSortEntry *entries,
+                           size_t n_entries)
+{
+    const SkepString *strings = level->key->column->data;
+    for (size_t i = 1; i < n_entries; i++) {
+        if (!skep_string_equal(&strings[entries[0].row], &strings[entries[i].row]))
+            return false;
+    }
+    return true;
+}
+
+void skep_sort_words_prefetch(const SkepSortLevel *level, uint32_t row, uint32_t earlier)
+{
+    if (level->kind == SKEP_LEVEL_STRING) {
+        const SkepString *strings = level->key->column->data;
+        __builtin_prefetch(&strings[row]);
+        __builtin_prefetch(strings[earlier].large.bytes);
+    }
+    for (size_t i = 0; i < level->n_fields; i++)
+        __builtin_prefetch((const char *) level->fields[i].key->column->data +
+                           row * level->fields[i].size);
 }

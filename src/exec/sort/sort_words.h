@@ -24,6 +24,7 @@ typedef struct {
     SkepSortField *fields;
     size_t n_fields;
     unsigned n_bits;
+    size_t n_common_bytes; /* that all its strings begin with */
 } SkepSortLevel;
 
 typedef struct {
@@ -39,3 +40,8 @@ void skep_sort_words_fill(const SkepSortLevel *level, size_t offset, SkepSortEnt
                           size_t n_entries);
 /* Whether strings with this word go on past it. */
 bool skep_sort_word_continues(const SkepSortLevel *level, uint64_t word);
+/* Whether all the entries' strings, none of which is NULL, are equal. */
+bool skep_sort_strings_tie(const SkepSortLevel *level, const SkepSortEntry *entries,
+                           size_t n_entries);
+/* Fetches the value of `row`, and what the value of `earlier`, fetched a while ago, refers to. */
+void skep_sort_words_prefetch(const SkepSortLevel *level, uint32_t row, uint32_t earlier);

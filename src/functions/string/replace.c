@@ -14,6 +14,8 @@ static bool replace_part(SkepCall *call, SkepSlice *text, SkepSlice old, SkepSli
     char *end = bytes;
     for (; count > 0; count--) {
         SkepMatch match = skep_find_part(collation, *text, 0, old);
+        if (match.start > text->length)
+            break;
         end = mempcpy(mempcpy(end, text->bytes, match.start), new.bytes, new.length);
         *text = skep_slice_from(*text, match.end);
     }
