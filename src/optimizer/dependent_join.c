@@ -56,12 +56,23 @@ static bool is_function_of_outer_rows(const Unnesting *unnesting, const SkepExpr
            !skep_expr_has(skep_read_outer_rows(unnesting->outer, expr), HAS_OUTER);
 }
 
+/* Maps cannot be compared, so what is read from one is the parameter in its place. */
+static bool reads_outer_map(const Unnesting *unnesting, const SkepExpr *expr)
+{
+    return expr->kind == SKEP_EXPR_CALL && expr->children.n > 0 &&
+           !skep_expr_has(expr, SKEP_HAS_GENERATOR) &&
+           skep_type_contains(skep_expr_child(expr, 0)->type, SKEP_TYPE_MAP) &&
+           !skep_type_contains(expr->type, SKEP_TYPE_MAP) &&
+           is_function_of_outer_rows(unnesting, expr);
+}
+
 static bool add_outer(const SkepExpr *expr, void *data)
 {
     Unnesting *unnesting = data;
-    if (is_ours(unnesting->outer, expr))
+    bool is_parameter = is_ours(unnesting->outer, expr) || reads_outer_map(unnesting, expr);
+    if (is_parameter)
         skep_exprs_add_new(unnesting->arena, &unnesting->parameters, expr);
-    return true;
+    return !is_parameter;
 }
 
 static bool add_parameters(const SkepPlan *plan, void *data)

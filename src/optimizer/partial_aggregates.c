@@ -26,13 +26,17 @@ bool skep_can_split(const SkepExpr *aggregate)
     return aggregate->call.mode == SKEP_MODE_ANSI;
 }
 
-const SkepExpr *skep_split_aggregate(SkepOptimizer *optimizer, const SkepExpr *aggregate,
-                                     SkepExprList *parts)
+const SkepExpr *skep_add_part(SkepOptimizer *optimizer, const SkepExpr *aggregate,
+                              SkepExprList *parts)
+{
+    size_t place = skep_find_or_add_named(optimizer, parts, aggregate, "part");
+    return skep_expr_to_attribute(optimizer->arena, parts->items[place]);
+}
+
+const SkepExpr *skep_combine_parts(SkepOptimizer *optimizer, const SkepExpr *aggregate,
+                                   const SkepExpr *part)
 {
     SkepArena *arena = optimizer->arena;
-    const SkepExpr *named = skep_alias_new(optimizer->context, aggregate, "part");
-    skep_exprs_add(arena, parts, named);
-    const SkepExpr *part = skep_expr_to_attribute(arena, named);
     const char *name = is_extreme(aggregate) ? aggregate->call.function->name : "sum";
     SkepExpr total = *skep_build_call_in_mode(optimizer, aggregate->call.mode, name,
                                               skep_exprs_of(arena, part, NULL));

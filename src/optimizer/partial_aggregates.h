@@ -5,6 +5,16 @@
 
 bool skep_can_split(const SkepExpr *aggregate);
 
-/* Adds to `parts` an ALIAS for the first step, and returns the second step, over that column. */
-const SkepExpr *skep_split_aggregate(SkepOptimizer *optimizer, const SkepExpr *aggregate,
-                                     SkepExprList *parts);
+/* The first step: adds an ALIAS over `aggregate` to `parts` unless one is there, and gives its
+ * column. */
+const SkepExpr *skep_add_part(SkepOptimizer *optimizer, const SkepExpr *aggregate,
+                              SkepExprList *parts);
+/* The second step, over `part`, which is NULL or a result of the first. */
+const SkepExpr *skep_combine_parts(SkepOptimizer *optimizer, const SkepExpr *aggregate,
+                                   const SkepExpr *part);
+
+static inline const SkepExpr *skep_split_aggregate(SkepOptimizer *optimizer,
+                                                   const SkepExpr *aggregate, SkepExprList *parts)
+{
+    return skep_combine_parts(optimizer, aggregate, skep_add_part(optimizer, aggregate, parts));
+}

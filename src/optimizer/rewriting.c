@@ -113,6 +113,17 @@ const SkepExpr *skep_build_named(SkepOptimizer *optimizer, const SkepExpr *expr,
     return skep_alias_new(optimizer->context, expr, name);
 }
 
+size_t skep_find_or_add_named(SkepOptimizer *optimizer, SkepExprList *named, const SkepExpr *expr,
+                              const char *name)
+{
+    for (size_t i = 0; i < named->n; i++) {
+        if (skep_expr_equal(skep_expr_without_alias(named->items[i]), expr))
+            return i;
+    }
+    skep_exprs_add(optimizer->arena, named, skep_build_named(optimizer, expr, name));
+    return named->n - 1;
+}
+
 SkepExprList skep_build_columns_like(SkepOptimizer *optimizer, SkepExprList models)
 {
     SkepExprList columns = { 0 };

@@ -52,6 +52,9 @@ const SkepExpr *skep_build_coalesce(SkepOptimizer *optimizer, const SkepExpr *fi
                                     const SkepExpr *second);
 /* `expr` if it is an ATTRIBUTE, else an ALIAS over it. */
 const SkepExpr *skep_build_named(SkepOptimizer *optimizer, const SkepExpr *expr, const char *name);
+/* Where the ATTRIBUTE or ALIAS that gives `expr` stands in the list, which gets one if need be. */
+size_t skep_find_or_add_named(SkepOptimizer *optimizer, SkepExprList *named, const SkepExpr *expr,
+                              const char *name);
 /* A new ATTRIBUTE with the name and type of each of `models`. */
 SkepExprList skep_build_columns_like(SkepOptimizer *optimizer, SkepExprList models);
 SkepExprList skep_attributes_of(SkepArena *arena, SkepExprList named);

@@ -23,6 +23,7 @@ extern const SkepRule skep_split_distinct_aggregates;
 extern const SkepRule skep_group_before_expand;
 extern const SkepRule skep_reorder_joins;
 extern const SkepRule skep_choose_build_sides;
+extern const SkepRule skep_push_groups;
 
 /* A GROUP by `keys`, under a PROJECT of the named `results`, which are expressions over the keys
  * and over aggregates. */

@@ -31,17 +31,6 @@ typedef struct {
     bool found_any;
 } Sharing;
 
-static size_t place_in_family(Sharing *sharing, Family *family, const SkepExpr *aggregate)
-{
-    for (size_t i = 0; i < family->aggregates.n; i++) {
-        if (skep_expr_equal(skep_expr_without_alias(family->aggregates.items[i]), aggregate))
-            return i;
-    }
-    skep_exprs_add(sharing->arena, &family->aggregates,
-                   skep_alias_new(sharing->optimizer->context, aggregate, aggregate->name));
-    return family->aggregates.n - 1;
-}
-
 static void add_member(Sharing *sharing, Family *family, const SkepPlan *group,
                        const SkepIdMap *counterparts)
 {
@@ -52,7 +41,7 @@ static void add_member(Sharing *sharing, Family *family, const SkepPlan *group,
     for (size_t i = 0; i < aggregates.n; i++) {
         const SkepExpr *aggregate = skep_expr_without_alias(aggregates.items[i]);
         member->places[i] =
-            place_in_family(sharing, family, skep_expr_substitute(arena, aggregate, counterparts));
+            skep_find_or_add_named(sharing->optimizer, &family->aggregates, skep_expr_substitute(arena, aggregate, counterparts), aggregate->name);
     }
     family->n_members++;
     g_hash_table_insert(sharing->members, (void *) group, member);

@@ -52,11 +52,7 @@ static SkepExprList shared_arguments(SkepArena *arena, SkepExprList aggregates)
 /* The lower GROUP's column for an argument, which becomes a key unless it is one. */
 static const SkepExpr *key_for(SkepOptimizer *optimizer, SkepExprList *keys, const SkepExpr *value)
 {
-    size_t place = 0;
-    while (place < keys->n && !skep_expr_equal(skep_expr_without_alias(keys->items[place]), value))
-        place++;
-    if (place == keys->n)
-        skep_exprs_add(optimizer->arena, keys, skep_build_named(optimizer, value, "value"));
+    size_t place = skep_find_or_add_named(optimizer, keys, value, "value");
     return skep_expr_to_attribute(optimizer->arena, keys->items[place]);
 }
 
