@@ -11,7 +11,7 @@
 #include "optimizer/properties.h"
 #include "optimizer/rules.h"
 
-#define MIN_ROWS 20000
+#define MIN_ROWS 256
 #define WORTHWHILE 0.75 /* of the cost without it; estimates are rough */
 
 /* Costs of a row, in about nanoseconds. */
