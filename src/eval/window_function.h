@@ -10,7 +10,7 @@ typedef struct {
     const uint32_t *order; /* the input row at each position */
     /* Whole partitions, which one thread works through from first to last. The call's `local` and
      * `lasting_arena` last as long as that takes. */
-    size_t stretch_start, stretch_end;
+    size_t n_positions;
     size_t first; /* the position of the call's first row */
 
     /* One for each row of the call. Peers are rows that are equal in the window's order. */

@@ -264,7 +264,7 @@ double skep_guess_groups(SkepOptimizer *optimizer, SkepExprList keys, double n_r
     double n_possible = 1;
     for (size_t i = 0; i < n_sources; i++)
         n_possible = MIN(n_possible * guesses[i].n_distinct, 1e18);
-    return MAX(1, -n_possible * expm1(-n_rows / n_possible));
+    return MAX(1, MIN(n_possible, n_rows));
 }
 
 /* Conditions that no sample answers. */

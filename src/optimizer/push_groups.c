@@ -15,7 +15,6 @@
 #define WORTHWHILE 0.75 /* of the cost without it; estimates are rough */
 
 /* Costs of a row, in about nanoseconds. */
-#define PROBE_COST 1.5
 #define BRANCH_COST 1.5
 #define NEW_GROUP_COST 12.0
 
@@ -100,10 +99,15 @@ static SkepExprList keys_for(SkepArena *arena, const SkepPlan *side, SkepExprLis
     return keys;
 }
 
-/* A table that outgrows the processor's caches is slower, and so is each further key. */
+/* A table that outgrows the processor's caches is slower. */
+static double table_cost(double n_rows)
+{
+    return n_rows < 4e3 ? 1 : n_rows < 6e4 ? 2 : n_rows < 5e5 ? 4 : 8;
+}
+
 static double lookup_cost(SkepExprList keys, double n_groups)
 {
-    double cost = n_groups < 4e3 ? 1 : n_groups < 6e4 ? 2 : n_groups < 5e5 ? 4 : 8;
+    double cost = table_cost(n_groups);
     for (size_t i = 0; i < keys.n; i++)
         cost += keys.items[i]->type->physical == SKEP_PHYSICAL_STRING && n_groups > 4e3 ? 3 : 0.5;
     return cost;
@@ -116,11 +120,14 @@ static bool pays(const Split *split, SkepExprList upper_keys, const SkepPlan *jo
     double n_joined = skep_rows_of(join);
     double n_groups = skep_guess_groups(split->optimizer, keys, n_rows);
     double reduction = n_groups / n_rows;
+    if (reduction > 0.5)
+        return false;
     bool is_built = (join->join.build == SKEP_SIDE_LEFT) == (side == 0);
     /* A probe side is cut down by the join's filter before it is grouped. */
     double n_grouped = is_built ? n_rows : MIN(n_rows, n_joined);
     double n_results = skep_guess_groups(split->optimizer, upper_keys, n_joined);
-    double above = PROBE_COST + lookup_cost(upper_keys, n_results) +
+    double n_others = skep_rows_of(skep_plan_child(join, 1 - side));
+    double above = table_cost(n_others) + lookup_cost(upper_keys, n_results) +
                    BRANCH_COST * (double) split->n_branches;
     double below = lookup_cost(keys, n_grouped * reduction) + NEW_GROUP_COST * reduction;
     return n_joined >= MIN_ROWS &&
@@ -169,7 +176,8 @@ static const SkepPlan *group_either_side(SkepOptimizer *optimizer, const SkepPla
         !skep_may_descend(optimizer))
         return NULL;
     const SkepPlan *grouped = group_side(optimizer, group, 0, results);
-    if (grouped == NULL && (join->join.type == SKEP_JOIN_INNER || join->join.type == SKEP_JOIN_LEFT))
+    if (grouped == NULL &&
+        (join->join.type == SKEP_JOIN_INNER || join->join.type == SKEP_JOIN_LEFT))
         grouped = group_side(optimizer, group, 1, results);
     return grouped;
 }

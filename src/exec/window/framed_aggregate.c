@@ -165,7 +165,7 @@ static char **grow_states(SkepFramedAggregate *self, SkepArena *arena, const uin
     return states;
 }
 
-/* The segment tree. Positions count from the start of the stretch. */
+/* The segment tree. */
 
 static char *node(const SkepFramedAggregate *self, size_t level, size_t index)
 {
@@ -175,7 +175,7 @@ static char *node(const SkepFramedAggregate *self, size_t level, size_t index)
 static bool add_level(SkepFramedAggregate *self, const SkepWindowRows *rows, GError **error)
 {
     size_t level = self->n_levels++;
-    size_t n_nodes = (rows->stretch_end - rows->stretch_start) >> level;
+    size_t n_nodes = rows->n_positions >> level;
     self->levels[level] = skep_arena_try_alloc(self->lasting, n_nodes * self->state_size, error);
     if (self->levels[level] == NULL)
         return false;
@@ -189,7 +189,7 @@ static bool add_level(SkepFramedAggregate *self, const SkepWindowRows *rows, GEr
         size_t n_leaves = MIN(n_nodes - first, SKEP_VECTOR_SIZE);
         for (size_t i = 0; i < n_leaves; i++)
             leaves[i] = node(self, 0, first + i);
-        if (!update(self, rows->order + rows->stretch_start + first, n_leaves, leaves, error))
+        if (!update(self, rows->order + first, n_leaves, leaves, error))
             return false;
     }
     return true;
@@ -199,9 +199,9 @@ static bool add_level(SkepFramedAggregate *self, const SkepWindowRows *rows, GEr
 static bool collect_frame(SkepFramedAggregate *self, const SkepWindowRows *rows, Frame frame,
                           char *state, GError **error)
 {
-    size_t end = frame.end - rows->stretch_start;
+    size_t end = frame.end;
     bool is_short = frame.end - frame.start <= SHORT_FRAME;
-    for (size_t position = frame.start - rows->stretch_start; position < end;) {
+    for (size_t position = frame.start; position < end;) {
         size_t level = is_short ? 0 : skep_bit_width(end - position) - 1;
         if (position != 0)
             level = MIN(level, (size_t) __builtin_ctzll(position));

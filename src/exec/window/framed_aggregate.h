@@ -1,4 +1,4 @@
-/* framed_aggregate.h - computes an aggregate over each row's frame, through one stretch of rows. */
+/* framed_aggregate.h - computes an aggregate over each row's frame, through one bucket of rows. */
 #pragma once
 
 #include "eval/window_function.h"
@@ -11,7 +11,7 @@ SkepFramedAggregate *skep_framed_aggregate_new(const SkepContext *context, SkepA
                                                const SkepExpr *aggregate, const SkepVector *inputs,
                                                bool grows);
 
-/* For the next rows of the stretch. The result lies in `arena`. */
+/* For the next rows of the bucket. The result lies in `arena`. */
 bool skep_framed_aggregate_compute(SkepFramedAggregate *self, SkepArena *arena,
                                    const SkepWindowRows *rows, size_t n_rows, SkepVector *out,
                                    GError **error);

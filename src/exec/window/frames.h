@@ -17,7 +17,7 @@ typedef struct {
     SkepFrameEdge start, end;
 } SkepFrame;
 
-/* Where the searches for RANGE bounds stand. Zeroed at a stretch's start. */
+/* Where the searches for RANGE bounds stand. Zeroed at a bucket's start. */
 typedef struct {
     size_t start, end;
 } SkepFrameCursor;

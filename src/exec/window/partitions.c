@@ -30,17 +30,17 @@ static void mark_values(SkepArena *arena, const SkepVector *values, size_t n_val
 }
 
 void skep_mark_changes(SkepArena *scratch, const SkepVector *key, const uint32_t *order,
-                       size_t first, size_t end, SkepBeginning beginning, uint8_t *marks)
+                       size_t n_positions, SkepBeginning beginning, uint8_t *marks)
 {
-    for (size_t before = MAX(first, 1) - 1; before + 1 < end; before += SKEP_VECTOR_SIZE - 1) {
-        size_t n_values = MIN(end - before, SKEP_VECTOR_SIZE);
+    for (size_t before = 0; before + 1 < n_positions; before += SKEP_VECTOR_SIZE - 1) {
+        size_t n_values = MIN(n_positions - before, SKEP_VECTOR_SIZE);
         skep_arena_reset(scratch);
         SkepVector values = skep_vector_gather(scratch, key, order + before, n_values);
         mark_values(scratch, &values, n_values, beginning, marks + before);
     }
 }
 
-size_t skep_find_partition(const uint8_t *marks, size_t from, size_t end)
+static size_t find_partition(const uint8_t *marks, size_t from, size_t end)
 {
     const uint8_t *found = memchr(marks + from, SKEP_BEGINS_PARTITION, end - from);
     return found == NULL ? end : (size_t) (found - marks);
@@ -79,7 +79,7 @@ void skep_describe_rows(SkepArena *arena, const uint8_t *marks, bool with_peers,
         if (position >= cursor->partition_end) {
             cursor->partition_start = (uint32_t) position;
             cursor->partition_end =
-                (uint32_t) skep_find_partition(marks, position + 1, rows->stretch_end);
+                (uint32_t) find_partition(marks, position + 1, rows->n_positions);
         }
         rows->partition_starts[row] = cursor->partition_start;
         rows->partition_ends[row] = cursor->partition_end;

@@ -10,15 +10,12 @@ typedef enum {
     SKEP_BEGINS_PARTITION,
 } SkepBeginning;
 
-/* Sets `beginning` at each position in [first, end) where the flat `key` differs from the position
+/* Sets `beginning` at each position where the flat `key` differs from the position
  * before. Keys of the order go first, so that those of the partition overwrite their marks. */
 void skep_mark_changes(SkepArena *scratch, const SkepVector *key, const uint32_t *order,
-                       size_t first, size_t end, SkepBeginning beginning, uint8_t *marks);
+                       size_t n_positions, SkepBeginning beginning, uint8_t *marks);
 
-/* The first position in [from, end) where a partition begins, or else `end`. */
-size_t skep_find_partition(const uint8_t *marks, size_t from, size_t end);
-
-/* The partition and the peers of the last row that was described. Zeroed at a stretch's start. */
+/* The partition and the peers of the last row that was described. Zeroed at a bucket's start. */
 typedef struct {
     uint32_t partition_start, partition_end;
     uint32_t peer_start, peer_end, peer_number;

@@ -1,14 +1,12 @@
 /* window.c - WINDOW: stores its input, sorts it by partition and order, and reads it back with the
  * functions' results.
  *
- * The sorted rows are cut into stretches of whole partitions, which lanes take side by side. */
+ * Rows are sorted and read a bucket of whole partitions at a time, by lanes side by side. */
 #include "exec/sort/ranges.h"
+#include "exec/window/buckets.h"
 #include "exec/window/framed_aggregate.h"
 #include "exec/window/frames.h"
 #include "exec/window/partitions.h"
-
-/* A stretch has the partitions that begin within one span of this many positions. */
-#define SPAN 16384
 
 typedef struct {
     const SkepExpr *call;
@@ -20,7 +18,7 @@ typedef struct {
 
 typedef struct {
     SkepOperator base;
-    SkepStore *store;
+    const SkepBuckets *buckets;
     SkepSortSpec spec; /* the partition's keys, then the order's */
     size_t n_partition_keys;
     bool reads_peers;
@@ -28,10 +26,9 @@ typedef struct {
     size_t n_functions;
     SkepExprList outputs;
     const size_t *sources; /* of each output: a stored column, or after those a function */
-    uint8_t *marks;
 } Window;
 
-/* One function's progress through a stretch. */
+/* One function's progress through a bucket. */
 typedef struct {
     SkepCall call;
     SkepFrameCursor frame;
@@ -39,46 +36,16 @@ typedef struct {
 } Progress;
 
 typedef struct {
-    SkepArena *arena; /* for the stretch at hand */
+    SkepArena *arena; /* for the bucket at hand */
+    SkepSortedBucket bucket;
     SkepWindowRows rows;
     SkepPartitionCursor cursor;
     Progress *progress;
 } Lane;
 
-static size_t count_spans(Window *window)
-{
-    return (skep_store_get_rows(window->store)->n_rows + SPAN - 1) / SPAN;
-}
-
-static bool start_marking(void *owner, size_t *n_units, GError **error)
-{
-    Window *window = owner;
-    size_t n_rows = skep_store_get_rows(window->store)->n_rows;
-    window->marks = skep_arena_alloc_zeroed(skep_store_get_arena(window->store), n_rows + 1);
-    *n_units = count_spans(window);
-    return true;
-}
-
-static bool mark_span(void *owner, const SkepLane *lane, GError **error)
-{
-    Window *window = owner;
-    const SkepStoredRows *stored = skep_store_get_rows(window->store);
-    size_t first = lane->unit * SPAN;
-    size_t end = MIN(first + SPAN, stored->n_rows);
-    for (size_t i = window->reads_peers ? window->spec.orders.n : window->n_partition_keys;
-         i-- > 0;)
-        skep_mark_changes(lane->scratch, &stored->columns[window->spec.places[i]], stored->order,
-                          first, end,
-                          i < window->n_partition_keys ? SKEP_BEGINS_PARTITION : SKEP_BEGINS_PEERS,
-                          window->marks);
-    if (first == 0)
-        window->marks[0] = SKEP_BEGINS_PARTITION;
-    return true;
-}
-
 static bool start_reading(SkepOperator *self, size_t *n_units, GError **error)
 {
-    *n_units = count_spans((Window *) self);
+    *n_units = skep_buckets_count(((Window *) self)->buckets);
     return true;
 }
 
@@ -88,10 +55,11 @@ static void open_lane(SkepOperator *self, SkepOperatorCall *call)
     lane->arena = skep_operator_new_arena(call);
 }
 
-static Progress start_function(const Window *window, const Function *function, SkepArena *arena)
+static Progress start_function(const Window *window, const Function *function, const Lane *lane)
 {
     const SkepContext *context = window->base.execution->context;
-    const SkepVector *columns = skep_store_get_rows(window->store)->columns;
+    SkepArena *arena = lane->arena;
+    const SkepVector *columns = lane->bucket.rows.columns;
     SkepExprList children = function->call->children;
     SkepVector *args = skep_new_unset(arena, SkepVector, children.n);
     for (size_t i = 0; i < children.n; i++)
@@ -109,25 +77,17 @@ static Progress start_function(const Window *window, const Function *function, S
                                  .lasting_arena = arena } };
 }
 
-/* False if no partition begins in the span. */
-static bool start_stretch(Window *window, Lane *lane, size_t span)
+static bool start_bucket(Window *window, Lane *lane, size_t index, GError **error)
 {
-    const SkepStoredRows *stored = skep_store_get_rows(window->store);
-    size_t span_end = MIN((span + 1) * SPAN, stored->n_rows);
-    size_t start = skep_find_partition(window->marks, span * SPAN, span_end);
-    if (start == span_end)
-        return false;
     skep_arena_reset(lane->arena);
-    lane->rows = (SkepWindowRows){
-        .order = stored->order,
-        .stretch_start = start,
-        .stretch_end = skep_find_partition(window->marks, span_end, stored->n_rows),
-        .first = start,
-    };
+    if (!skep_buckets_sort(window->buckets, index, window->reads_peers, lane->arena, &lane->bucket,
+                           error))
+        return false;
+    lane->rows = (SkepWindowRows){ lane->bucket.rows.order, lane->bucket.rows.n_rows };
     lane->cursor = (SkepPartitionCursor){ 0 };
     lane->progress = skep_new_unset(lane->arena, Progress, window->n_functions);
-    for (size_t i = 0; i < window->n_functions; i++)
-        lane->progress[i] = start_function(window, &window->functions[i], lane->arena);
+    for (size_t i = 0; i < window->n_functions && lane->rows.n_positions > 0; i++)
+        lane->progress[i] = start_function(window, &window->functions[i], lane);
     return true;
 }
 
@@ -137,8 +97,8 @@ static bool compute_function(Window *window, Lane *lane, size_t index, SkepArena
     const Function *function = &window->functions[index];
     Progress *progress = &lane->progress[index];
     if (function->reads_frame)
-        skep_find_frames(arena, &function->frame, skep_store_get_rows(window->store)->columns,
-                         &progress->frame, &lane->rows, n_rows);
+        skep_find_frames(arena, &function->frame, lane->bucket.rows.columns, &progress->frame,
+                         &lane->rows, n_rows);
     if (function->window_function == NULL)
         return skep_framed_aggregate_compute(progress->aggregate, arena, &lane->rows, n_rows, out,
                                              error);
@@ -154,11 +114,13 @@ static bool read_rows(SkepOperator *self, SkepOperatorCall *call, const SkepBatc
 {
     Window *window = (Window *) self;
     Lane *lane = call->state;
-    if (!call->again && !start_stretch(window, lane, call->lane->unit))
-        return true;
+    if (!call->again && !start_bucket(window, lane, call->lane->unit, error))
+        return false;
     SkepWindowRows *rows = &lane->rows;
-    size_t n_rows = MIN(rows->stretch_end - rows->first, SKEP_VECTOR_SIZE);
-    skep_describe_rows(call->arena, window->marks, window->reads_peers, &lane->cursor, rows,
+    size_t n_rows = MIN(rows->n_positions - rows->first, SKEP_VECTOR_SIZE);
+    if (n_rows == 0)
+        return true;
+    skep_describe_rows(call->arena, lane->bucket.marks, window->reads_peers, &lane->cursor, rows,
                        n_rows);
     SkepVector *results = skep_new_unset(call->arena, SkepVector, window->n_functions);
     for (size_t i = 0; i < window->n_functions; i++) {
@@ -166,7 +128,7 @@ static bool read_rows(SkepOperator *self, SkepOperatorCall *call, const SkepBatc
             return false;
     }
 
-    const SkepStoredRows *stored = skep_store_get_rows(window->store);
+    const SkepStoredRows *stored = &lane->bucket.rows;
     *out = skep_batch_new(call->arena, n_rows, window->outputs.n);
     for (size_t i = 0; i < window->outputs.n; i++) {
         size_t source = window->sources[i];
@@ -176,7 +138,7 @@ static bool read_rows(SkepOperator *self, SkepOperatorCall *call, const SkepBatc
                                                    rows->order + rows->first, n_rows);
     }
     rows->first += n_rows;
-    call->more = rows->first < rows->stretch_end;
+    call->more = rows->first < rows->n_positions;
     return true;
 }
 
@@ -268,9 +230,7 @@ static void plan_stored(SkepPlanner *planner, const SkepRanges *ranges, SkepStor
     SkepOperator base = window->base;
     *window = ((const WindowPlan *) ranges)->model;
     window->base = base;
-    window->store = store;
-    skep_add_sorting(planner, base.plan, store, window->spec);
-    skep_add_job(planner, base.plan, window, start_marking, mark_span);
+    window->buckets = skep_add_bucketing(planner, base.plan, store, window->spec, window->n_partition_keys);
     skep_add_pipeline(planner, &window->base);
 }
 

@@ -59,15 +59,36 @@ static const SkepType *decimal_result(SkepBinding *binding, SkepArithmetic opera
                      : skep_decimal_bounded(precision, scale);
 }
 
+/* Says so when a constant divisor rules out failure, which leaves the optimizer free. */
+static void note_safe_divisor(SkepBinding *binding)
+{
+    const SkepExpr *divisor = binding->args.items[1];
+    if (divisor->kind != SKEP_EXPR_LITERAL || !skep_type_is_numeric(divisor->type) ||
+        skep_expr_is_null_literal(divisor))
+        return;
+    if (skep_type_is_floating(divisor->type) ? skep_vector_double(divisor->value, 0) > 0
+                                             : skep_vector_int128(divisor->value, 0) > 0)
+        binding->implementation.flags &= ~SKEP_FAILS_IF_ANSI;
+}
+
 static bool bind_decimals(SkepBinding *binding, SkepArithmetic operation, GError **error)
 {
     const SkepType *types[2] = { skep_operand_type(binding, 0), skep_operand_type(binding, 1) };
-    for (size_t i = 0; i < 2; i++) {
+    for (size_t i = 0; i < 2; i++)
         types[i] = types[i]->id == SKEP_TYPE_NULL ? types[1 - i] : skep_decimal_for_type(types[i]);
+    binding->result_type = decimal_result(binding, operation, types[0], types[1]);
+    /* A result whose precision was not cut has room for every value. */
+    if (binding->info.mode == SKEP_MODE_ANSI && binding->result_type->id == SKEP_TYPE_DECIMAL &&
+        binding->result_type->precision < SKEP_MAX_PRECISION) {
+        if (operation >= SKEP_DIVIDE)
+            note_safe_divisor(binding);
+        else
+            binding->implementation.flags &= ~SKEP_FAILS_IF_ANSI;
+    }
+    for (size_t i = 0; i < 2; i++) {
         if (!skep_binding_cast(binding, i, types[i], error))
             return false;
     }
-    binding->result_type = decimal_result(binding, operation, types[0], types[1]);
     binding->implementation.kernel = skep_decimal_arithmetic;
     binding->implementation.flags |= SKEP_TAKES_NARROW;
     return true;
@@ -83,18 +104,6 @@ static bool bind_interval_quotient(SkepBinding *binding, GError **error)
     binding->result_type = skep_type(SKEP_TYPE_BIGINT);
     binding->implementation.kernel = skep_arithmetic_kernel(type->physical);
     return skep_cast_operands(binding, type, error);
-}
-
-/* Says so when a constant divisor rules out failure, which leaves the optimizer free. */
-static void note_safe_divisor(SkepBinding *binding)
-{
-    const SkepExpr *divisor = binding->args.items[1];
-    if (divisor->kind != SKEP_EXPR_LITERAL || !skep_type_is_numeric(divisor->type) ||
-        skep_expr_is_null_literal(divisor))
-        return;
-    if (skep_type_is_floating(divisor->type) ? skep_vector_double(divisor->value, 0) > 0
-                                             : skep_vector_int128(divisor->value, 0) > 0)
-        binding->implementation.flags &= ~SKEP_FAILS_IF_ANSI;
 }
 
 static bool bind_arithmetic(SkepBinding *binding, GError **error)

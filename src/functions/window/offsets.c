@@ -17,9 +17,8 @@ static const Present *find_present(SkepCall *call, const SkepWindowRows *rows)
     if (call->local != NULL)
         return call->local;
     Present *present = call->local = skep_new(call->lasting_arena, Present);
-    present->positions =
-        skep_new_unset(call->lasting_arena, uint32_t, rows->stretch_end - rows->stretch_start);
-    for (size_t position = rows->stretch_start; position < rows->stretch_end; position++) {
+    present->positions = skep_new_unset(call->lasting_arena, uint32_t, rows->n_positions);
+    for (size_t position = 0; position < rows->n_positions; position++) {
         if (!skep_vector_is_null(&call->args[0], rows->order[position]))
             present->positions[present->n++] = (uint32_t) position;
     }

@@ -1,0 +1,213 @@
+/* buckets.c - splits a window's stored rows by the hash of their partition, and sorts each part. */
+#include "exec/window/buckets.h"
+
+#include "exec/window/partitions.h"
+#include "vector/compare.h"
+
+#define ROWS_PER_BUCKET 16384
+#define MAX_BUCKET_BITS 10
+#define ROWS_PER_SPAN 65536
+/* Enough to tell a bucket's partitions apart, and few enough to share a word with the order. */
+#define SORTED_HASH_MASK ((UINT64_C(1) << 40) - 1)
+
+struct SkepBuckets {
+    const SkepContext *context;
+    SkepStore *store;
+    SkepSortSpec spec;
+    size_t n_partition_keys;
+    unsigned n_bits; /* 0 if all rows are one bucket, in which case nothing below is set */
+    size_t n_spans;
+    uint64_t *hashes;
+    uint32_t *places; /* for each span and bucket: first its count, then where its rows go */
+    uint32_t *starts; /* of each bucket in `rows`, and then their end */
+    uint32_t *rows;
+};
+
+size_t skep_buckets_count(const SkepBuckets *buckets)
+{
+    return (size_t) 1 << buckets->n_bits;
+}
+
+static bool start_hashing(void *owner, size_t *n_units, GError **error)
+{
+    SkepBuckets *buckets = owner;
+    SkepArena *arena = skep_store_get_arena(buckets->store);
+    size_t n_rows = skep_store_get_rows(buckets->store)->n_rows;
+    buckets->n_bits = MIN(skep_bit_width(n_rows / ROWS_PER_BUCKET), MAX_BUCKET_BITS);
+    if (buckets->n_bits == 0)
+        return true;
+    *n_units = buckets->n_spans = (n_rows + ROWS_PER_SPAN - 1) / ROWS_PER_SPAN;
+    buckets->places = skep_new_array(arena, uint32_t, buckets->n_spans << buckets->n_bits);
+    buckets->starts = skep_new_array(arena, uint32_t, skep_buckets_count(buckets) + 1);
+    buckets->hashes =
+        skep_arena_try_alloc(arena, n_rows * (sizeof(uint64_t) + sizeof(uint32_t)), error);
+    if (buckets->hashes == NULL)
+        return false;
+    buckets->rows = (uint32_t *) (buckets->hashes + n_rows);
+    return true;
+}
+
+static size_t end_of_span(const SkepBuckets *buckets, size_t span)
+{
+    return MIN((span + 1) * ROWS_PER_SPAN, skep_store_get_rows(buckets->store)->n_rows);
+}
+
+static bool hash_span(void *owner, const SkepLane *lane, GError **error)
+{
+    SkepBuckets *buckets = owner;
+    const SkepVector *columns = skep_store_get_rows(buckets->store)->columns;
+    uint32_t *counts = buckets->places + (lane->unit << buckets->n_bits);
+    size_t end = end_of_span(buckets, lane->unit);
+    for (size_t first = lane->unit * ROWS_PER_SPAN; first < end; first += SKEP_VECTOR_SIZE) {
+        size_t n_rows = MIN(end - first, SKEP_VECTOR_SIZE);
+        uint64_t *hashes = buckets->hashes + first;
+        for (size_t i = 0; i < buckets->n_partition_keys; i++) {
+            SkepVector keys =
+                skep_vector_slice(lane->scratch, &columns[buckets->spec.places[i]], first, n_rows);
+            (i == 0 ? skep_vector_hash : skep_vector_hash_further)(&keys, n_rows, hashes);
+        }
+        for (size_t row = 0; row < n_rows; row++)
+            counts[hashes[row] >> (64 - buckets->n_bits)]++;
+    }
+    return true;
+}
+
+static bool start_placing(void *owner, size_t *n_units, GError **error)
+{
+    SkepBuckets *buckets = owner;
+    uint32_t next = 0;
+    for (size_t bucket = 0; buckets->n_bits > 0 && bucket < skep_buckets_count(buckets); bucket++) {
+        for (size_t span = 0; span < buckets->n_spans; span++) {
+            uint32_t *place = &buckets->places[(span << buckets->n_bits) + bucket];
+            next += *place;
+            *place = next - *place;
+        }
+        buckets->starts[bucket + 1] = next;
+    }
+    *n_units = buckets->n_spans;
+    return true;
+}
+
+static bool place_span(void *owner, const SkepLane *lane, GError **error)
+{
+    SkepBuckets *buckets = owner;
+    uint32_t *places = buckets->places + (lane->unit << buckets->n_bits);
+    unsigned shift = 64 - buckets->n_bits;
+    size_t end = end_of_span(buckets, lane->unit);
+    for (size_t row = lane->unit * ROWS_PER_SPAN; row < end; row++)
+        buckets->rows[places[buckets->hashes[row] >> shift]++] = (uint32_t) row;
+    return true;
+}
+
+SkepBuckets *skep_add_bucketing(SkepPlanner *planner, const SkepPlan *plan, SkepStore *store,
+                                SkepSortSpec spec, size_t n_partition_keys)
+{
+    SkepBuckets *buckets = skep_new(planner->arena, SkepBuckets);
+    *buckets = (SkepBuckets){ planner->context, store, spec, n_partition_keys };
+    if (n_partition_keys == 0) { /* one bucket, which all lanes sort together */
+        skep_add_sorting(planner, plan, store, spec);
+        return buckets;
+    }
+    skep_add_job(planner, plan, buckets, start_hashing, hash_span);
+    skep_add_job(planner, plan, buckets, start_placing, place_span);
+    return buckets;
+}
+
+/* Sorting one bucket. */
+
+static SkepStoredRows gather_bucket(const SkepBuckets *buckets, size_t index, SkepArena *arena)
+{
+    SkepStoredRows rows = *skep_store_get_rows(buckets->store);
+    if (buckets->n_bits == 0 || buckets->starts[index + 1] - buckets->starts[index] == rows.n_rows)
+        return rows;
+    const SkepVector *stored = rows.columns;
+    rows.n_rows = buckets->starts[index + 1] - buckets->starts[index];
+    rows.columns = skep_new_unset(arena, SkepVector, rows.n_columns);
+    for (size_t i = 0; i < rows.n_columns && rows.n_rows > 0; i++)
+        rows.columns[i] = skep_vector_gather(arena, &stored[i],
+                                             buckets->rows + buckets->starts[index], rows.n_rows);
+    return rows;
+}
+
+static bool sort_rows(const SkepContext *context, SkepArena *arena, const SkepSortKey *keys,
+                      size_t n_keys, SkepStoredRows *rows, GError **error)
+{
+    SkepOrdering *ordering = skep_ordering_new(context, arena, keys, n_keys, rows->n_rows, error);
+    for (size_t part = 0; ordering != NULL && part < skep_ordering_count_parts(ordering); part++) {
+        if (!skep_ordering_sort_part(ordering, part, error))
+            return false;
+    }
+    rows->order = ordering == NULL ? NULL : skep_ordering_get_rows(ordering);
+    return ordering != NULL;
+}
+
+static void mark_bucket(const SkepBuckets *buckets, bool with_peers, SkepArena *arena,
+                        SkepSortedBucket *sorted)
+{
+    const SkepStoredRows *rows = &sorted->rows;
+    g_autoptr(SkepArena) scratch = skep_arena_new(arena->memory);
+    uint8_t *marks = skep_arena_alloc_zeroed(arena, rows->n_rows);
+    for (size_t i = with_peers ? buckets->spec.orders.n : buckets->n_partition_keys; i-- > 0;)
+        skep_mark_changes(
+            scratch, &rows->columns[buckets->spec.places[i]], rows->order, rows->n_rows,
+            i < buckets->n_partition_keys ? SKEP_BEGINS_PARTITION : SKEP_BEGINS_PEERS, marks);
+    sorted->marks = marks;
+}
+
+/* Partitions need only be together, so a hash can stand in for keys that are slow to sort. */
+static bool sorts_by_hash(const SkepBuckets *buckets, const SkepStoredRows *rows)
+{
+    bool all_words = true;
+    for (size_t i = 0; i < buckets->n_partition_keys; i++)
+        all_words &= skep_type_fits_word(rows->columns[buckets->spec.places[i]].type);
+    return !all_words && buckets->n_bits > 0 && buckets->context->fast_paths;
+}
+
+static SkepVector hashes_of_bucket(const SkepBuckets *buckets, size_t index, size_t n_rows,
+                                   SkepArena *arena)
+{
+    SkepVector hashes;
+    skep_vector_init(&hashes, arena, skep_type(SKEP_TYPE_BIGINT), n_rows);
+    const uint32_t *rows = buckets->rows + buckets->starts[index];
+    for (size_t i = 0; i < n_rows; i++)
+        ((uint64_t *) hashes.data)[i] = buckets->hashes[rows[i]] & SORTED_HASH_MASK;
+    return hashes;
+}
+
+/* Whether two partitions had the same hash, and may have been mixed. */
+static bool has_collision(const SkepSortedBucket *sorted, const uint64_t *hashes)
+{
+    const uint32_t *order = sorted->rows.order;
+    for (size_t i = 1; i < sorted->rows.n_rows; i++) {
+        if (sorted->marks[i] == SKEP_BEGINS_PARTITION && hashes[order[i]] == hashes[order[i - 1]])
+            return true;
+    }
+    return false;
+}
+
+bool skep_buckets_sort(const SkepBuckets *buckets, size_t index, bool with_peers, SkepArena *arena,
+                       SkepSortedBucket *sorted, GError **error)
+{
+    SkepStoredRows *rows = &sorted->rows;
+    *rows = gather_bucket(buckets, index, arena);
+    if (rows->n_rows == 0)
+        return true;
+    size_t n_keys = buckets->spec.orders.n;
+    if (sorts_by_hash(buckets, rows)) {
+        SkepVector hashes = hashes_of_bucket(buckets, index, rows->n_rows, arena);
+        size_t n_skipped = buckets->n_partition_keys - 1;
+        SkepSortKey *keys = skep_sort_spec_keys(arena, buckets->spec, rows->columns) + n_skipped;
+        keys[0].column = &hashes;
+        if (!sort_rows(buckets->context, arena, keys, n_keys - n_skipped, rows, error))
+            return false;
+        mark_bucket(buckets, with_peers, arena, sorted);
+        if (!has_collision(sorted, hashes.data))
+            return true;
+    }
+    if (buckets->n_partition_keys > 0 &&
+        !sort_rows(buckets->context, arena,
+                   skep_sort_spec_keys(arena, buckets->spec, rows->columns), n_keys, rows, error))
+        return false;
+    mark_bucket(buckets, with_peers, arena, sorted);
+    return true;
+}
