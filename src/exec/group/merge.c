@@ -50,10 +50,10 @@ static bool start_merging(SkepOperator *self, size_t *n_units, GError **error)
         return false;
 
     source->partitioned = source->grouping->spilling;
-if (source->partitioned && !skep_spill_finish(source->grouping->spill, error))
-return false;
+    if (source->partitioned && !skep_spill_finish(source->grouping->spill, error))
+        return false;
 
-RowList early = { 0 };
+    RowList early = { 0 };
     source->tables = skep_new_array(source->arena, SkepGroupTable *, self->execution->n_lanes);
     for (size_t i = 0; i < self->execution->n_lanes; i++) {
         if (grouping->calls[i] == NULL)
@@ -78,7 +78,8 @@ RowList early = { 0 };
 }
 
 /* A table of the unit's spilled input. */
-static SkepGroupTable *aggregate_spilled(const GroupSource *source, SkepOperatorCall *call, GError **error)
+static SkepGroupTable *aggregate_spilled(const GroupSource *source, SkepOperatorCall *call,
+                                         GError **error)
 {
     const SkepGrouping *grouping = source->grouping;
     SkepGroupLane lane;
@@ -97,7 +98,8 @@ static SkepGroupTable *aggregate_spilled(const GroupSource *source, SkepOperator
     return lane.table;
 }
 
-static bool list_rows(const GroupSource *source, const SkepGroupTable *spilled, SkepArena *arena, size_t unit, RowList *list, GError **error)
+static bool list_rows(const GroupSource *source, const SkepGroupTable *spilled, SkepArena *arena,
+                      size_t unit, RowList *list, GError **error)
 {
     RowList early = source->early[unit];
     list->n_rows = early.n_rows + (spilled == NULL ? 0 : spilled->n_rows);
@@ -155,9 +157,9 @@ static bool merge_unit(const GroupSource *source, SkepOperatorCall *call, GError
     state->aggregators = skep_grouping_new_aggregators(source->grouping, state->unit_arena);
     state->n_given = 0;
     const SkepGroupTable *spilled = NULL;
-if (source->grouping->spilling && (spilled = aggregate_spilled(source, call, error)) == NULL)
-return false;
-if (!list_rows(source, spilled, state->unit_arena, call->lane->unit, &state->groups, error))
+    if (source->grouping->spilling && (spilled = aggregate_spilled(source, call, error)) == NULL)
+        return false;
+    if (!list_rows(source, spilled, state->unit_arena, call->lane->unit, &state->groups, error))
         return false;
     if (source->n_tables == 1 && !source->tables[0]->has_doubles && spilled == NULL)
         return true;
@@ -165,7 +167,6 @@ if (!list_rows(source, spilled, state->unit_arena, call->lane->unit, &state->gro
     RowList all = state->groups;
     SkepGroupDirectory directory = {
         .bits = skep_bit_width(all.n_rows) + (all.n_rows < 1 << 15 ? 2 : 1),
-        .skipped_bits = source->partitioned ? SKEP_GROUP_PARTITION_BITS : 0,
     };
     size_t size = (size_t) 8 << directory.bits;
     directory.entries = skep_arena_try_alloc(state->unit_arena, size, error);

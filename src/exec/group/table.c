@@ -34,8 +34,7 @@ SkepGroupTable *skep_group_table_new(SkepArena *arena, const SkepKeyLayout *layo
 
 void skep_group_table_confine(SkepGroupTable *table)
 {
-table->may_sample = false;
-table->directory.skipped_bits = SKEP_GROUP_PARTITION_BITS;
+    table->may_sample = false;
 }
 
 void skep_group_table_drop_directory(SkepGroupTable *table)
@@ -97,9 +96,11 @@ static SKEP_ALWAYS_INLINE bool keys_equal(const SkepKeyLayout *layout, const uin
     return difference == 0 || skep_key_references_equal(layout, a, b);
 }
 
+/* Not by the bits that choose the partition. Keys that come a partition at a time, as they do from
+ * another GROUP, would all crowd into one part of the directory. */
 static inline size_t home_of(const SkepGroupDirectory *directory, uint64_t header)
 {
-    return header << directory->skipped_bits >> (64 - directory->bits);
+    return header << SKEP_GROUP_PARTITION_BITS >> (64 - directory->bits);
 }
 
 static inline uint64_t tag_of(uint64_t header)
@@ -191,6 +192,7 @@ static bool make_room(SkepGroupTable *table, size_t n_more, GError **error)
 
 static void decide_on_sampling(SkepGroupTable *table)
 {
+    bool was_sampling = table->sampling;
     size_t n_hits = table->n_lookups - table->n_misses;
     if (table->n_lookups < (table->sampling ? SAMPLED_LOOKUPS_PER_DECISION : LOOKUPS_PER_DECISION))
         return;
@@ -202,11 +204,9 @@ static void decide_on_sampling(SkepGroupTable *table)
     }
     table->has_doubles |= table->sampling;
     table->n_lookups = table->n_misses = 0;
-    /* All the sample's keys start with the same bits, which must not choose their entries. */
-    unsigned skipped_bits = table->sampling ? SKEP_GROUP_PARTITION_BITS : 0;
-    if (skipped_bits != table->directory.skipped_bits) {
+    if (table->sampling != was_sampling) {
         skep_group_table_drop_directory(table);
-        table->directory = (SkepGroupDirectory){ .skipped_bits = skipped_bits };
+        table->directory = (SkepGroupDirectory){ 0 };
     }
 }
 
@@ -228,8 +228,8 @@ bool skep_group_table_find(SkepGroupTable *table, SkepArena *arena, const SkepVe
     else
         find_rows(table, keys, encoded, n_rows, groups, 0);
     if (table->may_sample)
-decide_on_sampling(table);
-return true;
+        decide_on_sampling(table);
+    return true;
 }
 
 static SKEP_ALWAYS_INLINE void match_rows(const SkepGroupDirectory directory,

@@ -31,7 +31,6 @@ typedef struct {
 typedef struct {
     uint64_t *entries;
     unsigned bits;
-    unsigned skipped_bits; /* the hash's highest, which all its keys share */
     size_t n_used;
 } SkepGroupDirectory;
 
