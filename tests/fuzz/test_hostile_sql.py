@@ -86,5 +86,7 @@ class HostileSqlTest(DaemonTest):
         self.assert_fails(f"SELECT NULL::{'ARRAY<' * 20000}INT{'>' * 20000}",
                           "FAILED_TO_PARSE_TOO_COMPLEX")
 
-    def test_backtracking_is_limited(self):
+    def test_costly_searches_are_refused(self):
+        self.assert_fails("SELECT repeat('a', 9000000) LIKE '%' || repeat('a_', 90000) || 'b%'",
+                          "LIMIT_EXCEEDED")
         self.assert_fails("SELECT repeat('a', 60) || 'cb' RLIKE '^(a|aa)+b'", "LIMIT_EXCEEDED")

@@ -166,6 +166,8 @@ static bool like_constant(SkepCall *call, SkepVector *out, GError **error)
     size_t n_inline = first->wild == NULL ? MIN(first->text.length, sizeof prefix) : 0;
     memcpy(&prefix, first->text.bytes, n_inline);
     memset(&mask, 0xff, n_inline);
+    if (!skep_check_search_cost(call, error))
+        return false;
     for (size_t row = 0, n_rows = call->n_rows; row < n_rows; row++)
         results[row] = ((texts[row].words[0] >> 32) & mask) == prefix &&
                        matches(&pattern, skep_slice_of(&texts[row]));
@@ -175,6 +177,8 @@ static bool like_constant(SkepCall *call, SkepVector *out, GError **error)
 static bool like_varying(SkepCall *call, SkepVector *out, GError **error)
 {
     SkepSlice escape = escape_of(call->n_args > 2 ? &call->args[2] : NULL);
+    if (!skep_check_search_cost(call, error))
+        return false;
     for (size_t row = 0; row < call->n_rows; row++) {
         Pattern pattern;
         if (!compile(call->arena, skep_text_arg(call, 1, row), escape, &pattern, error))

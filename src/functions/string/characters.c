@@ -103,6 +103,23 @@ size_t skep_find_text(SkepSlice text, size_t start, SkepSlice part)
     return found == NULL ? SKEP_NOT_FOUND : (size_t) (found - text.bytes);
 }
 
+bool skep_check_search_cost(const SkepCall *call, GError **error)
+{
+    const size_t short_length = 64;
+    const size_t max_product = skep_call_collation(call) == NULL ? 1ULL << 34 : 1ULL << 28;
+    if (call->n_args < 2)
+        return true;
+    for (size_t row = 0; row < call->n_rows; row++) {
+        size_t a = skep_text_arg(call, 0, row).length;
+        size_t b = skep_text_arg(call, 1, row).length;
+        if (b <= short_length && call->args[1].constant)
+            break;
+        if (MIN(a, b) > short_length && a * b > max_product)
+            return skep_fail(error, SKEP_ERROR_LIMIT_EXCEEDED, "%s would take too long on strings of %zu and %zu bytes.", call->expr->name, a, b);
+    }
+    return true;
+}
+
 const char *skep_call_collation(const SkepCall *call)
 {
     for (size_t i = 0; i < call->n_args; i++) {

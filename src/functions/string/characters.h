@@ -58,6 +58,10 @@ gunichar skep_next_character(SkepSlice text, size_t *offset);
 /* Where `part` first occurs from `start` on. */
 size_t skep_find_text(SkepSlice text, size_t start, SkepSlice part);
 
+/* Some searches can cost the product of two strings' lengths. Kernels that make them call this
+ * first, which refuses a row that could take minutes. */
+bool skep_check_search_cost(const SkepCall *call, GError **error);
+
 /* The collation that a call's strings share; NULL if they are compared as bytes. */
 const char *skep_call_collation(const SkepCall *call);
 

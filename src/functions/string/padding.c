@@ -43,6 +43,8 @@ static bool trim(SkepCall *call, SkepVector *out, GError **error)
     const char *collation = skep_call_collation(call);
     unsigned sides = skep_call_choice(call);
     size_t subject = sides == 0 ? 0 : call->n_args - 1;
+    if (!skep_check_search_cost(call, error))
+        return false;
     for (size_t row = 0; row < call->n_rows; row++) {
         SkepSlice set = call->n_args == 1 ? one_space : skep_text_arg(call, 1 - subject, row);
         skep_set_text(out, row,

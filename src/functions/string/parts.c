@@ -114,6 +114,8 @@ static SkepMatch find_backwards(const char *collation, SkepSlice text, SkepSlice
 static bool substring_index(SkepCall *call, SkepVector *out, GError **error)
 {
     const char *collation = skep_call_collation(call);
+    if (!skep_check_search_cost(call, error))
+        return false;
     for (size_t row = 0; row < call->n_rows; row++) {
         SkepSlice text = skep_text_arg(call, 0, row);
         SkepSlice delimiter = skep_text_arg(call, 1, row);
@@ -152,6 +154,8 @@ static SkepSlice field_of(const char *collation, SkepSlice text, SkepSlice delim
 static bool split_part(SkepCall *call, SkepVector *out, GError **error)
 {
     const char *collation = skep_call_collation(call);
+    if (collation != NULL && !skep_check_search_cost(call, error))
+        return false;
     for (size_t row = 0; row < call->n_rows; row++) {
         int32_t number = skep_int_arg(call, 2, row);
         if (number == 0)

@@ -26,6 +26,8 @@ static bool replace_part(SkepCall *call, SkepSlice *text, SkepSlice old, SkepSli
 
 static bool replace(SkepCall *call, SkepVector *out, GError **error)
 {
+    if (skep_call_collation(call) != NULL && !skep_check_search_cost(call, error))
+        return false;
     for (size_t row = 0; row < call->n_rows; row++) {
         SkepSlice text = skep_text_arg(call, 0, row);
         if (!replace_part(call, &text, skep_text_arg(call, 1, row), skep_text_arg(call, 2, row),
@@ -109,6 +111,8 @@ static bool translate(SkepCall *call, SkepVector *out, GError **error)
     g_autoptr(GString) buffer = g_string_new(NULL);
     g_autoptr(GHashTable) others = g_hash_table_new(NULL, NULL);
     Translation translation = { .others = others };
+    if (collation != NULL && !skep_check_search_cost(call, error))
+        return false;
     for (size_t row = 0; row < call->n_rows; row++) {
         if (row == 0 || !call->args[1].constant || !call->args[2].constant)
             learn(&translation, skep_text_arg(call, 1, row), skep_text_arg(call, 2, row));

@@ -24,6 +24,8 @@ static bool has_part(SkepCall *call, SkepVector *out, GError **error)
     Place place = skep_call_choice(call);
     const char *collation = skep_call_collation(call);
     uint8_t *found = out->data;
+    if (collation != NULL && !skep_check_search_cost(call, error))
+        return false;
     for (size_t row = 0; row < call->n_rows; row++) {
         SkepSlice text = skep_text_arg(call, 0, row);
         SkepSlice part = skep_text_arg(call, 1, row);
@@ -55,6 +57,8 @@ static int32_t position_of(const char *collation, SkepSlice part, SkepSlice text
 static bool instr(SkepCall *call, SkepVector *out, GError **error)
 {
     const char *collation = skep_call_collation(call);
+    if (collation != NULL && !skep_check_search_cost(call, error))
+        return false;
     for (size_t row = 0; row < call->n_rows; row++)
         ((int32_t *) out->data)[row] =
             position_of(collation, skep_text_arg(call, 1, row), skep_text_arg(call, 0, row), 1);
@@ -65,6 +69,8 @@ static bool instr(SkepCall *call, SkepVector *out, GError **error)
 static bool locate(SkepCall *call, SkepVector *out, GError **error)
 {
     const char *collation = skep_call_collation(call);
+    if (collation != NULL && !skep_check_search_cost(call, error))
+        return false;
     for (size_t row = 0; row < call->n_rows; row++) {
         int32_t *position = (int32_t *) out->data + row;
         if (skep_vector_is_null(&call->args[2], row))
