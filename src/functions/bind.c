@@ -8,6 +8,7 @@
 
 /* How much of a call's text a message quotes. */
 #define QUOTED_CHARACTERS 200
+#define MAX_COPIES 16384
 
 static bool check_clauses(const SkepBinding *binding, GError **error)
 {
@@ -67,11 +68,43 @@ static void derive_from_flags(SkepExpr *draft, unsigned flags)
                       ((flags & (SKEP_MAY_GIVE_NULL | SKEP_AGGREGATE)) || (fails_if_ansi && !ansi));
 }
 
+/* How many copies of its first argument a call expands to. */
+static size_t count_copies(const SkepExpr *expr)
+{
+    static const char *const repeating[] = { "nullif", "nullifzero", "nanvl", "between", "decode", "likeany" };
+    for (size_t i = 0; i < G_N_ELEMENTS(repeating); i++) {
+        if (skep_expr_is_call(expr, repeating[i]))
+            return MAX(2, expr->children.n - 1);
+    }
+    return 1;
+}
+
+/* Such calls inside each other multiply, and every later walk would see each copy. */
+static double count_nested_copies(const SkepExpr *expr)
+{
+    double most = 1;
+    for (size_t i = 0; i < expr->children.n && skep_expr_has(expr, SKEP_HAS_EXPANDABLE); i++) {
+        double copies = count_nested_copies(skep_expr_child(expr, i)) * (double) (i == 0 ? count_copies(expr) : 1);
+        most = MAX(most, copies);
+    }
+    return most;
+}
+
+static bool check_copies(const SkepExpr *call, GError **error)
+{
+    size_t own = count_copies(call);
+    double inner = own == 1 ? 1 : count_nested_copies(skep_expr_child(call, 0));
+    return inner == 1 || inner * (double) own <= MAX_COPIES ||
+           skep_fail_at(error, SKEP_ERROR_NESTING_TOO_DEEP, call->span, "Calls such as %s are nested too deeply in their first argument. Compute the inner ones in a subquery.", call->name);
+}
+
 /* Expanding once now finds the call's errors during analysis, and tells what its result is like. */
 static bool derive_from_expansion(SkepContext *context, SkepExpr *draft, GError **error)
 {
-    const SkepExpr *expansion =
-        draft->call.implementation->expand(context, skep_expr_new(context->arena, draft), error);
+    const SkepExpr *call = skep_expr_new(context->arena, draft);
+    if (!check_copies(call, error))
+        return false;
+    const SkepExpr *expansion = draft->call.implementation->expand(context, call, error);
     if (expansion == NULL) {
         skep_error_locate(error, draft->span);
         return false;

@@ -18,6 +18,7 @@ typedef struct {
     const SkepToken *first, *token, *end; /* `token` is the next to be taken */
     GError *error;
     unsigned nesting;
+    double most_copies; /* that simple CASEs have made of any one expression */
     uint32_t n_positional_parameters;
     SkepExprList computed_names; /* of the command at hand */
 

@@ -52,10 +52,24 @@ static const SkepExpr *take_parenthesized(SkepParser *parser)
     return items.n == 1 ? items.items[0] : skep_make_call(parser, start, "struct", items);
 }
 
+/* Each WHEN gets a copy of the subject, so a CASE in the subject of another multiplies its size. */
+static void count_subject_copies(SkepParser *parser, const SkepToken *start, double inner, size_t n_branches)
+{
+    const double max_copies = 16384;
+    double copies = inner * (double) n_branches;
+    if (inner > 1 && copies > max_copies)
+        skep_parser_fail(parser, SKEP_ERROR_FAILED_TO_PARSE_TOO_COMPLEX, start->span, "Too many CASEs are nested between CASE and WHEN. Compute the inner ones in a subquery.");
+    parser->most_copies = MAX(parser->most_copies, copies);
+}
+
 static const SkepExpr *take_case(SkepParser *parser)
 {
     const SkepToken *start = advance(parser);
+    double copies_before = parser->most_copies;
+    parser->most_copies = 1;
     const SkepExpr *subject = at(parser, "WHEN") ? NULL : skep_take_expression(parser);
+    double copies_within = parser->most_copies;
+    parser->most_copies = copies_before;
     SkepExprList children = { 0 };
     do {
         const SkepToken *when = parser->token;
@@ -70,6 +84,8 @@ static const SkepExpr *take_case(SkepParser *parser)
     if (take(parser, "ELSE"))
         skep_exprs_add(parser->arena, &children, skep_take_expression(parser));
     skep_expect(parser, "END");
+ if (subject != NULL)
+ count_subject_copies(parser, start, copies_within, children.n / 2);
     return skep_make_node(parser, start, SKEP_EXPR_CASE, children);
 }
 

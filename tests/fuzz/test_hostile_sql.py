@@ -86,6 +86,12 @@ class HostileSqlTest(DaemonTest):
         self.assert_fails(f"SELECT NULL::{'ARRAY<' * 20000}INT{'>' * 20000}",
                           "FAILED_TO_PARSE_TOO_COMPLEX")
 
+    def test_expressions_that_double_at_each_level_are_refused(self):
+        self.assert_fails(f"SELECT {'nullif(' * 50}id{', 1)' * 50} FROM range(2)",
+                          "NESTING_TOO_DEEP")
+        self.assert_fails(f"SELECT {'CASE ' * 50}1{' WHEN 1 THEN 1 WHEN 2 THEN 2 END' * 50}",
+                          "FAILED_TO_PARSE_TOO_COMPLEX")
+
     def test_costly_searches_are_refused(self):
         self.assert_fails("SELECT repeat('a', 9000000) LIKE '%' || repeat('a_', 90000) || 'b%'",
                           "LIMIT_EXCEEDED")
