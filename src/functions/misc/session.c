@@ -153,5 +153,23 @@ const SkepFunction skep_session_functions[] = {
         .doc = "Not supported: there are no geometry types.",
         .overloads = REFUSED("there are no geometry types"),
     },
+    {
+        .name = "hll_sketch_agg",
+        .aliases = SKEP_ALIASES(
+            "approx_top_k_accumulate", "approx_top_k_combine", "approx_top_k_estimate",
+            "count_min_sketch", "hll_sketch_estimate", "hll_union", "hll_union_agg",
+            "kll_merge_agg_bigint", "kll_merge_agg_double", "kll_merge_agg_float",
+            "kll_sketch_agg_bigint", "kll_sketch_agg_double", "kll_sketch_agg_float",
+            "kll_sketch_get_n_bigint", "kll_sketch_get_n_double", "kll_sketch_get_n_float",
+            "kll_sketch_get_quantile_bigint", "kll_sketch_get_quantile_double",
+            "kll_sketch_get_quantile_float", "kll_sketch_get_rank_bigint",
+            "kll_sketch_get_rank_double", "kll_sketch_get_rank_float", "kll_sketch_merge_bigint",
+            "kll_sketch_merge_double", "kll_sketch_merge_float", "kll_sketch_to_string_bigint",
+            "kll_sketch_to_string_double", "kll_sketch_to_string_float", "theta_difference",
+            "theta_intersection", "theta_intersection_agg", "theta_sketch_agg",
+            "theta_sketch_estimate", "theta_union", "theta_union_agg"),
+        .doc = "Not supported: it needs a sketch library's binary format.",
+        .overloads = REFUSED("it needs a sketch library's binary format"),
+    },
     { 0 },
 };
