@@ -133,9 +133,12 @@ static bool sort_rows(const SkepContext *context, SkepArena *arena, const SkepSo
                       size_t n_keys, SkepStoredRows *rows, GError **error)
 {
     SkepOrdering *ordering = skep_ordering_new(context, arena, keys, n_keys, rows->n_rows, error);
-    for (size_t part = 0; ordering != NULL && part < skep_ordering_count_parts(ordering); part++) {
-        if (!skep_ordering_sort_part(ordering, part, error))
-            return false;
+    for (size_t phase = 0; ordering != NULL && phase < SKEP_ORDERING_PHASES; phase++) {
+        size_t n_units = skep_ordering_start_phase(ordering);
+        for (size_t unit = 0; unit < n_units; unit++) {
+            if (!skep_ordering_work(ordering, unit, error))
+                return false;
+        }
     }
     rows->order = ordering == NULL ? NULL : skep_ordering_get_rows(ordering);
     return ordering != NULL;
