@@ -22,9 +22,10 @@ typedef struct {
     SkepParseMode mode;
     /* FAILFAST by default rather than by choice: it fails only where a value would be lost. */
     bool forgiving;
-    bool keeps_zeros; /* 007 is no number */
-    bool ragged;      /* a record may have too few or too many fields */
-    bool keeps_empty; /* no text stands for NULL in a STRING column */
+    bool keeps_zeros;      /* 007 is no number */
+    bool may_lack_columns; /* the last ones, in all records alike */
+    bool ragged;           /* a record may have too few or too many fields */
+    bool keeps_empty;      /* no text stands for NULL in a STRING column */
     const char *corrupt_column;
     SkepSlice null_value, nan_value, positive_infinity, negative_infinity;
     const char *empty_value; /* or NULL */

@@ -127,6 +127,13 @@ static bool has_only_empty_extras(const Reading *reading, size_t record)
     return n_fields == reading->reader->n_fields;
 }
 
+static size_t first_width(const Reading *reading)
+{
+    bool unclosed;
+    return skep_csv_split(&reading->reader->options->syntax, reading->arena, reading->records[0],
+                          NULL, 0, &unclosed);
+}
+
 static bool split_record(const Reading *reading, size_t record, SkepSlice *fields)
 {
     const SkepCsvOptions *options = reading->reader->options;
@@ -148,6 +155,7 @@ static bool split_record(const Reading *reading, size_t record, SkepSlice *field
                          "breaks, set the option multiLine.",
                          n_fields);
     if (n_fields == expected || options->ragged ||
+        (n_fields < expected && options->may_lack_columns && n_fields == first_width(reading)) ||
         (options->forgiving && has_only_empty_extras(reading, record)) || tolerate(reading, record))
         return true;
     return skep_fail(reading->error, SKEP_ERROR_MALFORMED_RECORD_IN_PARSING__WITHOUT_SUGGESTION,

@@ -80,6 +80,14 @@ class TextTables(DaemonTest):
         self.session.run(f"INSERT INTO {table} VALUES (NULL), (' ')")
         self.assertEqual(self.rows(table), [[None], [" "]])
 
+    def test_older_files_lack_added_columns(self):
+        table = self.table("USING csv")
+        self.session.run(f"INSERT INTO {table} VALUES (1, 'a')")
+        self.session.run(f"ALTER TABLE {table} ADD COLUMN more INT")
+        self.assertEqual(self.rows(table), [[1, "a", None]])
+        self.assert_fails(f"SELECT * FROM {self.table('USING csv', '1;a')}", MALFORMED,
+                          "1 column where 2")
+
     def test_other_serdes(self):
         table = self.table(OPEN_CSV, '"1","a,""b"""\n2,\n', "n STRING, s STRING")
         self.session.run(f"INSERT INTO {table} VALUES ('3', 'x\\\\y')")

@@ -7,6 +7,7 @@
 
 #define GROUP 8
 #define BYTES_AT_ONCE 1024
+#define BITS_AT_ONCE 56
 /* A shorter repeat is cheaper to read, and hardly larger, as part of a packed run. */
 #define SHORTEST_REPEAT 32
 #define LONGEST_PACKED_RUN 2048
@@ -55,7 +56,7 @@ static void unpack(const uint8_t *packed, size_t first, uint32_t *values, size_t
         values[done] = (uint32_t) skep_unpack_one(packed, first + done, width);
 }
 
-static bool start_run(HybridReader *reader)
+static SKEP_ALWAYS_INLINE bool start_run(HybridReader *reader)
 {
     SkepInput *input = &reader->input;
     uint64_t header = skep_input_varint(input);
@@ -83,7 +84,7 @@ static bool start_run(HybridReader *reader)
 }
 
 /* How many of `wanted` values the run at hand has; 0 at the end of the input. */
-static size_t available(HybridReader *reader, size_t wanted)
+static SKEP_ALWAYS_INLINE size_t available(HybridReader *reader, size_t wanted)
 {
     while (reader->run_left == 0) {
         if (!start_run(reader))
@@ -133,6 +134,31 @@ bool skep_hybrid_read_bytes(HybridReader *reader, uint8_t *values, size_t n_valu
             return false;
         narrow(values + done, wide, count);
     }
+    return true;
+}
+
+bool skep_hybrid_read_bits(HybridReader *shared, uint64_t *bits, size_t n_values)
+{
+    HybridReader reader = *shared; /* a copy can stay in registers, and runs are short */
+    reader.width = 1;
+    uint64_t word = 0;
+    for (size_t done = 0; done < n_values;) {
+        size_t count = available(&reader, MIN(n_values - done, BITS_AT_ONCE));
+        if (count == 0)
+            return false;
+        uint64_t run =
+            reader.packed == NULL
+                ? -(uint64_t) (reader.value & 1)
+                : skep_load64(reader.packed + reader.next_packed / 8) >> (reader.next_packed % 8);
+        run &= (UINT64_C(1) << count) - 1;
+        consume(&reader, count);
+        size_t shift = done % 64;
+        bits[done / 64] = word |= run << shift;
+        word = shift + count >= 64 ? run >> 1 >> (63 - shift) : word;
+        done += count;
+    }
+    bits[n_values / 64] = word;
+    *shared = reader;
     return true;
 }
 

@@ -19,6 +19,8 @@ typedef struct {
 /* These are false if the input ends first. */
 bool skep_hybrid_read(HybridReader *reader, uint32_t *values, size_t n_values);
 bool skep_hybrid_read_bytes(HybridReader *reader, uint8_t *values, size_t n_values);
+/* For values of one bit. `bits` has a word to spare, and is zero past the last value. */
+bool skep_hybrid_read_bits(HybridReader *shared, uint64_t *bits, size_t n_values);
 bool skep_hybrid_skip(HybridReader *reader, size_t n_values);
 /* Skips the next values only if one repeated run shows that they all equal `value`. */
 bool skep_hybrid_skip_repeats(HybridReader *reader, uint32_t value, size_t n_values);

@@ -308,50 +308,59 @@ static bool skip_values(ParquetLeafReader *reader, size_t n_values)
     return !skep_input_take(&reader->values, n_values * size).failed;
 }
 
-/* For a top-level leaf. Leaves `present` alone if all the entries are. */
-static bool read_presence(ParquetLeafReader *reader, size_t n_entries, uint8_t *present,
-                          size_t *n_values)
+/* Which of a top-level leaf's next entries have a value. The bits are not set if all do. */
+typedef struct {
+    size_t n_values;
+    uint64_t bits[SKEP_VECTOR_SIZE / 64 + 1];
+    uint32_t values_before[SKEP_VECTOR_SIZE / 64]; /* each word */
+} Presence;
+
+SKEP_SIMD static void count_values(Presence *presence, size_t n_entries)
 {
-    *n_values = n_entries;
+    uint32_t count = 0;
+    for (size_t word = 0; word < skep_bitmap_words(n_entries); word++) {
+        presence->values_before[word] = count;
+        count += (uint32_t) __builtin_popcountll(presence->bits[word]);
+    }
+    presence->n_values = count;
+}
+
+static bool read_presence(ParquetLeafReader *reader, size_t n_entries, Presence *presence)
+{
+    presence->n_values = n_entries;
     reader->page_passed += n_entries;
     if (skep_hybrid_skip_repeats(&reader->definitions, reader->field->definition, n_entries))
         return true;
-    if (!skep_hybrid_read_bytes(&reader->definitions, present, n_entries))
+    if (!skep_hybrid_read_bits(&reader->definitions, presence->bits, n_entries))
         return false;
-    for (size_t i = 0; i < n_entries; i++)
-        present[i] &= 1; /* a repeated run stores a whole byte */
-    *n_values = skep_count_present(present, n_entries);
+    count_values(presence, n_entries);
     return true;
 }
 
 /* Brings the decoders past the entries that were skipped. */
 static bool catch_up(ParquetLeafReader *reader)
 {
-    uint8_t present[SKEP_VECTOR_SIZE];
     size_t position = reader->page.n_entries - reader->page_left;
     size_t n_skipped = 0;
-    while (reader->page_passed < position) {
-        size_t n_values;
-        if (!read_presence(reader, MIN(position - reader->page_passed, SKEP_VECTOR_SIZE), present,
-                           &n_values))
+    for (Presence presence; reader->page_passed < position; n_skipped += presence.n_values) {
+        if (!read_presence(reader, MIN(position - reader->page_passed, SKEP_VECTOR_SIZE),
+                           &presence))
             return false;
-        n_skipped += n_values;
     }
     return skip_values(reader, n_skipped);
 }
 
-/* Turns picked entries into picked values, and leaves in `present` the picked entries' alone. */
-static size_t pick_present(uint8_t *present, size_t n_entries, const uint32_t *entries,
-                           size_t n_picked, uint32_t *picks)
+/* Turns picked entries into picked values, and says of each entry whether it has one. */
+SKEP_SIMD static size_t pick_present(const Presence *presence, const uint32_t *entries,
+                                     size_t n_entries, uint8_t *restrict present,
+                                     uint32_t *restrict picks)
 {
-    uint16_t values_before[SKEP_VECTOR_SIZE];
-    for (size_t i = 0, count = 0; i < n_entries; count += present[i++])
-        values_before[i] = (uint16_t) count;
     size_t n_picks = 0;
-    for (size_t i = 0; i < n_picked; i++) {
-        present[i] = present[entries[i]];
-        picks[n_picks] = values_before[entries[i]];
-        n_picks += present[i];
+    for (size_t i = 0; i < n_entries; i++) {
+        uint32_t word = entries[i] / 64;
+        uint64_t up_to_entry = presence->bits[word] << (63 - entries[i] % 64);
+        picks[n_picks] = presence->values_before[word] + __builtin_popcountll(up_to_entry) - 1;
+        n_picks += present[i] = up_to_entry >> 63;
     }
     return n_picks;
 }
@@ -359,16 +368,20 @@ static size_t pick_present(uint8_t *present, size_t n_entries, const uint32_t *e
 static bool read_flat_part(ParquetLeafReader *reader, size_t n_entries, const uint32_t *rows,
                            size_t n_rows, SkepArena *arena, SkepVector *out, GError **error)
 {
-    uint8_t present[SKEP_VECTOR_SIZE];
-    uint32_t picks[SKEP_VECTOR_SIZE];
-    size_t n_values;
+    Presence presence;
     if (!load_page(reader, error))
         return false;
-    if (!catch_up(reader) || !read_presence(reader, n_entries, present, &n_values))
+    if (!catch_up(reader) || !read_presence(reader, n_entries, &presence))
         return fail_page(reader, error);
+    size_t n_values = presence.n_values, n_picks = n_values;
     if (n_values == n_entries)
         return read_values(reader, n_values, rows, n_rows, arena, out, error);
-    size_t n_picks = rows ? pick_present(present, n_entries, rows, n_rows, picks) : n_values;
+    uint8_t present[SKEP_VECTOR_SIZE];
+    uint32_t picks[SKEP_VECTOR_SIZE];
+    if (rows != NULL)
+        n_picks = pick_present(&presence, rows, n_rows, present, picks);
+    else
+        skep_bits_to_mask(presence.bits, n_rows, present);
     if (!read_values(reader, n_values, rows ? picks : NULL, n_picks, arena, out, error))
         return false;
     skep_column_spread(arena, out, n_picks, present, n_rows);
