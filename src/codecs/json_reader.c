@@ -13,18 +13,24 @@
 #define NO_FIELD (-1)
 #define EXPECTED_KEYS 256
 
+typedef struct {
+    int32_t field;
+    bool loose; /* the key has another letter case, and yields to one that has not */
+} Match;
+
 /* Records mostly repeat their keys in order. So the text of an object's nth key, up to its colon,
  * is remembered with its meaning, and the next object's is only compared with that. */
 typedef struct {
-    char text[56];
+    char text[48];
     uint32_t length; /* 0 if nothing is remembered */
-    int32_t field;
+    Match match;
 } ExpectedKey;
 
 /* What is known about the objects at one place in the type. */
 typedef struct Keys Keys;
 
 struct Keys {
+    const SkepType *type;
     GHashTable *fields; /* a STRUCT's, by name, counted from 1 */
     ExpectedKey *expected;
     size_t n_expected;
@@ -37,6 +43,7 @@ struct SkepJsonReader {
     SkepArena *arena;
     SkepSlots root;
     Keys keys;
+    bool ignores_case;
     int corrupt_field;
     GString *scratch;
     SkepVariantBuilder *variants;
@@ -57,7 +64,8 @@ static void init_keys(SkepJsonReader *reader, Keys *keys, const SkepType *type)
         init_keys(reader, keys->children, type->element);
     if (type->id != SKEP_TYPE_STRUCT)
         return;
-    keys->fields = reader->options.for_files
+    keys->type = type;
+    keys->fields = reader->ignores_case
                        ? g_hash_table_new(skep_identifier_hash, skep_identifier_equal)
                        : g_hash_table_new(g_str_hash, g_str_equal);
     skep_arena_own(arena, keys->fields, (GDestroyNotify) g_hash_table_unref);
@@ -67,12 +75,14 @@ static void init_keys(SkepJsonReader *reader, Keys *keys, const SkepType *type)
     }
 }
 
-static int look_up_key(SkepJsonReader *reader, Keys *keys, size_t index)
+static Match look_up_key(SkepJsonReader *reader, Keys *keys, size_t index)
 {
     const char *start = reader->scanner.next;
     SkepJsonToken key = skep_json_unescape(reader->arena, skep_json_next_key(&reader->scanner));
     g_string_append_len(g_string_truncate(reader->scratch, 0), key.text, key.length);
     int field = GPOINTER_TO_INT(g_hash_table_lookup(keys->fields, reader->scratch->str)) - 1;
+    Match match = { field, field != NO_FIELD &&
+                               !g_str_equal(keys->type->fields[field].name, reader->scratch->str) };
 
     if (index == keys->n_expected && index < EXPECTED_KEYS) {
         keys->expected = skep_arena_grow_array(reader->lasting_arena, keys->expected, index,
@@ -82,10 +92,10 @@ static int look_up_key(SkepJsonReader *reader, Keys *keys, size_t index)
     size_t length = (size_t) (reader->scanner.next - start);
     if (index < keys->n_expected && length <= sizeof keys->expected->text &&
         key.kind == SKEP_JSON_STRING) {
-        keys->expected[index] = (ExpectedKey){ .length = (uint32_t) length, .field = field };
+        keys->expected[index] = (ExpectedKey){ .length = (uint32_t) length, .match = match };
         memcpy(keys->expected[index].text, start, length);
     }
-    return field;
+    return match;
 }
 
 static inline bool starts_with(const char *text, const ExpectedKey *key)
@@ -101,7 +111,7 @@ static inline bool starts_with(const char *text, const ExpectedKey *key)
     }
 }
 
-static inline int take_key(SkepJsonReader *reader, Keys *keys, size_t index)
+static inline Match take_key(SkepJsonReader *reader, Keys *keys, size_t index)
 {
     SkepJsonScanner *scanner = &reader->scanner;
     if (G_UNLIKELY(index >= keys->n_expected))
@@ -114,7 +124,7 @@ static inline int take_key(SkepJsonReader *reader, Keys *keys, size_t index)
     if (!matches)
         return look_up_key(reader, keys, index);
     scanner->next += key->length;
-    return key->field;
+    return key->match;
 }
 
 /* Flat values. Each is false if the token does not suit the type. */
@@ -216,17 +226,17 @@ static void read_struct(SkepJsonReader *reader, SkepSlots *slots, Keys *keys, si
 {
     SkepJsonScanner *scanner = &reader->scanner;
     for (size_t i = 0; skep_json_has_item(scanner, SKEP_JSON_OBJECT, i); i++) {
-        int field = take_key(reader, keys, i);
+        Match match = take_key(reader, keys, i);
         SkepJsonToken token = skep_json_next_value(scanner);
-        if (field == NO_FIELD) {
+        SkepSlots *child = match.field != NO_FIELD ? &slots->children[match.field] : NULL;
+        bool repeated = child != NULL && skep_bit_is_set(child->vector.valid, slot);
+        if (child == NULL || (repeated && match.loose)) {
             skep_json_skip(scanner, token);
             continue;
         }
-        SkepSlots *child = &slots->children[field];
-        if (G_UNLIKELY(
-                skep_bit_is_set(child->vector.valid, slot))) /* the last of equal keys wins */
+        if (G_UNLIKELY(repeated)) /* the last of equal keys wins */
             skep_slots_clear(child, slot);
-        read_value(reader, child, &keys->children[field], slot, token);
+        read_value(reader, child, &keys->children[match.field], slot, token);
     }
 }
 
@@ -456,6 +466,9 @@ SkepJsonReader *skep_json_reader_new(SkepArena *lasting_arena, const SkepType *t
     SkepJsonReader *reader = skep_new(lasting_arena, SkepJsonReader);
     reader->options = *options;
     reader->lasting_arena = lasting_arena;
+    reader->ignores_case =
+        options->for_files &&
+        !skep_settings_boolean(options->formats.settings, &skep_setting_case_sensitive);
     if (!check_type(lasting_arena, type, error) ||
         !skep_value_formats_prepare(&reader->options.formats, lasting_arena, SKEP_PATTERN_READS,
                                     error))

@@ -75,16 +75,21 @@ typedef struct {
     const uint8_t *ids;
 } Layout;
 
+static size_t count_size(SkepVariant variant)
+{
+    bool is_object = (variant.value[0] & 3) == SKEP_VARIANT_OBJECT;
+    return variant.value[0] >> 2 & (is_object ? 16 : 4) ? 4 : 1;
+}
+
 static Layout layout_of(SkepVariant variant)
 {
     unsigned header = variant.value[0] >> 2;
     bool is_object = (variant.value[0] & 3) == SKEP_VARIANT_OBJECT;
-    size_t count_size = header & (is_object ? 16 : 4) ? 4 : 1;
     return (Layout){
-        .count = number_at(variant.value + 1, count_size, 0),
+        .count = number_at(variant.value + 1, count_size(variant), 0),
         .id_size = is_object ? (header >> 2 & 3) + 1 : 0,
         .offset_size = (header & 3) + 1,
-        .ids = variant.value + 1 + count_size,
+        .ids = variant.value + 1 + count_size(variant),
     };
 }
 
@@ -167,6 +172,98 @@ const SkepVector *skep_variant_scalar(SkepVariant variant, SkepVariantScalar *sc
     }
     scalar->vector = (SkepVector){ type, &scalar->storage, .physical = type->physical };
     return &scalar->vector;
+}
+
+/* Values from files. */
+
+typedef struct {
+    const uint8_t *end;
+    size_t n_keys;
+    /* Items that overlap, or a long key in many objects, could make a small value endless. */
+    ptrdiff_t bytes_left, key_bytes_left;
+} Check;
+
+static bool take_bytes(Check *check, const uint8_t *start, size_t size)
+{
+    check->bytes_left -= (ptrdiff_t) size;
+    return check->bytes_left >= 0 && size <= (size_t) (check->end - start);
+}
+
+static bool is_sound_primitive(Check *check, const uint8_t *rest, unsigned code)
+{
+    if (code >= G_N_ELEMENTS(primitives))
+        return false;
+    SkepTypeId kind = primitives[code].kind;
+    size_t size = primitives[code].size;
+    if (!take_bytes(check, rest, size + (kind == SKEP_TYPE_DECIMAL)))
+        return false;
+    if (kind == SKEP_TYPE_DECIMAL)
+        return rest[0] <= SKEP_MAX_PRECISION &&
+               skep_decimal_fits(signed_number(rest + 1, size), SKEP_MAX_PRECISION);
+    return (kind != SKEP_TYPE_STRING && kind != SKEP_TYPE_BINARY) ||
+           take_bytes(check, rest + size, number_at(rest, size, 0));
+}
+
+static bool is_sound_value(Check *check, SkepVariant variant, int depth);
+
+static bool are_sound_items(Check *check, SkepVariant variant, int depth)
+{
+    if (depth > SKEP_VARIANT_MAX_DEPTH || !take_bytes(check, variant.value + 1, count_size(variant)))
+        return false;
+    Layout layout = layout_of(variant);
+    size_t header_size = layout.count * layout.id_size + (layout.count + 1) * layout.offset_size;
+    if (!take_bytes(check, layout.ids, header_size))
+        return false;
+    const uint8_t *offsets = layout.ids + layout.count * layout.id_size;
+    size_t room = (size_t) (check->end - layout.ids) - header_size;
+    for (size_t i = 0; i < layout.count; i++) {
+        if (layout.id_size > 0 && (number_at(layout.ids, layout.id_size, i) >= check->n_keys ||
+                                   (check->key_bytes_left -= skep_variant_key(variant, i).length) < 0))
+            return false;
+        if (number_at(offsets, layout.offset_size, i) >= room ||
+            !is_sound_value(check, skep_variant_item(variant, i), depth))
+            return false;
+    }
+    return true;
+}
+
+static bool is_sound_value(Check *check, SkepVariant variant, int depth)
+{
+    if (!take_bytes(check, variant.value, 1))
+        return false;
+    switch (variant.value[0] & 3) {
+    case SKEP_VARIANT_PRIMITIVE:
+        return is_sound_primitive(check, variant.value + 1, variant.value[0] >> 2);
+    case SKEP_VARIANT_SHORT_STRING:
+        return take_bytes(check, variant.value + 1, variant.value[0] >> 2);
+    default:
+        return are_sound_items(check, variant, depth + 1);
+    }
+}
+
+static bool is_sound_metadata(const uint8_t *bytes, size_t length, size_t *n_keys)
+{
+    size_t size = length > 0 ? (bytes[0] >> 6) + 1 : 1;
+    if (length < 1 + 2 * size || (bytes[0] & 15) != SKEP_VARIANT_VERSION)
+        return false;
+    *n_keys = number_at(bytes + 1, size, 0);
+    size_t header_size = 1 + (*n_keys + 2) * size;
+    if (header_size > length)
+        return false;
+    for (size_t i = 1; i <= *n_keys; i++) {
+        if (number_at(bytes + 1, size, i) > number_at(bytes + 1, size, i + 1))
+            return false;
+    }
+    return header_size + number_at(bytes + 1, size, *n_keys + 1) == length;
+}
+
+bool skep_variant_is_sound(const SkepString *metadata, const SkepString *value)
+{
+    SkepVariant variant = { (const uint8_t *) skep_string_bytes(metadata),
+                            (const uint8_t *) skep_string_bytes(value) };
+    Check check = { variant.value + value->length, 0, value->length, SKEP_STRING_MAX_LENGTH / 2 };
+    return is_sound_metadata(variant.metadata, metadata->length, &check.n_keys) &&
+           is_sound_value(&check, variant, 0);
 }
 
 /* As JSON. */

@@ -1,7 +1,7 @@
 /* variant.h - VARIANT values, in the binary encoding that Parquet specifies.
  *
  * A stored value is the metadata, which lists the keys, and then the value proper. These functions
- * trust their bytes, which only the builder makes. */
+ * trust their bytes, so a value from a file must first pass skep_variant_is_sound(). */
 #pragma once
 
 #include "types/time_zone.h"
@@ -12,6 +12,11 @@ typedef struct {
     const uint8_t *metadata;
     const uint8_t *value;
 } SkepVariant;
+
+#define SKEP_VARIANT_MAX_DEPTH 1000
+
+/* Whether the two parts are well formed, and hold only the kinds below. */
+bool skep_variant_is_sound(const SkepString *metadata, const SkepString *value);
 
 SkepVariant skep_variant(const SkepString *stored);
 

@@ -8,9 +8,7 @@
 #include "vector/variant_encoding.h"
 
 #define MAX_SIZE ((size_t) 128 << 20)
-#define MAX_DEPTH 1000
 #define MAX_SHORT_STRING 63
-#define METADATA_VERSION 1
 
 /* The encoding lets keys repeat in the metadata, so a small memory of them is enough. */
 #define REMEMBERED_KEYS 256
@@ -162,7 +160,7 @@ static size_t add_key(SkepVariantBuilder *builder, const char *bytes, size_t len
 
 SkepVariantMark skep_variant_open(SkepVariantBuilder *builder)
 {
-    builder->too_large |= ++builder->depth > MAX_DEPTH;
+    builder->too_large |= ++builder->depth > SKEP_VARIANT_MAX_DEPTH;
     return (SkepVariantMark){ builder->value.length, builder->items.length / sizeof(Item) };
 }
 
@@ -312,7 +310,7 @@ static bool check(const SkepVariantBuilder *builder, GError **error)
 {
     if (builder->too_large || builder->value.length > MAX_SIZE)
         return skep_fail(error, SKEP_ERROR_VARIANT_SIZE_LIMIT,
-                         "A VARIANT may have at most 128 MB and %d levels.", MAX_DEPTH);
+                         "A VARIANT may have at most 128 MB and %d levels.", SKEP_VARIANT_MAX_DEPTH);
     if (builder->repeated_key < 0)
         return true;
     SkepString key = key_of(builder, (size_t) builder->repeated_key);
@@ -326,7 +324,7 @@ static SkepString store(const SkepVariantBuilder *builder, SkepArena *arena)
     size_t size = size_of_number(MAX(n_keys, builder->key_text.length));
     size_t length = 1 + (n_keys + 2) * size + builder->key_text.length + builder->value.length;
     char *bytes = skep_arena_alloc(arena, length);
-    bytes[0] = (char) ((size - 1) << 6 | METADATA_VERSION);
+    bytes[0] = (char) ((size - 1) << 6 | SKEP_VARIANT_VERSION);
     char *next = put_number(put_number(bytes + 1, n_keys, size), 0, size);
     for (size_t id = 0; id < n_keys; id++)
         next = put_number(next, ((const size_t *) builder->key_ends.bytes)[id], size);

@@ -1,6 +1,8 @@
 /* variant_encoding.h - the codes in the first byte of a VARIANT value. */
 #pragma once
 
+#define SKEP_VARIANT_VERSION 1 /* in the low four bits of the metadata */
+
 /* Its two low bits. */
 typedef enum {
     SKEP_VARIANT_PRIMITIVE,

@@ -87,6 +87,39 @@ START_TEST(variants_keep_their_json)
 }
 END_TEST
 
+/* With one byte changed, a value is refused or else can be read, which ASan watches. */
+START_TEST(damaged_variants_are_refused_or_readable)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+    g_autoptr(SkepArena) arena = skep_arena_new(NULL);
+    SkepVariantBuilder *builder = skep_variant_builder_new(arena);
+    int n_refused = 0;
+    for (int trial = 0; trial < N_TRIALS; trial++) {
+        g_autoptr(GString) text = random_record(random);
+        SkepJsonScanner scanner = skep_json_scanner(text->str, text->len, 0);
+        skep_json_build_variant(&scanner, skep_json_next_value(&scanner), arena, builder);
+        SkepString stored = { 0 };
+        skep_variant_builder_finish(builder, arena, &stored, NULL);
+        SkepVariant whole = skep_variant(&stored);
+        size_t split = (size_t) (whole.value - whole.metadata);
+        g_autofree char *bytes = g_memdup2(whole.metadata, stored.length);
+        bool damaged = trial % 4 != 0;
+        if (damaged)
+            bytes[g_rand_int_range(random, 0, (int) stored.length)] = (char) g_rand_int(random);
+        SkepString metadata = skep_string(bytes, split);
+        SkepString value = skep_string(bytes + split, stored.length - split);
+        stored = skep_string(bytes, stored.length);
+        if (skep_variant_is_sound(&metadata, &value))
+            skep_variant_append_json(text, skep_variant(&stored), skep_time_zone_utc());
+        else if (damaged)
+            n_refused++;
+        else
+            ck_abort_msg("%.800s is refused", text->str);
+    }
+    ck_assert_int_gt(n_refused, N_TRIALS / 10);
+}
+END_TEST
+
 /* Under the schema of the sound record, a damaged one is read without harm, too. */
 START_TEST(only_sound_records_are_accepted)
 {
@@ -122,6 +155,7 @@ Suite *skep_json_codec_suite(void)
     TCase *properties = tcase_create("properties");
     tcase_set_timeout(properties, 60);
     tcase_add_test(properties, variants_keep_their_json);
+    tcase_add_test(properties, damaged_variants_are_refused_or_readable);
     tcase_add_test(properties, only_sound_records_are_accepted);
     Suite *suite = suite_create("json_codec");
     suite_add_tcase(suite, properties);

@@ -6,6 +6,7 @@
 
 #include "storage/formats/columns.h"
 #include "storage/formats/parquet/leaf_reader.h"
+#include "vector/variant.h"
 
 struct ParquetNestedReader {
     const ParquetField *field; /* NULL if the file lacks it */
@@ -187,12 +188,16 @@ static bool assemble_list(ParquetNestedReader *reader, size_t n_rows, SkepArena 
     return true;
 }
 
-static void join_variants(SkepArena *arena, SkepVector *variants, size_t n_slots)
+static bool join_variants(SkepArena *arena, SkepVector *variants, size_t n_slots, GError **error)
 {
     SkepString *strings = skep_new_unset(arena, SkepString, n_slots);
     for (size_t i = 0; i < n_slots; i++) {
         const SkepString *metadata = skep_vector_string(&variants->children[0], i);
         const SkepString *value = skep_vector_string(&variants->children[1], i);
+        if (!skep_vector_is_null(variants, i) && !skep_variant_is_sound(metadata, value))
+            return skep_fail(error, SKEP_ERROR_MALFORMED_VARIANT,
+                             "A VARIANT is malformed, or holds a UUID, a time or nanoseconds, "
+                             "which are not supported.");
         char *bytes = skep_arena_alloc(arena, (size_t) metadata->length + value->length);
         memcpy(bytes, skep_string_bytes(metadata), metadata->length);
         memcpy(bytes + metadata->length, skep_string_bytes(value), value->length);
@@ -200,6 +205,7 @@ static void join_variants(SkepArena *arena, SkepVector *variants, size_t n_slots
     }
     variants->data = strings;
     variants->children = NULL;
+    return true;
 }
 
 static bool assemble_struct(ParquetNestedReader *reader, size_t n_rows, SkepArena *arena,
@@ -232,9 +238,8 @@ static bool assemble_struct(ParquetNestedReader *reader, size_t n_rows, SkepAren
                                       ? members[i].vector
                                       : skep_column_of_nulls(arena, child->wanted, out->n_slots);
     }
-    if (reader->wanted->id == SKEP_TYPE_VARIANT)
-        join_variants(arena, &out->vector, out->n_slots);
-    return true;
+    return reader->wanted->id != SKEP_TYPE_VARIANT ||
+           join_variants(arena, &out->vector, out->n_slots, error);
 }
 
 static bool assemble(ParquetNestedReader *reader, size_t n_rows, SkepArena *arena, Assembled *out,

@@ -1,6 +1,8 @@
 /* json_lines.c - the `json` format: a document on each line, or one in each file. */
 #include "storage/formats/text/json_lines.h"
 
+#include "base/names.h"
+
 static bool describe_layout(SkepOptions options, TextLayout *layout, GError **error)
 {
     layout->skips_blank = true;
@@ -49,6 +51,25 @@ static bool learn(void *data, const SkepSlice *records, size_t n_records, size_t
     return true;
 }
 
+/* Keys match columns in any letter case, so two such columns would get each other's values. */
+static bool check_names(const SkepType *type, GError **error)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(skep_identifier_hash, skep_identifier_equal);
+    for (size_t i = 0; i < type->n_fields; i++) {
+        char *name = (char *) type->fields[i].name;
+        const char *twin = g_hash_table_lookup(seen, name);
+        if (twin != NULL)
+            return skep_fail(error, SKEP_ERROR_COLUMN_ALREADY_EXISTS,
+                             "The JSON keys `%s` and `%s` differ only in letter case. Declare the "
+                             "columns to read them as one, or set spark.sql.caseSensitive to true.",
+                             twin, name);
+        g_hash_table_add(seen, name);
+        if (!check_names(type->fields[i].type, error))
+            return false;
+    }
+    return type->element == NULL || check_names(type->element, error);
+}
+
 static const SkepType *infer_schema(SkepContext *context, SkepFile *const *files, size_t n_files,
                                     SkepOptions options, GError **error)
 {
@@ -61,7 +82,8 @@ static const SkepType *infer_schema(SkepContext *context, SkepFile *const *files
     Inference state = { skep_json_inference_new(arena, json), json->mode };
     if (!skep_text_visit(context, files, n_files, &layout, most_bytes, learn, &state, error))
         return NULL;
-    return skep_json_inference_type(state.inference);
+    const SkepType *schema = skep_json_inference_type(state.inference);
+    return context->case_sensitive || check_names(schema, error) ? schema : NULL;
 }
 
 static void *open_parser(SkepArena *arena, const SkepReadRequest *request, const SkepType *wanted,
