@@ -1,6 +1,12 @@
 /* background.c - pools of threads, and periodic work. */
 #include "service/background.h"
 
+#include <event2/thread.h>
+#include <pthread.h>
+#include <sys/resource.h>
+
+#include "query/engine.h"
+
 typedef struct {
     SkepJob job;
     void *data;
@@ -13,6 +19,22 @@ struct SkepTicker {
     SkepJob job;
     void *data;
 };
+
+void skep_background_prepare(void)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, SKEP_STACK_SIZE);
+    pthread_setattr_default_np(&attributes);
+    pthread_attr_destroy(&attributes);
+
+    struct rlimit descriptors;
+    if (getrlimit(RLIMIT_NOFILE, &descriptors) == 0) {
+        descriptors.rlim_cur = descriptors.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &descriptors);
+    }
+    evthread_use_pthreads();
+}
 
 static void run_queued_job(gpointer item, gpointer unused)
 {

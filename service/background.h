@@ -3,6 +3,10 @@
 
 #include "base/error.h"
 
+/* Before any thread or event loop starts: gives threads the stack that planning needs, makes
+ * libevent safe for them, and raises the limit on descriptors. */
+void skep_background_prepare(void);
+
 typedef void (*SkepJob)(void *data);
 
 /* Threads come and go with the work. */

@@ -12,6 +12,7 @@ typedef struct SkepCliService SkepCliService;
 
 /* The options, whose settings are filled in at init, must outlive it. */
 SkepCliService *skep_cli_service_new(const SkepEngineOptions *options);
+SkepEngine *skep_cli_service_get_engine(SkepCliService *cli);
 
 /* Each of these returns a reference. `user` is NULL or empty if the client gave no name, and the
  * session then has the server's. */

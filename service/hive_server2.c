@@ -1,6 +1,7 @@
 /* hive_server2.c - HiveServer2, the root of the service tree. */
 #include "service/hive_server2.h"
 
+#include "service/notifier.h"
 #include "service/transport/thrift_cli_service.h"
 
 typedef enum {
@@ -33,6 +34,7 @@ static bool init(SkepService *service, GError **error)
         skep_composite_service_add(&server->composite, skep_thrift_binary_service_new(cli), NULL);
     if (mode != TRANSPORT_BINARY)
         skep_composite_service_add(&server->composite, skep_thrift_http_service_new(cli), NULL);
+    skep_composite_service_add(&server->composite, skep_notifier_new(), NULL);
     return skep_composite_service_init(service, error);
 }
 

@@ -1,12 +1,11 @@
 /* main.c - skepd: sets up the process, starts the service tree, and stops it on a signal. */
-#include <event2/thread.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
+#include "service/background.h"
 #include "service/hive_server2.h"
 #include "service/options.h"
 #include "service/reference.h"
@@ -25,25 +24,13 @@ static void write_log(const char *domain, GLogLevelFlags level, const char *mess
         fprintf(stderr, "skepd: %s\n", line);
 }
 
-/* Before any thread starts, since each inherits the mask and the size of its stack. */
+/* Before any thread starts, since each inherits the mask. */
 static void set_up_process(const sigset_t *stop_signals)
 {
     pthread_sigmask(SIG_BLOCK, stop_signals, NULL);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, SKEP_STACK_SIZE);
-    pthread_setattr_default_np(&attributes);
-    pthread_attr_destroy(&attributes);
-
-    struct rlimit descriptors;
-    if (getrlimit(RLIMIT_NOFILE, &descriptors) == 0) {
-        descriptors.rlim_cur = descriptors.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &descriptors);
-    }
-    evthread_use_pthreads();
+    skep_background_prepare();
 }
 
 static bool serve(const SkepDaemonOptions *options, GError **error)

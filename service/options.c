@@ -20,7 +20,7 @@ static void make_all_absolute(char **paths)
 }
 
 /* systemd names the unit's StateDirectory= in the environment. */
-static char *default_data_directory(void)
+char *skep_default_data_directory(void)
 {
     const char *state_directory = g_getenv("STATE_DIRECTORY");
     return state_directory != NULL ? g_strndup(state_directory, strcspn(state_directory, ":"))
@@ -64,7 +64,7 @@ bool skep_daemon_options_parse(SkepDaemonOptions *options, int argc, char **argv
         return false;
     }
     if (options->data_directory == NULL)
-        options->data_directory = default_data_directory();
+        options->data_directory = skep_default_data_directory();
     make_absolute(&options->data_directory);
     make_all_absolute(options->readable_paths);
     make_all_absolute(options->writable_paths);

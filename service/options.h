@@ -16,6 +16,9 @@ typedef struct {
     gboolean print_version;
 } SkepDaemonOptions;
 
+/* The caller frees it. */
+char *skep_default_data_directory(void);
+
 /* For --help it prints and exits. */
 bool skep_daemon_options_parse(SkepDaemonOptions *options, int argc, char **argv, GError **error);
 void skep_daemon_options_clear(SkepDaemonOptions *options);

@@ -134,12 +134,12 @@ static const SkepServiceClass session_manager_class = {
     .finalize = finalize,
 };
 
-SkepSessionManager *skep_session_manager_new(const char *data_directory)
+SkepSessionManager *skep_session_manager_new(const char *spool_directory)
 {
     SkepSessionManager *manager = skep_service_new(&session_manager_class, sizeof *manager);
     g_mutex_init(&manager->lock);
     manager->sessions = skep_handle_table_new();
-    manager->operations = skep_operation_manager_new(data_directory);
+    manager->operations = skep_operation_manager_new(spool_directory);
     skep_composite_service_add(&manager->composite, (SkepService *) manager->operations, NULL);
     return manager;
 }

@@ -7,7 +7,7 @@
 
 typedef struct SkepSessionManager SkepSessionManager;
 
-SkepSessionManager *skep_session_manager_new(const char *data_directory);
+SkepSessionManager *skep_session_manager_new(const char *spool_directory);
 SkepOperationManager *skep_session_manager_get_operations(SkepSessionManager *manager);
 
 bool skep_session_manager_add(SkepSessionManager *manager, SkepSession *session, GError **error);

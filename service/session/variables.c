@@ -148,8 +148,7 @@ static const char *end_of_block_comment(const char *start, const char *end)
     return end;
 }
 
-/* Where the quotes or the comment that begin at `at` end; `at` if none begin there. */
-static const char *end_of_quoted(const char *text, const char *at, const char *end)
+const char *skep_end_of_quoted(const char *text, const char *at, const char *end)
 {
     if (*at == '\'' || *at == '"') {
         bool raw = at > text && g_ascii_tolower(at[-1]) == 'r' &&
@@ -174,7 +173,7 @@ static bool append_substituted(Substitution *substitution, const char *text, con
     const char *copied_until = text;
     for (const char *at = text; at < end; at++) {
         if (at >= quoted_until)
-            quoted_until = end_of_quoted(text, at, end);
+            quoted_until = skep_end_of_quoted(text, at, end);
         size_t name_length = reference_at(at, end);
         if (name_length == 0)
             continue;

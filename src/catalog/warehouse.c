@@ -3,11 +3,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "catalog/absent_catalog.h"
 #include "storage/fs/path.h"
+
+/* The location of a detached warehouse. Debian promises that it does not exist. */
+#define NOWHERE "/nonexistent"
 
 const SkepSetting skep_setting_warehouse_directory = {
     .name = "spark.sql.warehouse.dir",
@@ -35,8 +40,8 @@ static bool lock_data_directory(SkepWarehouse *warehouse, const char *directory,
     if (errno != EWOULDBLOCK)
         return skep_fail_errno(error, "lock", directory);
     return skep_fail(error, SKEP_ERROR_CATALOG_FAILURE,
-                     "Another skepd is using the data directory %s. Stop it, or give this one "
-                     "another with --data-dir.",
+                     "Another skepd or skep is using the data directory %s. Stop it, or give this "
+                     "one another with --data-dir.",
                      directory);
 }
 
@@ -58,22 +63,75 @@ static bool make_warehouse(SkepWarehouse *warehouse, const char *directory,
            skep_fs_allow(warehouse->fs, warehouse->location, true, error);
 }
 
-SkepWarehouse *skep_warehouse_open(const char *data_directory, const SkepSettings *settings,
-                                   SkepFileSystem *fs, SkepCache *cache, GError **error)
+static bool open_storage(SkepWarehouse *warehouse, const char *data_directory,
+                         const SkepSettings *settings, GError **error)
 {
-    SkepWarehouse *warehouse = g_new(SkepWarehouse, 1);
-    *warehouse = (SkepWarehouse){ .lock_descriptor = -1, .fs = fs, .cache = cache };
     g_autofree char *directory = make_directory(data_directory, 0750, error);
     if (directory != NULL && lock_data_directory(warehouse, directory, error))
         warehouse->external = skep_sqlite_catalog_open(directory, error);
     SkepExternalCatalog *external = warehouse->external;
     if (external != NULL && make_warehouse(warehouse, directory, settings, error))
-        warehouse->committer = skep_committer_new(fs, &external->journal, warehouse->location,
-                                                  external->daemon_id, error);
+        warehouse->committer = skep_committer_new(warehouse->fs, &external->journal,
+                                                  warehouse->location, external->daemon_id, error);
+    return warehouse->committer != NULL;
+}
+
+static SkepWarehouse *warehouse_new(SkepFileSystem *fs, SkepCache *cache)
+{
+    SkepWarehouse *warehouse = g_new(SkepWarehouse, 1);
+    *warehouse = (SkepWarehouse){ .lock_descriptor = -1, .fs = fs, .cache = cache };
+    return warehouse;
+}
+
+SkepWarehouse *skep_warehouse_open(const char *data_directory, const SkepSettings *settings,
+                                   SkepFileSystem *fs, SkepCache *cache, GError **error)
+{
+    SkepWarehouse *warehouse = warehouse_new(fs, cache);
+    if (open_storage(warehouse, data_directory, settings, error))
+        return warehouse;
+    skep_warehouse_close(warehouse);
+    return NULL;
+}
+
+SkepWarehouse *skep_warehouse_open_detached(const char *working_directory, SkepFileSystem *fs,
+                                            SkepCache *cache, GError **error)
+{
+    SkepWarehouse *warehouse = warehouse_new(fs, cache);
+    SkepExternalCatalog *absent = warehouse->external = skep_absent_catalog_new(&warehouse->missed);
+    warehouse->working_directory = g_strdup(working_directory);
+    warehouse->location = g_strdup(NOWHERE);
+    warehouse->committer = skep_committer_new(fs, &absent->journal, NOWHERE, absent->daemon_id, error);
     if (warehouse->committer != NULL)
         return warehouse;
     skep_warehouse_close(warehouse);
     return NULL;
+}
+
+bool skep_warehouse_was_missed(SkepWarehouse *warehouse)
+{
+    return atomic_exchange(&warehouse->missed, false);
+}
+
+static void move_storage(SkepWarehouse *to, SkepWarehouse *from)
+{
+    to->lock_descriptor = g_steal_fd(&from->lock_descriptor);
+    to->location = g_steal_pointer(&from->location);
+    to->external = g_steal_pointer(&from->external);
+    to->committer = g_steal_pointer(&from->committer);
+}
+
+bool skep_warehouse_attach(SkepWarehouse *warehouse, const char *data_directory,
+                           const SkepSettings *settings, GError **error)
+{
+    SkepWarehouse *opened =
+        skep_warehouse_open(data_directory, settings, warehouse->fs, warehouse->cache, error);
+    if (opened == NULL)
+        return false;
+    SkepWarehouse *former = warehouse->former = warehouse_new(warehouse->fs, warehouse->cache);
+    move_storage(former, warehouse);
+    move_storage(warehouse, opened);
+    skep_warehouse_close(opened);
+    return true;
 }
 
 void skep_warehouse_close(SkepWarehouse *warehouse)
@@ -86,6 +144,8 @@ void skep_warehouse_close(SkepWarehouse *warehouse)
     if (warehouse->lock_descriptor >= 0)
         close(warehouse->lock_descriptor);
     skep_temporary_clear(&warehouse->global_views);
+    skep_warehouse_close(warehouse->former);
+    g_free(warehouse->working_directory);
     g_free(warehouse->location);
     g_free(warehouse);
 }
@@ -126,6 +186,8 @@ const char *skep_warehouse_resolve_path(SkepWarehouse *warehouse, SkepArena *are
                        "A location cannot be empty.");
         return NULL;
     }
+    if (base == NULL)
+        base = warehouse->working_directory;
     if (path[0] != '/' && g_uri_peek_scheme(path) == NULL)
         path = skep_arena_printf(arena, "%s/%s", base == NULL ? warehouse->location : base, path);
     g_autofree char *normal = skep_path_normalize(path, error);

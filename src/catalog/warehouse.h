@@ -16,6 +16,11 @@ struct SkepWarehouse {
     SkepExternalCatalog *external;
     SkepCommitter *committer;
     SkepTemporaryStore global_views;
+
+    /* Of one that was opened detached. */
+    char *working_directory;
+    _Atomic bool missed;
+    SkepWarehouse *former; /* what it held before it was attached; old statements may refer to it */
 };
 
 struct SkepSessionCatalog {
@@ -27,6 +32,16 @@ struct SkepSessionCatalog {
     char *database;         /* NULL for the default one */
     GHashTable *statements; /* SkepStatements by their context; made on first use */
 };
+
+/* For an engine inside a user's program: a warehouse without a data directory, under which relative
+ * paths lie in `working_directory`. See catalog/absent_catalog.h. */
+SkepWarehouse *skep_warehouse_open_detached(const char *working_directory, SkepFileSystem *fs,
+                                            SkepCache *cache, GError **error);
+/* Whether a statement has failed for want of the data directory, since the last call. */
+bool skep_warehouse_was_missed(SkepWarehouse *warehouse);
+/* Once, while no statement runs. */
+bool skep_warehouse_attach(SkepWarehouse *warehouse, const char *data_directory,
+                           const SkepSettings *settings, GError **error);
 
 /* With its location filled in. NULL if there is none, or on failure. */
 bool skep_warehouse_find_database(SkepWarehouse *warehouse, SkepArena *arena, const char *name,

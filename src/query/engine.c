@@ -1,5 +1,6 @@
 /* engine.c - puts the engine's shared parts together, and a session's. */
 #include "base/spill_file.h"
+#include "catalog/warehouse.h"
 #include "commands/commands.h"
 #include "exec/execution.h"
 #include "functions/native/native.h"
@@ -51,7 +52,8 @@ static bool allow_all(SkepFileSystem *fs, const char *const *folders, bool writa
     return true;
 }
 
-/* A library that SQL could replace would be a way from SQL to host code. */
+/* A library that SQL could replace would be a way from SQL to host code. In a user's own
+ * program, SQL is that user's and may write anywhere. */
 static bool load_native_functions(const SkepEngine *engine, GError **error)
 {
     const char *directory = skep_settings_text(engine->settings, &skep_setting_udf_directory);
@@ -62,11 +64,22 @@ static bool load_native_functions(const SkepEngine *engine, GError **error)
     const char *name;
     g_auto(SkepDescriptor) writable =
         skep_sandbox_locate_parent(engine->fs, library, SKEP_ACCESS_CREATE, &name, NULL);
-    if (writable >= 0)
+    if (writable >= 0 && engine->warehouse->working_directory == NULL)
         return skep_fail(error, SKEP_ERROR_ACCESS_DENIED,
                          "SQL may write to %s, so it cannot be %s.", absolute,
                          skep_setting_udf_directory.name);
     return skep_native_functions_load(absolute, error);
+}
+
+static SkepWarehouse *open_warehouse(SkepEngine *engine, const SkepEngineOptions *options,
+                                     GError **error)
+{
+    if (options->working_directory == NULL)
+        return skep_warehouse_open(options->data_directory, engine->settings, engine->fs,
+                                   engine->cache, error);
+    if (!skep_fs_allow(engine->fs, "/", true, error))
+        return NULL;
+    return skep_warehouse_open_detached(options->working_directory, engine->fs, engine->cache, error);
 }
 
 static bool start_engine(SkepEngine *engine, const SkepEngineOptions *options, GError **error)
@@ -79,8 +92,7 @@ engine->settings = settings;
     if (!allow_all(engine->fs, options->readable_paths, false, error) ||
         !allow_all(engine->fs, options->writable_paths, true, error))
         return false;
-    engine->warehouse =
-        skep_warehouse_open(options->data_directory, settings, engine->fs, engine->cache, error);
+    engine->warehouse = open_warehouse(engine, options, error);
     if (engine->warehouse == NULL || !load_native_functions(engine, error))
         return false;
     size_t n_threads = (size_t) skep_settings_number(settings, &skep_setting_threads);

@@ -12,6 +12,9 @@ typedef struct {
     const char *const *readable_paths; /* each list ends with NULL, or is NULL */
     const char *const *writable_paths;
     const SkepSettings *settings; /* the daemon's; they must outlive the engine */
+    /* Set for an engine inside a user's program. It reaches every file, finds relative paths here,
+     * and leaves the data directory closed: see skep_warehouse_attach(). */
+    const char *working_directory;
 } SkepEngineOptions;
 
 /* Threads that plan statements need a stack of this size. */

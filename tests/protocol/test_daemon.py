@@ -2,6 +2,7 @@
 
 import os
 import pwd
+import shutil
 import socket
 import subprocess
 import tempfile
@@ -109,6 +110,28 @@ class Stopping(unittest.TestCase):
             daemon.stop()
             with daemon.start().session() as session:
                 self.assertEqual(session.run("SHOW TABLES").rows, [])
+
+
+class Systemd(unittest.TestCase):
+    def test_it_says_when_it_is_ready_and_when_it_stops(self):
+        folder = self.enterContext(tempfile.TemporaryDirectory())
+        manager = self.enterContext(socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM))
+        manager.bind(f"{folder}/notify")
+        manager.settimeout(PATIENCE)
+        with Daemon(environment={"NOTIFY_SOCKET": f"{folder}/notify"}):
+            self.assertEqual(manager.recv(100), b"READY=1")
+        self.assertEqual(manager.recv(100), b"STOPPING=1")
+
+    @unittest.skipUnless(shutil.which("systemd-analyze"), "systemd is not installed")
+    def test_the_unit_is_valid_and_hardened(self):
+        unit = Path(self.enterContext(tempfile.TemporaryDirectory()), "skep.service")
+        text = (ROOT / "conf/skep.service").read_text()
+        unit.write_text(text.replace("/usr/local/bin/skepd", SKEPD))
+        for check in (["verify", "--man=no", "--recursive-errors=no"],
+                      ["security", "--offline=true", "--threshold=20"]):
+            ended = subprocess.run(["systemd-analyze", *check, unit], capture_output=True,
+                                   text=True)
+            self.assertEqual(ended.returncode, 0, ended.stdout + ended.stderr)
 
 
 @unittest.skipUnless(os.geteuid() == 0, "only root can call as another account")

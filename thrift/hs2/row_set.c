@@ -35,20 +35,10 @@ static SkepWireKind kind_of(const SkepRowSet *row_set, size_t column)
     return skep_wire_kind(row_set->schema->fields[column].type);
 }
 
-static const uint8_t *skip_values(const uint8_t *value, SkepWireKind kind, size_t n_values)
-{
-    size_t width = skep_wire_kind_width(kind);
-    if (width != 0)
-        return value + n_values * width;
-    for (; n_values > 0; n_values--)
-        value += sizeof(int32_t) + skep_wire_get_i32(value);
-    return value;
-}
-
 static const uint8_t *first_value(const Slice *slice, size_t column, SkepWireKind kind)
 {
     const uint8_t *values = (const uint8_t *) slice->chunk + slice->chunk->columns[column].values;
-    return skip_values(values, kind, slice->first_row);
+    return skep_wire_skip_values(values, kind, slice->first_row);
 }
 
 static const uint64_t *nulls_of(const Slice *slice, size_t column)
@@ -69,7 +59,7 @@ static void write_values(struct evbuffer *output, const Slice *slice, size_t col
     const uint8_t *start = first_value(slice, column, kind);
     const uint8_t *end = slice->first_row + slice->n_rows == chunk->n_rows
                              ? (const uint8_t *) chunk + chunk->columns[column].values_end
-                             : skip_values(start, kind, slice->n_rows);
+                             : skep_wire_skip_values(start, kind, slice->n_rows);
     if (end - start < LEAST_SHARED_BYTES)
         evbuffer_add(output, start, end - start);
     else
@@ -115,7 +105,7 @@ static void write_column(struct evbuffer *output, const SkepRowSet *row_set, siz
 static const uint8_t *write_cell(struct evbuffer *output, const uint8_t *value, SkepWireKind kind,
                                  bool is_null)
 {
-    const uint8_t *next = skip_values(value, kind, 1);
+    const uint8_t *next = skep_wire_skip_values(value, kind, 1);
     skep_wire_add_field(output, T_STRUCT, MIN(kind, SKEP_WIRE_STRING));
     if (!is_null) {
         skep_wire_add_field(output, skep_wire_kind_thrift_type(kind), 1);

@@ -1,6 +1,8 @@
 /* schema.c - SQL types as the protocol describes and carries them. */
 #include "thrift/hs2/schema.h"
 
+#include "thrift/wire/bytes.h"
+
 static const struct {
     ThriftType thrift_type;
     size_t width;
@@ -52,6 +54,16 @@ size_t skep_wire_kind_width(SkepWireKind kind)
 ThriftType skep_wire_kind_thrift_type(SkepWireKind kind)
 {
     return wire_kinds[kind].thrift_type;
+}
+
+const uint8_t *skep_wire_skip_values(const uint8_t *value, SkepWireKind kind, size_t n_values)
+{
+    size_t width = skep_wire_kind_width(kind);
+    if (width != 0)
+        return value + n_values * width;
+    for (; n_values > 0; n_values--)
+        value += sizeof(int32_t) + skep_wire_get_i32(value);
+    return value;
 }
 
 static void add_qualifier(SkepTPrimitiveTypeEntry *entry, const char *name, int32_t number)

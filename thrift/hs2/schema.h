@@ -20,6 +20,7 @@ SkepWireKind skep_wire_kind(const SkepType *type);
 /* The bytes of one value; 0 if they vary. */
 size_t skep_wire_kind_width(SkepWireKind kind);
 ThriftType skep_wire_kind_thrift_type(SkepWireKind kind);
+const uint8_t *skep_wire_skip_values(const uint8_t *value, SkepWireKind kind, size_t n_values);
 
 /* Adds a column for each field of `schema`. */
 void skep_schema_describe(const SkepType *schema, SkepTTableSchema *description);

@@ -141,3 +141,8 @@ struct evbuffer *skep_message_codec_output(ThriftProtocol *protocol)
 {
     return ((SkepCursorTransport *) protocol->transport)->output;
 }
+
+const uint8_t **skep_message_codec_input(ThriftProtocol *protocol)
+{
+    return &((SkepCursorTransport *) protocol->transport)->next;
+}

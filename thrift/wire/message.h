@@ -36,5 +36,6 @@ bool skep_message_codec_read(SkepMessageCodec *codec, const uint8_t *bytes, size
 void skep_message_codec_write(SkepMessageCodec *codec, struct evbuffer *output, const SkepEnvelope *envelope,
                       uint8_t field_id, ThriftStruct *payload);
 
-/* For a struct's own `write` method: where the protocol's bytes go. */
+/* For a struct's own `read` and `write` methods: the cursor in the message, and where bytes go. */
+const uint8_t **skep_message_codec_input(ThriftProtocol *protocol);
 struct evbuffer *skep_message_codec_output(ThriftProtocol *protocol);

@@ -1,0 +1,337 @@
+/* client.c - a session on a HiveServer2 server. */
+#include "thrift/client/client.h"
+
+#define BATCH_ROWS 10000
+#define REQUEST_FIELD 1
+#define RESPONSE_FIELD 0
+
+G_DEFINE_QUARK(skep_server_error, skep_server_error)
+
+typedef struct {
+    SkepLink *link;
+    SkepMessageCodec *codec;
+    GBytes *reply; /* the last one, which a row reader may point into */
+} Line;
+
+struct SkepClient {
+    Line line;
+    SkepTSessionHandle *session;
+    GMutex lock; /* of `operation`, for cancel */
+    SkepTOperationHandle *operation;
+    SkepOutcome outcome;
+    SkepTRowSet *rows;
+    SkepCell *cells;
+    bool is_fetching; /* a FetchResults has been sent, and its reply not read */
+};
+
+static void line_clear(Line *line)
+{
+    g_clear_pointer(&line->reply, g_bytes_unref);
+    skep_message_codec_free(line->codec);
+    line->link->free(line->link);
+}
+
+/* Takes the request. */
+static bool send_call(Line *line, const char *method, gpointer request, GError **error)
+{
+    SkepEnvelope envelope = { .type = T_CALL };
+    g_strlcpy(envelope.name, method, sizeof envelope.name);
+    struct evbuffer *message = evbuffer_new();
+    skep_message_codec_write(line->codec, message, &envelope, REQUEST_FIELD, request);
+    bool sent = line->link->send(line->link, message, error);
+    evbuffer_free(message);
+    g_object_unref(request);
+    return sent;
+}
+
+/* Spark puts a Java stack trace after its message. */
+static bool fail_as_server(GError **error, const char *message)
+{
+    const char *text = message != NULL ? message : "The server gave no reason.";
+    const char *trace = strstr(text, "\n\tat ");
+    g_set_error(error, SKEP_SERVER_ERROR, 0, "%.*s", trace != NULL ? (int) (trace - text) : INT_MAX,
+                text);
+    return false;
+}
+
+/* Its first field is the text. */
+static bool fail_as_exception(GError **error, const uint8_t *fields)
+{
+    static const size_t text_offset = 3 + sizeof(int32_t);
+    g_autofree char *text = fields[0] == T_STRING ? g_strndup((const char *) fields + text_offset,
+                                                              skep_wire_get_i32(fields + 3))
+                                                  : NULL;
+    return fail_as_server(error, text);
+}
+
+/* `response` is a struct that begins with its status. */
+static bool receive_reply(Line *line, gpointer response, GError **error)
+{
+    g_clear_pointer(&line->reply, g_bytes_unref);
+    line->reply = line->link->receive(line->link, error);
+    gsize length = 0;
+    const uint8_t *bytes = line->reply != NULL ? g_bytes_get_data(line->reply, &length) : NULL;
+    if (line->reply == NULL || !skep_scan_whole_message(SKEP_REPLY_LIMITS, bytes, length, error))
+        return false;
+    SkepEnvelope envelope;
+    size_t offset = skep_envelope_read(&envelope, bytes);
+    if (envelope.type == T_EXCEPTION)
+        return fail_as_exception(error, bytes + offset);
+    if (!skep_message_codec_read(line->codec, bytes + offset, length - offset, RESPONSE_FIELD,
+                                 response, error)) {
+        g_prefix_error(error, "Cannot read the server's reply: ");
+        return false;
+    }
+    const SkepTStatus *status = ((SkepTStatusResp *) response)->status;
+    return status->statusCode <= SKEP_T_STATUS_CODE_SUCCESS_WITH_INFO ||
+           fail_as_server(error, status->errorMessage);
+}
+
+/* Takes the request, and returns the response. */
+static gpointer call(Line *line, const char *method, gpointer request, GType response_type,
+                     GError **error)
+{
+    g_autoptr(GObject) response = g_object_new(response_type, NULL);
+    if (!send_call(line, method, request, error) || !receive_reply(line, response, error))
+        return NULL;
+    return g_steal_pointer(&response);
+}
+
+static void call_and_forget(Line *line, const char *method, gpointer request)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GObject) response = call(line, method, request, SKEP_TYPE_T_STATUS_RESP, &error);
+}
+
+static gpointer session_request(const SkepClient *client, GType type)
+{
+    return g_object_new(type, "sessionHandle", client->session, NULL);
+}
+
+static gpointer operation_request(const SkepClient *client, GType type)
+{
+    return g_object_new(type, "operationHandle", client->operation, NULL);
+}
+
+static bool open_session(SkepClient *client, const SkepUrl *url, GError **error)
+{
+    SkepTOpenSessionReq *request =
+        g_object_new(SKEP_TYPE_T_OPEN_SESSION_REQ, "username", url->user, NULL);
+    request->client_protocol = SKEP_T_PROTOCOL_VERSION_V10;
+    if (!url->uses_sasl)
+        g_object_set(request, "password", url->password, NULL);
+    GHashTableIter iterator;
+    gpointer key = NULL;
+    gpointer value = NULL;
+    g_hash_table_iter_init(&iterator, url->configuration);
+    while (g_hash_table_iter_next(&iterator, &key, &value))
+        g_hash_table_insert(request->configuration, g_strdup(key), g_strdup(value));
+    request->__isset_configuration = true;
+
+    g_autoptr(GObject) reply =
+        call(&client->line, "OpenSession", request, SKEP_TYPE_T_OPEN_SESSION_RESP, error);
+    SkepTOpenSessionResp *response = (SkepTOpenSessionResp *) reply;
+    if (response == NULL)
+        return false;
+    if (!response->__isset_sessionHandle ||
+        response->serverProtocolVersion < SKEP_T_PROTOCOL_VERSION_V6)
+        return skep_fail(error, SKEP_ERROR_PROTOCOL_VIOLATION,
+                         "The server opened no session of protocol version V6 or later.");
+    client->session = g_object_ref(response->sessionHandle);
+    return true;
+}
+
+SkepClient *skep_client_open(SkepLink *link, const SkepUrl *url, GError **error)
+{
+    SkepClient *client = g_new0(SkepClient, 1);
+    client->line = (Line){ link, skep_message_codec_new() };
+    g_mutex_init(&client->lock);
+    if (open_session(client, url, error))
+        return client;
+    skep_client_close(client);
+    return NULL;
+}
+
+void skep_client_close(SkepClient *client)
+{
+    if (client == NULL)
+        return;
+    skep_client_finish(client);
+    if (client->session != NULL)
+        call_and_forget(&client->line, "CloseSession",
+                        session_request(client, SKEP_TYPE_T_SESSION_REQ));
+    g_clear_object(&client->session);
+    line_clear(&client->line);
+    g_mutex_clear(&client->lock);
+    g_free(client);
+}
+
+/* The server holds each poll for a while, so this does not spin. */
+static bool wait_for_outcome(SkepClient *client, GError **error)
+{
+    for (;;) {
+        g_autoptr(GObject) reply =
+            call(&client->line, "GetOperationStatus",
+                 operation_request(client, SKEP_TYPE_T_OPERATION_REQ),
+                 SKEP_TYPE_T_GET_OPERATION_STATUS_RESP, error);
+        const SkepTGetOperationStatusResp *status = (SkepTGetOperationStatusResp *) reply;
+        if (status == NULL)
+            return false;
+        switch (status->operationState) {
+        case SKEP_T_OPERATION_STATE_INITIALIZED:
+        case SKEP_T_OPERATION_STATE_PENDING:
+        case SKEP_T_OPERATION_STATE_RUNNING:
+            continue;
+        case SKEP_T_OPERATION_STATE_FINISHED:
+            client->outcome.n_modified_rows =
+                status->__isset_numModifiedRows ? status->numModifiedRows : -1;
+            return true;
+        default:
+            return fail_as_server(error, status->errorMessage != NULL
+                                             ? status->errorMessage
+                                             : "The statement was canceled, or timed out.");
+        }
+    }
+}
+
+static bool read_schema(SkepClient *client, GError **error)
+{
+    g_autoptr(GObject) reply = call(&client->line, "GetResultSetMetadata",
+                                    operation_request(client, SKEP_TYPE_T_OPERATION_REQ),
+                                    SKEP_TYPE_T_GET_RESULT_SET_METADATA_RESP, error);
+    if (reply == NULL)
+        return false;
+    const GPtrArray *columns = ((SkepTGetResultSetMetadataResp *) reply)->schema->columns;
+    SkepOutcome *outcome = &client->outcome;
+    outcome->n_columns = columns->len;
+    outcome->names = g_new0(char *, columns->len + 1);
+    outcome->types = g_new(SkepTTypeId, columns->len);
+    client->cells = g_new(SkepCell, columns->len);
+    for (guint i = 0; i < columns->len; i++) {
+        const SkepTColumnDesc *column = columns->pdata[i];
+        const GPtrArray *entries = column->typeDesc->types;
+        outcome->names[i] = g_strdup(column->columnName != NULL ? column->columnName : "");
+        outcome->types[i] = entries->len > 0
+                                ? ((SkepTTypeEntry *) entries->pdata[0])->primitiveEntry->type
+                                : SKEP_T_TYPE_ID_STRING;
+    }
+    return true;
+}
+
+static bool ask_for_batch(SkepClient *client, GError **error)
+{
+    SkepTFetchResultsReq *request = operation_request(client, SKEP_TYPE_T_FETCH_RESULTS_REQ);
+    request->maxRows = BATCH_ROWS;
+    client->is_fetching = send_call(&client->line, "FetchResults", request, error);
+    return client->is_fetching;
+}
+
+static const SkepOutcome *start(SkepClient *client, const char *method, gpointer request,
+                                GError **error)
+{
+    g_autoptr(GObject) reply =
+        call(&client->line, method, request, SKEP_TYPE_T_OPERATION_RESP, error);
+    const SkepTOperationResp *response = (SkepTOperationResp *) reply;
+    if (response == NULL || (!response->__isset_operationHandle && !fail_as_server(error, NULL)))
+        return NULL;
+    g_mutex_lock(&client->lock);
+    client->operation = g_object_ref(response->operationHandle);
+    g_mutex_unlock(&client->lock);
+    if (!wait_for_outcome(client, error))
+        return NULL;
+    if (client->operation->hasResultSet &&
+        (!read_schema(client, error) || !ask_for_batch(client, error)))
+        return NULL;
+    return &client->outcome;
+}
+
+const SkepOutcome *skep_client_execute(SkepClient *client, const char *sql, GError **error)
+{
+    SkepTExecuteStatementReq *request = session_request(client, SKEP_TYPE_T_EXECUTE_STATEMENT_REQ);
+    request->statement = g_byte_array_append(g_byte_array_new(), (const guint8 *) sql, strlen(sql));
+    request->runAsync = request->__isset_runAsync = true;
+    return start(client, "ExecuteStatement", request, error);
+}
+
+const SkepOutcome *skep_client_list_tables(SkepClient *client, const char *pattern, GError **error)
+{
+    gpointer request = session_request(client, SKEP_TYPE_T_GET_TABLES_REQ);
+    g_object_set(request, "tableName", pattern, NULL);
+    return start(client, "GetTables", request, error);
+}
+
+const SkepOutcome *skep_client_list_columns(SkepClient *client, const char *table_pattern,
+                                            GError **error)
+{
+    gpointer request = session_request(client, SKEP_TYPE_T_GET_COLUMNS_REQ);
+    g_object_set(request, "tableName", table_pattern, NULL);
+    return start(client, "GetColumns", request, error);
+}
+
+static bool receive_batch(SkepClient *client, GError **error)
+{
+    g_autoptr(GObject) reply = g_object_new(SKEP_TYPE_T_FETCH_RESULTS_RESP, NULL);
+    g_clear_object(&client->rows);
+    client->rows = skep_row_reader_new();
+    g_object_set(reply, "results", client->rows, NULL);
+    client->is_fetching = false;
+    if (!receive_reply(&client->line, reply, error))
+        return false;
+    return skep_row_reader_count_rows_left(client->rows) == 0 ||
+           skep_row_reader_count_columns(client->rows) == client->outcome.n_columns ||
+           skep_fail(error, SKEP_ERROR_PROTOCOL_VIOLATION,
+                     "The server's rows do not have the columns that it described.");
+}
+
+static bool has_row(const SkepClient *client)
+{
+    return client->rows != NULL && skep_row_reader_count_rows_left(client->rows) > 0;
+}
+
+bool skep_client_next_row(SkepClient *client, const SkepCell **cells, GError **error)
+{
+    *cells = NULL;
+    if (!has_row(client) && client->is_fetching &&
+        (!receive_batch(client, error) || (has_row(client) && !ask_for_batch(client, error))))
+        return false;
+    if (has_row(client)) {
+        skep_row_reader_next(client->rows, client->outcome.types, client->cells);
+        *cells = client->cells;
+    }
+    return true;
+}
+
+void skep_client_finish(SkepClient *client)
+{
+    if (client->operation == NULL)
+        return;
+    if (client->is_fetching) {
+        g_autoptr(GError) error = NULL;
+        skep_client_cancel(client);
+        receive_batch(client, &error);
+    }
+    call_and_forget(&client->line, "CloseOperation",
+                    operation_request(client, SKEP_TYPE_T_OPERATION_REQ));
+    g_mutex_lock(&client->lock);
+    g_clear_object(&client->operation);
+    g_mutex_unlock(&client->lock);
+    g_clear_object(&client->rows);
+    g_clear_pointer(&client->cells, g_free);
+    g_strfreev(client->outcome.names);
+    g_free(client->outcome.types);
+    client->outcome = (SkepOutcome){ 0 };
+}
+
+void skep_client_cancel(SkepClient *client)
+{
+    g_mutex_lock(&client->lock);
+    g_autoptr(GObject) request =
+        client->operation != NULL ? operation_request(client, SKEP_TYPE_T_OPERATION_REQ) : NULL;
+    g_mutex_unlock(&client->lock);
+    SkepLink *link = request != NULL ? client->line.link->clone(client->line.link, NULL) : NULL;
+    if (link == NULL)
+        return;
+    Line line = { link, skep_message_codec_new() };
+    call_and_forget(&line, "CancelOperation", g_steal_pointer(&request));
+    line_clear(&line);
+}

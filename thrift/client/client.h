@@ -1,0 +1,40 @@
+/* client.h - a session on a HiveServer2 server, Skep or another, with one statement at a time.
+ *
+ * Order: open; then any number of: start, rows until the end, finish; close. It blocks, and belongs
+ * to one thread, except that any thread may cancel. */
+#pragma once
+
+#include "thrift/client/link.h"
+#include "thrift/client/row_reader.h"
+
+/* The domain of the errors that the server reported. After any other, the link may be broken. */
+#define SKEP_SERVER_ERROR (skep_server_error_quark())
+GQuark skep_server_error_quark(void);
+
+typedef struct SkepClient SkepClient;
+
+/* Of the statement that has been started. */
+typedef struct {
+    size_t n_columns; /* 0 if it has no result */
+    char **names;
+    SkepTTypeId *types;
+    int64_t n_modified_rows; /* or -1 */
+} SkepOutcome;
+
+/* Takes the link. */
+SkepClient *skep_client_open(SkepLink *link, const SkepUrl *url, GError **error);
+void skep_client_close(SkepClient *client);
+
+/* These start an operation, and wait until it has rows or has ended. */
+const SkepOutcome *skep_client_execute(SkepClient *client, const char *sql, GError **error);
+const SkepOutcome *skep_client_list_tables(SkepClient *client, const char *pattern, GError **error);
+const SkepOutcome *skep_client_list_columns(SkepClient *client, const char *table_pattern,
+                                            GError **error);
+
+/* Sets *cells to NULL after the last row. The next batch is on its way while this one is read. */
+bool skep_client_next_row(SkepClient *client, const SkepCell **cells, GError **error);
+/* Closes the operation, whether it succeeded or not. */
+void skep_client_finish(SkepClient *client);
+
+/* Stops the operation, if there is one, through a second link. */
+void skep_client_cancel(SkepClient *client);
