@@ -69,8 +69,7 @@ SkepCliService *skep_cli_service_new(const SkepEngineOptions *options)
 {
     SkepCliService *cli = skep_service_new(&cli_service_class, sizeof *cli);
     cli->options = *options;
-    cli->sessions = skep_session_manager_new(
- options->working_directory == NULL ? options->data_directory : g_get_tmp_dir());
+    cli->sessions = skep_session_manager_new(options->data_directory);
     cli->operations = skep_session_manager_get_operations(cli->sessions);
     skep_composite_service_add(&cli->composite, (SkepService *) cli->sessions, NULL);
     return cli;

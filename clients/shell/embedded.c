@@ -77,14 +77,15 @@ SkepLink *skep_embedded_server_link(SkepEmbeddedServer *server)
 
 static bool start(SkepEmbeddedServer *server, char **assignments, GError **error)
 {
-    server->settings =
-        skep_daemon_options_load_settings(&(SkepDaemonOptions){ .assignments = assignments }, error);
+    server->settings = skep_daemon_options_load_settings(
+        &(SkepDaemonOptions){ .assignments = assignments }, error);
     if (server->settings == NULL)
         return false;
-    server->cli = skep_cli_service_new(
-        &(SkepEngineOptions){ .working_directory = server->working_directory });
+    server->cli = skep_cli_service_new(&(SkepEngineOptions){
+        .data_directory = g_get_tmp_dir(), .working_directory = server->working_directory });
     SkepService *service = (SkepService *) server->cli;
-    return skep_service_init(service, server->settings, error) && skep_service_start(service, error);
+    return skep_service_init(service, server->settings, error) &&
+           skep_service_start(service, error);
 }
 
 SkepEmbeddedServer *skep_embedded_server_new(const char *data_directory, char **assignments,
@@ -129,8 +130,8 @@ bool skep_embedded_server_open_data(SkepEmbeddedServer *server, GError **error)
                               &failure))
         return true;
     return skep_fail(error, SKEP_ERROR_CATALOG_FAILURE,
-                     "The statement needs the stored tables. %s If a daemon has them, connect to "
-                     "it: skep -u jdbc:hive2://localhost:%s",
+                     "The statement needs the stored tables. %s To use a daemon's tables, connect "
+                     "to it: skep -u jdbc:hive2://localhost:%s",
                      failure->message,
                      skep_settings_text(server->settings, &skep_setting_binary_port));
 }

@@ -157,7 +157,8 @@ int main(int argc, char **argv)
         return puts("skep " PACKAGE_VERSION) < 0;
 
     g_autoptr(SkepUrl) url = skep_url_parse(options.url, &error);
-    SkepLink *link = url != NULL && complete_url(url, &error) ? open_link(&shell, url, &error) : NULL;
+    SkepLink *link =
+        url != NULL && complete_url(url, &error) ? open_link(&shell, url, &error) : NULL;
     shell.client = link != NULL ? skep_client_open(link, url, &error) : NULL;
     if (shell.client != NULL) {
         skep_interrupts_start(shell.client, isatty(STDERR_FILENO) && !shell.is_silent);

@@ -42,7 +42,8 @@ static bool is_placeholder(const SkepOutcome *outcome)
 }
 
 /* *n_rows is -1 for a statement without a result. */
-static bool print_rows(SkepShell *shell, const SkepOutcome *outcome, int64_t *n_rows, GError **error)
+static bool print_rows(SkepShell *shell, const SkepOutcome *outcome, int64_t *n_rows,
+                       GError **error)
 {
     const SkepCell *cells = NULL;
     *n_rows = -1;

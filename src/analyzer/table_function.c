@@ -110,8 +110,10 @@ const SkepPlan *skep_resolve_table_function(SkepAnalyzer *analyzer, const SkepSc
                                             const SkepPlan *plan, GError **error)
 {
     SkepScope scope = skep_scope_new(analyzer, outer, (SkepExprList){ 0 });
-    SkepCallee callee;
-    if (!skep_find_callee(analyzer, plan->path, plan->span, &callee, error))
+    SkepCallee callee = { 0 };
+    bool is_built_in = is_called(plan, "range") || is_called(plan, "read_files") ||
+                       is_called(plan, "sql_keywords");
+    if (!is_built_in && !skep_find_callee(analyzer, plan->path, plan->span, &callee, error))
         return NULL;
     if (callee.builtin != NULL && (callee.builtin->flags & SKEP_GENERATOR))
         return call_generator(&scope, plan, plan->exprs, error);

@@ -63,21 +63,9 @@ static SkepRecordOutcome record(SkepJournal *journal, SkepStepList steps,
     return SKEP_RECORD_REFUSED;
 }
 
-static bool read_oldest(SkepJournal *journal, SkepArena *arena, int64_t *id, SkepStepList *steps,
-                        GError **error)
-{
-    *steps = (SkepStepList){ 0 };
-    return true;
-}
-
 static bool note_staging(SkepJournal *journal, const char *folder, GError **error)
 {
     return miss(journal, error);
-}
-
-static bool list_staging(SkepJournal *journal, GPtrArray *folders, GError **error)
-{
-    return true;
 }
 
 static void free_catalog(SkepExternalCatalog *catalog)
@@ -85,17 +73,15 @@ static void free_catalog(SkepExternalCatalog *catalog)
     g_free(catalog);
 }
 
-/* The methods left out are about a table or a record, and there is none to give them. */
+/* The methods left out are about recovery, or about a stored table, which cannot be found here. */
 SkepExternalCatalog *skep_absent_catalog_new(_Atomic bool *missed)
 {
     AbsentCatalog *absent = g_new(AbsentCatalog, 1);
     absent->missed = missed;
     absent->catalog = (SkepExternalCatalog){
         .journal = { .record = record,
-                     .read_oldest = read_oldest,
                      .remember_staging = note_staging,
-                     .forget_staging = note_staging,
-                     .list_staging = list_staging },
+                     .forget_staging = note_staging },
         .daemon_id = "absent",
         .get_database = get_database,
         .list_databases = list_databases,

@@ -11,9 +11,6 @@
 #include "catalog/absent_catalog.h"
 #include "storage/fs/path.h"
 
-/* The location of a detached warehouse. Debian promises that it does not exist. */
-#define NOWHERE "/nonexistent"
-
 const SkepSetting skep_setting_warehouse_directory = {
     .name = "spark.sql.warehouse.dir",
     .type = SKEP_SETTING_TEXT,
@@ -99,8 +96,7 @@ SkepWarehouse *skep_warehouse_open_detached(const char *working_directory, SkepF
     SkepWarehouse *warehouse = warehouse_new(fs, cache);
     SkepExternalCatalog *absent = warehouse->external = skep_absent_catalog_new(&warehouse->missed);
     warehouse->working_directory = g_strdup(working_directory);
-    warehouse->location = g_strdup(NOWHERE);
-    warehouse->committer = skep_committer_new(fs, &absent->journal, NOWHERE, absent->daemon_id, error);
+    warehouse->committer = skep_committer_new(fs, &absent->journal, NULL, absent->daemon_id, error);
     if (warehouse->committer != NULL)
         return warehouse;
     skep_warehouse_close(warehouse);

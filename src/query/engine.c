@@ -39,8 +39,9 @@ static void set_limits(const SkepEngineOptions *options)
     size_t limit = (size_t) skep_settings_number(settings, &skep_setting_memory_limit);
     skep_memory_set_limit(limit != 0 ? limit : skep_memory_default_limit());
     const char *directory = skep_settings_text(settings, &skep_setting_spill_directory);
-    skep_spill_files_configure(directory[0] != '\0' ? directory : options->data_directory,
-                               (uint64_t) skep_settings_number(settings, &skep_setting_spill_limit));
+    skep_spill_files_configure(
+        directory[0] != '\0' ? directory : options->data_directory,
+        (uint64_t) skep_settings_number(settings, &skep_setting_spill_limit));
 }
 
 static bool allow_all(SkepFileSystem *fs, const char *const *folders, bool writable, GError **error)
@@ -79,14 +80,15 @@ static SkepWarehouse *open_warehouse(SkepEngine *engine, const SkepEngineOptions
                                    engine->cache, error);
     if (!skep_fs_allow(engine->fs, "/", true, error))
         return NULL;
-    return skep_warehouse_open_detached(options->working_directory, engine->fs, engine->cache, error);
+    return skep_warehouse_open_detached(options->working_directory, engine->fs, engine->cache,
+                                        error);
 }
 
 static bool start_engine(SkepEngine *engine, const SkepEngineOptions *options, GError **error)
 {
     const SkepSettings *settings = options->settings;
     set_limits(options);
-engine->settings = settings;
+    engine->settings = settings;
     engine->fs = skep_fs_new();
     engine->cache = skep_cache_new(settings);
     if (!allow_all(engine->fs, options->readable_paths, false, error) ||

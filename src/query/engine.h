@@ -13,7 +13,7 @@ typedef struct {
     const char *const *writable_paths;
     const SkepSettings *settings; /* the daemon's; they must outlive the engine */
     /* Set for an engine inside a user's program. It reaches every file, finds relative paths here,
-     * and leaves the data directory closed: see skep_warehouse_attach(). */
+     * and keeps only scratch files in `data_directory`; skep_warehouse_attach() gives it tables. */
     const char *working_directory;
 } SkepEngineOptions;
 

@@ -124,8 +124,8 @@ class InProcess(ShellTest):
 
     def test_a_table_opens_it_and_the_session_goes_on(self):
         self.csv("-e", self.FILES_ONLY + "CREATE TABLE kept AS SELECT * FROM v")
-        self.assertEqual(self.csv("-e", "SELECT max(item) FROM kept; FROM text.`sales.csv` LIMIT 1"),
-                         'pen\n"item,amount"\n')
+        sql = "SELECT max(item) FROM kept; FROM text.`sales.csv` LIMIT 1"
+        self.assertEqual(self.csv("-e", sql), 'pen\n"item,amount"\n')
         self.assertIn(",default,kept,TABLE,", self.csv("-e", "!tables"))
         self.assertIn("kept,amount,", self.csv("-e", "!columns kept"))
 
@@ -152,7 +152,8 @@ class Connected(ShellTest, DaemonTest):
     def test_rows_are_the_same_as_in_process(self):
         (self.folder / "password").write_text("secret\n")
         url = f"jdbc:hive2://localhost:{self.daemon.port}"
-        self.assertEqual(self.csv("-u", url, "-w", "password", "-e", AWKWARD), self.csv("-e", AWKWARD))
+        self.assertEqual(self.csv("-u", url, "-w", "password", "-e", AWKWARD),
+                         self.csv("-e", AWKWARD))
 
     def test_what_keeps_it_from_connecting_is_named(self):
         here = "jdbc:hive2://localhost"

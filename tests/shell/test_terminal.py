@@ -29,7 +29,8 @@ class Terminal(unittest.TestCase):
         environment = {**os.environ, "TERM": "xterm", "LC_ALL": "C.UTF-8", "HOME": self.home,
                        "XDG_STATE_HOME": self.home, "XDG_DATA_HOME": self.home}
         self.process = self.enterContext(subprocess.Popen(
-            ["setsid", "--ctty", SKEP], stdin=inside, stdout=inside, stderr=inside, env=environment))
+            ["setsid", "--ctty", SKEP], stdin=inside, stdout=inside, stderr=inside,
+            env=environment))
         self.addCleanup(self.process.kill)
         os.close(inside)
         self.unread = b""
@@ -47,7 +48,7 @@ class Terminal(unittest.TestCase):
         return before.decode()
 
     def type(self, keys):
-        wait_until(lambda: not termios.tcgetattr(self.terminal)[3] & termios.ICANON, "it is editing")
+        wait_until(lambda: not termios.tcgetattr(self.terminal)[3] & termios.ICANON, "it edits")
         os.write(self.terminal, keys.encode())
 
     def run_line(self, keys):

@@ -31,12 +31,13 @@ static bool connect_socket(BinaryLink *self, GError **error)
 {
     g_autofree char *port = g_strdup_printf("%d", self->url->port);
     struct addrinfo *addresses = NULL;
-    int failure = getaddrinfo(self->url->host, port, &(struct addrinfo){ .ai_socktype = SOCK_STREAM },
-                              &addresses);
+    int failure = getaddrinfo(self->url->host, port,
+                              &(struct addrinfo){ .ai_socktype = SOCK_STREAM }, &addresses);
     if (failure != 0)
         return skep_fail(error, SKEP_ERROR_IO_ERROR, "Cannot find the host %s: %s.",
                          self->url->host, gai_strerror(failure));
-    for (struct addrinfo *next = addresses; next != NULL && self->socket < 0; next = next->ai_next) {
+    for (struct addrinfo *next = addresses; next != NULL && self->socket < 0;
+         next = next->ai_next) {
         self->socket = socket(next->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
         if (self->socket >= 0 && connect(self->socket, next->ai_addr, next->ai_addrlen) != 0)
             close(g_steal_fd(&self->socket));
@@ -51,8 +52,8 @@ static bool connect_socket(BinaryLink *self, GError **error)
 static bool write_all(BinaryLink *self, struct evbuffer *bytes, GError **error)
 {
     while (evbuffer_get_length(bytes) > 0) {
-        ssize_t n_sent =
-            send(self->socket, evbuffer_pullup(bytes, -1), evbuffer_get_length(bytes), MSG_NOSIGNAL);
+        ssize_t n_sent = send(self->socket, evbuffer_pullup(bytes, -1), evbuffer_get_length(bytes),
+                              MSG_NOSIGNAL);
         if (n_sent < 0 && errno != EINTR)
             return fail_socket(self, "write to", error);
         evbuffer_drain(bytes, MAX(n_sent, 0));
@@ -144,7 +145,8 @@ static GBytes *receive_message(SkepLink *link, GError **error)
 {
     BinaryLink *self = (BinaryLink *) link;
     SkepSaslStatus unused;
-    return read_message(self, self->url->uses_sasl ? find_frame : find_bare_message, &unused, error);
+    return read_message(self, self->url->uses_sasl ? find_frame : find_bare_message, &unused,
+                        error);
 }
 
 static SkepLink *clone_link(const SkepLink *link, GError **error)

@@ -170,10 +170,9 @@ void skep_client_close(SkepClient *client)
 static bool wait_for_outcome(SkepClient *client, GError **error)
 {
     for (;;) {
-        g_autoptr(GObject) reply =
-            call(&client->line, "GetOperationStatus",
-                 operation_request(client, SKEP_TYPE_T_OPERATION_REQ),
-                 SKEP_TYPE_T_GET_OPERATION_STATUS_RESP, error);
+        g_autoptr(GObject) reply = call(&client->line, "GetOperationStatus",
+                                        operation_request(client, SKEP_TYPE_T_OPERATION_REQ),
+                                        SKEP_TYPE_T_GET_OPERATION_STATUS_RESP, error);
         const SkepTGetOperationStatusResp *status = (SkepTGetOperationStatusResp *) reply;
         if (status == NULL)
             return false;

@@ -14,10 +14,12 @@ bool skep_url_add_setting(SkepUrl *url, const char *kind, const char *assignment
 {
     const char *equals = strchr(assignment, '=');
     if (equals == NULL)
-        return skep_fail(error, SKEP_ERROR_INVALID_SET_SYNTAX, "'%s' is not KEY=VALUE.", assignment);
-    g_hash_table_insert(url->configuration,
-                        g_strdup_printf("set:%s:%.*s", kind, (int) (equals - assignment), assignment),
-                        g_strdup(equals + 1));
+        return skep_fail(error, SKEP_ERROR_INVALID_SET_SYNTAX, "'%s' is not KEY=VALUE.",
+                         assignment);
+    g_hash_table_insert(
+        url->configuration,
+        g_strdup_printf("set:%s:%.*s", kind, (int) (equals - assignment), assignment),
+        g_strdup(equals + 1));
     return true;
 }
 

@@ -107,8 +107,8 @@ void skep_message_codec_free(SkepMessageCodec *codec)
     g_free(codec);
 }
 
-bool skep_message_codec_read(SkepMessageCodec *codec, const uint8_t *bytes, size_t length, int16_t field_id,
-                     ThriftStruct *payload, GError **error)
+bool skep_message_codec_read(SkepMessageCodec *codec, const uint8_t *bytes, size_t length,
+                             int16_t field_id, ThriftStruct *payload, GError **error)
 {
     codec->transport->next = bytes;
     codec->transport->end = bytes + length;
@@ -127,8 +127,8 @@ bool skep_message_codec_read(SkepMessageCodec *codec, const uint8_t *bytes, size
     }
 }
 
-void skep_message_codec_write(SkepMessageCodec *codec, struct evbuffer *output, const SkepEnvelope *envelope,
-                      uint8_t field_id, ThriftStruct *payload)
+void skep_message_codec_write(SkepMessageCodec *codec, struct evbuffer *output,
+                              const SkepEnvelope *envelope, uint8_t field_id, ThriftStruct *payload)
 {
     codec->transport->output = output;
     write_envelope(output, envelope->type, envelope->name, envelope->sequence);

@@ -30,11 +30,12 @@ void skep_message_codec_free(SkepMessageCodec *codec);
 
 /* Fills `payload` from the field `field_id` of a scanned message's struct: 1 in a call, and 0 in a
  * reply. It fails if that field, or a required one inside it, is missing. */
-bool skep_message_codec_read(SkepMessageCodec *codec, const uint8_t *bytes, size_t length, int16_t field_id,
-                     ThriftStruct *payload, GError **error);
+bool skep_message_codec_read(SkepMessageCodec *codec, const uint8_t *bytes, size_t length,
+                             int16_t field_id, ThriftStruct *payload, GError **error);
 /* Appends a whole message whose struct has that one field. */
-void skep_message_codec_write(SkepMessageCodec *codec, struct evbuffer *output, const SkepEnvelope *envelope,
-                      uint8_t field_id, ThriftStruct *payload);
+void skep_message_codec_write(SkepMessageCodec *codec, struct evbuffer *output,
+                              const SkepEnvelope *envelope, uint8_t field_id,
+                              ThriftStruct *payload);
 
 /* For a struct's own `read` and `write` methods: the cursor in the message, and where bytes go. */
 const uint8_t **skep_message_codec_input(ThriftProtocol *protocol);

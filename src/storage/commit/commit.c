@@ -114,9 +114,11 @@ SkepCommitter *skep_committer_new(SkepFileSystem *fs, SkepJournal *journal, cons
     committer->history = skep_history_new();
     committer->warehouse = g_strdup(warehouse);
     committer->staging_name = g_strconcat(STAGING_PREFIX, daemon_id, NULL);
-    committer->staging_root = g_build_filename(warehouse, committer->staging_name, NULL);
     committer->unfinished = g_ptr_array_new_with_free_func(commit_unref);
     g_mutex_init(&committer->mutex);
+    if (warehouse == NULL)
+        return committer;
+    committer->staging_root = g_build_filename(warehouse, committer->staging_name, NULL);
     if (recover(committer, error))
         return committer;
     skep_committer_free(committer);
@@ -226,7 +228,8 @@ static const Staging *add_staging(SkepCommit *commit, const char *near, GError *
     SkepFileStatus host;
     if (!find_existing_folder(commit, near, &host, error))
         return NULL;
-    bool outside = !skep_path_is_within(host.path, committer->warehouse) ||
+    bool outside = committer->warehouse == NULL ||
+                   !skep_path_is_within(host.path, committer->warehouse) ||
                    host.identity.device != committer->warehouse_device;
     uint64_t tag = (uint64_t) g_random_int() << 32 | g_random_int();
     const char *folder = outside

@@ -12,7 +12,8 @@
 typedef struct SkepCommitter SkepCommitter;
 typedef struct SkepCommit SkepCommit;
 
-/* Finishes the journal's records, and deletes the staging that is tagged with `daemon_id`. */
+/* Finishes the journal's records, and deletes the staging that is tagged with `daemon_id`.
+ * Without a warehouse there is nothing to finish, and all staging lies beside its target. */
 SkepCommitter *skep_committer_new(SkepFileSystem *fs, SkepJournal *journal, const char *warehouse,
                                   const char *daemon_id, GError **error);
 void skep_committer_free(SkepCommitter *committer);
