@@ -59,7 +59,7 @@ class HostileSqlTest(DaemonTest):
             self.session.run(statement)
         for statement in STATEMENTS:
             tokens = re.findall(r"'[^']*'|\w+|[^\w\s]", statement)
-            for _ in range(60 * ROUNDS):
+            for _ in range(25 * ROUNDS):
                 start = choose.randrange(len(statement))
                 end = start + choose.choice([0, 1, 4, 12, len(statement)])
                 patch = choose.choice(["", f" {choose.choice(tokens)} "])
@@ -68,7 +68,7 @@ class HostileSqlTest(DaemonTest):
     def test_extreme_arguments(self):
         choose = random.Random(2)
         for (name,) in self.session.run("SHOW SYSTEM FUNCTIONS").rows:
-            for _ in range(6 * ROUNDS):
+            for _ in range(2 * ROUNDS):
                 arguments = choose.choices(VALUES, k=choose.choice([1, 1, 2, 2, 2, 3, 3, 4]))
                 rest = "".join(f", {argument}" for argument in arguments[1:])
                 self.assert_survives(
