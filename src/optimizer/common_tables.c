@@ -150,12 +150,15 @@ static bool should_copy(Inlining *inlining, const SkepPlan *plan, size_t n_reade
     }
     if (survey.reads_round)
         return true;
-    const SkepFacts worth_sharing =
-        SKEP_HAS_NONDETERMINISTIC | SKEP_HAS_PLAN(SKEP_PLAN_GROUP) |
-        SKEP_HAS_PLAN(SKEP_PLAN_WINDOW) | SKEP_HAS_PLAN(SKEP_PLAN_LIMIT) |
-        SKEP_HAS_PLAN(SKEP_PLAN_SAMPLE) | SKEP_HAS_PLAN(SKEP_PLAN_RECURSION);
-    return inlining->optimizer->enabled && !skep_plan_has(plan, worth_sharing) &&
-           survey.n_nodes * n_readers <= MAX_COPIED_NODES;
+    const SkepFacts varying = SKEP_HAS_NONDETERMINISTIC | SKEP_HAS_PLAN(SKEP_PLAN_LIMIT) |
+                              SKEP_HAS_PLAN(SKEP_PLAN_SAMPLE);
+    if (skep_plan_has(plan, varying) || survey.n_nodes * n_readers > MAX_COPIED_NODES)
+        return false;
+    /* A recursion may end only because its reader has a LIMIT. */
+    if (skep_plan_has(plan, SKEP_HAS_PLAN(SKEP_PLAN_RECURSION)))
+        return true;
+    return inlining->optimizer->enabled &&
+           !skep_plan_has(plan, SKEP_HAS_PLAN(SKEP_PLAN_GROUP) | SKEP_HAS_PLAN(SKEP_PLAN_WINDOW));
 }
 
 static const SkepPlan *read_copy(Inlining *inlining, const SkepPlan *reference)

@@ -23,9 +23,10 @@ static const SkepRuleBatch batches[] = {
                  &skep_merge_projections) },
     { "Aggregate", SKEP_ONCE,
       SKEP_RULES(&skep_share_groups, &skep_group_before_expand, &skep_split_distinct_aggregates,
-                 &skep_merge_projections, &skep_prune_columns) },
+                 &skep_merge_projections, &skep_prune_columns, &skep_pick_first_rows) },
     { "Order", SKEP_ONCE,
-      SKEP_RULES(&skep_reorder_joins, &skep_prune_columns, &skep_choose_build_sides, &skep_push_groups) },
+      SKEP_RULES(&skep_reorder_joins, &skep_prune_columns, &skep_choose_build_sides,
+                 &skep_push_groups) },
 };
 
 const SkepPlan *skep_optimize(SkepContext *context, const SkepPlan *analyzed, GError **error)

@@ -188,6 +188,8 @@ static const SkepPlan *without_project(SkepArena *arena, const SkepPlan *group)
     const SkepPlan *project = skep_plan_child(group, 0);
     if (project->kind != SKEP_PLAN_PROJECT || !skep_all_deterministic(project->exprs))
         return group;
+    if (skep_exprs_facts(group->exprs) & SKEP_HAS(SKEP_EXPR_TRY))
+        return group;
     SkepExprList exprs =
         skep_substitute_named(arena, group->exprs, skep_map_of_definitions(arena, project->exprs));
     return skep_plan_with_inputs(arena, group, exprs, skep_plan_child(project, 0), NULL);

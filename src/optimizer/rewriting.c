@@ -116,7 +116,10 @@ const SkepExpr *skep_build_named(SkepOptimizer *optimizer, const SkepExpr *expr,
 size_t skep_find_or_add_named(SkepOptimizer *optimizer, SkepExprList *named, const SkepExpr *expr,
                               const char *name)
 {
-    for (size_t i = 0; i < named->n; i++) {
+    enum {
+        MAX_SEARCHED = 256
+    }; /* a double does no harm, and long lists stay linear */
+    for (size_t i = 0; i < MIN(named->n, MAX_SEARCHED); i++) {
         if (skep_expr_equal(skep_expr_without_alias(named->items[i]), expr))
             return i;
     }
@@ -192,6 +195,16 @@ static size_t count_nodes(const SkepExpr *expr, size_t limit)
     return n_nodes;
 }
 
+static bool would_hide_failure(SkepArena *arena, const SkepExpr *expr, const SkepIdMap *map)
+{
+    if (!skep_expr_has(expr, SKEP_HAS(SKEP_EXPR_TRY)))
+        return false;
+    SkepIdMap *read = skep_id_map_new(arena);
+    skep_expr_collect_attributes(expr, read);
+    SkepExprList sources = skep_substitute_all(arena, skep_id_map_values(read), map);
+    return (skep_exprs_facts(sources) & SKEP_HAS_FALLIBLE) != 0;
+}
+
 const SkepExpr *skep_substitute_within_reason(SkepArena *arena, const SkepExpr *expr,
                                               const SkepIdMap *map)
 {
@@ -202,6 +215,8 @@ const SkepExpr *skep_substitute_within_reason(SkepArena *arena, const SkepExpr *
     const SkepExpr *result = skep_expr_substitute(arena, expr, map);
     if (result == expr)
         return expr;
+    if (would_hide_failure(arena, expr, map))
+        return NULL;
     size_t limit = MAX(SMALL, count_nodes(expr, SIZE_MAX));
     return count_nodes(result, limit) <= limit ? result : NULL;
 }

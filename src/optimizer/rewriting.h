@@ -67,7 +67,7 @@ SkepIdMap *skep_map_of_definitions(SkepArena *arena, SkepExprList named);
 SkepExprList skep_substitute_all(SkepArena *arena, SkepExprList exprs, const SkepIdMap *map);
 /* The same for ATTRIBUTEs and ALIASes, which keep their ids. */
 SkepExprList skep_substitute_named(SkepArena *arena, SkepExprList named, const SkepIdMap *map);
-/* NULL if the result would be much larger, or slower to compute, than is good. */
+/* NULL if the result would be much larger, or if a TRY would swallow a column's error. */
 const SkepExpr *skep_substitute_within_reason(SkepArena *arena, const SkepExpr *expr,
                                               const SkepIdMap *map);
 /* Adds `expr` unless an equal one is there, and says whether it did. */

@@ -21,6 +21,7 @@ extern const SkepRule skep_prune_columns;
 extern const SkepRule skep_share_groups;
 extern const SkepRule skep_split_distinct_aggregates;
 extern const SkepRule skep_group_before_expand;
+extern const SkepRule skep_pick_first_rows;
 extern const SkepRule skep_reorder_joins;
 extern const SkepRule skep_choose_build_sides;
 extern const SkepRule skep_push_groups;

@@ -15,7 +15,7 @@ from decimal import Decimal
 
 from support.client import SqlError
 from support.daemon import Daemon
-from . import queries, tables
+from fuzz import queries, tables
 
 QUERIES_PER_DATA = 500
 CHECKED = {"spark.sql.planChangeValidation": "true"}
@@ -63,7 +63,8 @@ def find_difference(run, reference, sql):
         return str(error)
     if ours == theirs:
         return None
-    return f"extra: {list((ours - theirs).items())[:5]}; missing: {list((theirs - ours).items())[:5]}"
+    extra, missing = ours - theirs, theirs - ours
+    return f"extra: {extra.most_common(5)}; missing: {missing.most_common(5)}"
 
 
 def compare(daemon, seeds, against="plain"):

@@ -6,8 +6,8 @@ Nothing in them fails unless it is moved ahead of its guard: divisors are tested
 import random
 from typing import NamedTuple
 
-from . import tables
-from .tables import INTEGER, MONEY, TEXT
+from fuzz import tables
+from fuzz.tables import INTEGER, MONEY, TEXT
 
 KINDS = (INTEGER, INTEGER, INTEGER, TEXT, MONEY)
 COMPARISONS = ("=", "=", "<>", "<", "<=", ">", ">=", "IS NOT DISTINCT FROM")
@@ -188,7 +188,18 @@ class Generator:
         kinds = [INTEGER] + [self.pick(KINDS) for _ in range(self.random.randrange(3))]
         return self.aliased(f"({self.query(kinds, depth, outer)})", kinds)
 
+    def first_rows(self):
+        """Only the partition and the order's key are read, so ties cannot be told apart."""
+        table = self.table()
+        keys = [self.pick(table.columns), Column(self.column(table.columns, INTEGER), INTEGER)]
+        number = f"row_number() OVER (PARTITION BY {keys[0].sql} {self.order_by([keys[1].sql])})"
+        rows = f"SELECT {keys[0].sql} AS c0, {keys[1].sql} AS c1, {number} AS n FROM {table.sql}"
+        return self.aliased(f"(SELECT c0, c1 FROM ({rows}) numbered WHERE n = 1)",
+                            [key.kind for key in keys])
+
     def input(self, depth):
+        if self.chance(0.03):
+            return self.first_rows()
         readable = [table for table in self.common_tables if self.product * table[2] <= MAX_PRODUCT]
         if readable and self.chance(0.5):
             name, kinds, size = self.pick(readable)
@@ -199,7 +210,8 @@ class Generator:
     def join(self, left, depth):
         if depth > 0 and self.chance(0.1):
             right = self.derived_table(depth - 1, left.columns)
-            return Relation(f"{left.sql} {self.pick(['', 'LEFT'])} JOIN LATERAL {right.sql} ON true",
+            kind = self.pick(["JOIN", "LEFT JOIN"])
+            return Relation(f"{left.sql} {kind} LATERAL {right.sql} ON true",
                             left.columns + right.columns)
         right = self.input(depth)
         kind = self.pick(JOINS)

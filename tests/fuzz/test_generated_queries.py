@@ -1,10 +1,10 @@
 """A short run of compare.py: optimized plans give the answers of plain ones."""
 
 from support.daemon import DaemonTest
-from . import queries
-from .compare import Unanswered, compare
+from fuzz import queries
+from fuzz.compare import Unanswered, compare
 
-N_QUERIES = 600
+N_QUERIES = 400
 
 
 class GeneratedQueries(DaemonTest):

@@ -228,7 +228,7 @@ static bool bind_mode(SkepBinding *binding, GError **error)
     if (skep_expr_is_null_literal(args.items[1]))
         return skep_binding_fail(binding, error, SKEP_ERROR_DATATYPE_MISMATCH__UNEXPECTED_NULL,
                                  "`deterministic` must not be NULL.");
-    bool is_ordered = skep_vector_integer(args.items[1]->value, 0) != 0 && !binding->info.distinct;
+    bool is_ordered = skep_vector_integer(args.items[1]->value, 0) != 0;
     binding->args.n = !is_ordered;
     if (is_ordered)
         binding->order = skep_exprs_of(

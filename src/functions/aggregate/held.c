@@ -18,7 +18,11 @@ static SkepHeld borrow(SkepArena *arena, const SkepVector *values, size_t row)
         held.nested = skep_arena_copy(arena, &one, sizeof one);
     } else {
         size_t size = skep_physical_size(values->physical);
-        memcpy(&held, (const char *) values->data + row * size, size);
+        const char *value = (const char *) values->data + row * size;
+        if (size == sizeof held) /* a copy of a fixed size needs no call */
+            memcpy(&held, value, sizeof held);
+        else
+            memcpy(&held, value, size);
     }
     return held;
 }

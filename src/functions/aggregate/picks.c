@@ -2,6 +2,7 @@
 #include "functions/aggregate/held.h"
 #include "functions/bind.h"
 #include "vector/compare.h"
+#include "vector/selection.h"
 
 /* What `prepared` points to: which end wins. */
 static const int lowest = -1;
@@ -125,6 +126,63 @@ static bool bind_ranked(SkepBinding *binding, GError **error)
                              skep_type_sql(binding->arena, type));
 }
 
+/* first_by. Of equal keys the earlier one wins, so several calls pick the same row. */
+
+enum {
+    VALUE,
+    KEY,
+    DESCENDING,
+    NULLS_FIRST
+};
+
+typedef struct {
+    SkepSlot value;
+    SkepInt128 place; /* the key as a number that is smaller the earlier it comes, NULL too */
+} Leader;
+
+static bool is_set(const SkepCall *call, size_t flag)
+{
+    return skep_vector_integer(skep_expr_child(call->expr, flag)->value, 0) != 0;
+}
+
+static bool update_leader(SkepCall *call, SkepStates states, GError **error)
+{
+    const SkepVector *keys = &call->args[KEY];
+    const int64_t *words = skep_vector_words(call->arena, keys, call->n_rows);
+    int64_t flip = is_set(call, DESCENDING) ? -1 : 0;
+    SkepInt128 null_place =
+        is_set(call, NULLS_FIRST) ? (SkepInt128) INT64_MIN - 1 : (SkepInt128) INT64_MAX + 1;
+    for (size_t row = 0; row < call->n_rows; row++) {
+        Leader *state = skep_state(states, row);
+        SkepInt128 place = skep_vector_is_null(keys, row) ? null_place : words[row] ^ flip;
+        if (!state->value.is_set || place < state->place) {
+            state->place = place;
+            skep_slot_set(call->lasting_arena, &state->value, &call->args[VALUE], row);
+        }
+    }
+    return true;
+}
+
+static bool merge_leaders(SkepCall *call, SkepStates into, SkepStates from, GError **error)
+{
+    for (size_t row = 0; row < call->n_rows; row++) {
+        Leader *state = skep_state(into, row);
+        const Leader *other = skep_state(from, row);
+        if (other->value.is_set && (!state->value.is_set || other->place < state->place)) {
+            state->place = other->place;
+            skep_slot_copy(call->lasting_arena, &state->value, &other->value);
+        }
+    }
+    return true;
+}
+
+static const SkepAggregate leader = {
+    .state_size = sizeof(Leader),
+    .update = update_leader,
+    .merge = merge_leaders,
+    .finish = finish_slot,
+};
+
 #define OF_END(which)                                                                              \
     SKEP_OVERLOADS({ .signature = "(x ANY, ignoreNulls const BOOLEAN!?) -> x",                     \
                      .aggregate = &end,                                                            \
@@ -179,6 +237,14 @@ const SkepFunction skep_pick_functions[] = {
         .examples = SKEP_EXAMPLES(
             { "SELECT max_by(s, n) FROM VALUES ('oak', 9), ('elm', 2) AS t(s, n)", "oak" }),
         .overloads = OF_RANKED(&highest),
+    },
+    {
+        .name = "first_by",
+        .flags = SKEP_AGGREGATE | SKEP_TAKES_NULLS | SKEP_INTERNAL,
+        .doc = "x of the first row in the order of a key that fits a word.",
+        .overloads = SKEP_OVERLOADS({ .signature = "(x ANY, key ANY, descending const BOOLEAN, "
+                                                   "nullsFirst const BOOLEAN) -> x",
+                                      .aggregate = &leader }),
     },
     { 0 },
 };
