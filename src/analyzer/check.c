@@ -79,8 +79,14 @@ static bool check_orderable(SkepArena *arena, SkepExprList keys, GError **error)
 static bool check_windows(SkepArena *arena, const SkepPlan *plan, GError **error)
 {
     const SkepExpr *window = skep_expr_child(plan->exprs.items[0], 0);
-    size_t n_keys = window->window.n_partition + window->window.n_order;
-    return check_orderable(arena, skep_exprs_slice(window->children, 1, n_keys), error);
+    size_t n_partition = window->window.n_partition;
+    for (size_t i = 1; i <= n_partition; i++) {
+        const SkepExpr *key = skep_expr_child(window, i);
+        if (!skep_type_is_orderable(key->type))
+            return skep_fail_at(error, SKEP_ERROR_EXPRESSION_TYPE_IS_NOT_ORDERABLE, key->span,
+                                "Cannot partition by %s, whose type is %s.", skep_quote_expr(arena, key), skep_type_sql(arena, key->type));
+    }
+    return check_orderable(arena, skep_exprs_slice(window->children, 1 + n_partition, window->window.n_order), error);
 }
 
 static bool check_comparable_rows(SkepArena *arena, const SkepPlan *plan, GError **error)

@@ -209,11 +209,14 @@ static bool find_niladic_function(const SkepScope *scope, const SkepExpr *name,
                                   const SkepExpr **found, GError **error)
 {
     static const char *const grouping_id[] = { "grouping_id" };
+static const char *const current_user[] = { "current_user" };
     if (name->path.n != 1)
         return true;
     SkepExpr call = { .kind = SKEP_EXPR_UNRESOLVED_CALL, .span = name->span, .path = name->path };
     if (g_ascii_strcasecmp(name->path.parts[0], "grouping__id") == 0)
         call.path.parts = grouping_id; /* Hive's spelling */
+    else if (g_ascii_strcasecmp(name->path.parts[0], "user") == 0)
+        call.path.parts = current_user;
     else if (!skep_is_niladic(name->path.parts[0]))
         return true;
     call.call.mode = skep_context_mode(scope->context);

@@ -72,7 +72,7 @@ static bool find_in_list(const SkepScope *scope, const SkepExpr *name, const Ske
                             name->span, "An aggregate cannot read the lateral column alias %s.",
                             skep_name_quote(scope->arena, name->path));
     select->reads_aliases = true;
-    if ((*found)->kind == SKEP_EXPR_ATTRIBUTE) {
+    if ((*found)->kind == SKEP_EXPR_ATTRIBUTE && skep_id_map_get(select->defined, (*found)->id)->kind == SKEP_EXPR_ALIAS) {
         SkepExpr draft = **found;
         draft.name = skep_arena_printf(scope->arena, "lateralAliasReference(%s)", draft.name);
         *found = skep_expr_new(scope->arena, &draft);

@@ -22,23 +22,12 @@ const SkepExpr *skep_lend_aggregate(const SkepScope *scope, const SkepExpr *aggr
                                   SKEP_EXPR_OUTER);
 }
 
-/* (a, b) IN (SELECT s ...) compares one struct. */
-static bool pack_values(SkepContext *context, SkepExprList *values, GError **error)
-{
-    const SkepExpr *record =
-        skep_call_new_in_mode(context, skep_context_mode(context), "struct", *values, error);
-    *values = skep_exprs_of(context->arena, record, NULL);
-    return record != NULL;
-}
-
 static const SkepPlan *coerce_in(SkepContext *context, SkepExprList *values, const SkepPlan *plan,
                                  GError **error)
 {
     SkepArena *arena = context->arena;
     SkepExprList columns = plan->output;
-    if (values->n > 1 && columns.n == 1 && columns.items[0]->type->n_fields == values->n &&
-        !pack_values(context, values, error))
-        return NULL;
+    
     if (values->n != columns.n) {
         skep_fail(error, SKEP_ERROR_DATATYPE_MISMATCH__IN_SUBQUERY_LENGTH_MISMATCH,
                   "The left side of IN has %zu columns, but its subquery has %zu.", values->n,

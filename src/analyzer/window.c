@@ -1,6 +1,7 @@
 /* window.c - resolves window expressions and their frames, and moves them into WINDOW nodes. */
 #include "analyzer/resolver.h"
 #include "analyzer/rewrite.h"
+#include "eval/evaluator.h"
 #include "functions/bind.h"
 
 static bool is_window_only(const SkepExpr *function)
@@ -102,6 +103,31 @@ static const SkepExpr *coerce_offset(SkepContext *context, const SkepExpr *windo
     return skep_cast_new(context, offset, key, error);
 }
 
+/* Of a frame with two offsets. */
+static bool check_bounds(SkepContext *context, const SkepExpr *window, GError **error)
+{
+    const SkepExpr *offsets[2];
+    for (size_t i = 0; i < 2; i++) {
+        offsets[i] = skep_expr_child(window, window->children.n - 2 + i);
+        if ((i == 0 ? window->window.start : window->window.end) == SKEP_BOUND_PRECEDING)
+            offsets[i] = skep_call_new(context, error, "negative", offsets[i], NULL);
+    }
+    if (offsets[0] == NULL || offsets[1] == NULL)
+        return false;
+    if (offsets[0]->type->id != offsets[1]->type->id)
+        return skep_fail(error, SKEP_ERROR_DATATYPE_MISMATCH__SPECIFIED_WINDOW_FRAME_DIFF_TYPES,
+                         "The bounds of the frame have different types.");
+    if (!skep_type_is_orderable(offsets[0]->type))
+        return true;
+    const SkepExpr *reversed = skep_call_new(context, error, ">", offsets[0], offsets[1], NULL);
+    if (reversed != NULL)
+        reversed = skep_evaluate_constant(context, reversed, error);
+    if (reversed == NULL)
+        return false;
+    return skep_expr_is_null_literal(reversed) || skep_vector_integer(reversed->value, 0) == 0 ||
+           skep_fail(error, SKEP_ERROR_DATATYPE_MISMATCH__SPECIFIED_WINDOW_FRAME_WRONG_COMPARISON, "The frame starts after its end.");
+}
+
 static bool check_function(SkepArena *arena, const SkepExpr *function, const SkepWindowInfo *window,
                            GError **error)
 {
@@ -149,13 +175,15 @@ const SkepExpr *skep_resolve_window(const SkepScope *scope, const SkepExpr *wind
         !check_function(arena, function, &draft.window, error) ||
         !settle_frame(function, &draft.window, error))
         return NULL;
-    for (size_t i = 1 + draft.window.n_partition + draft.window.n_order; i < draft.children.n;
-         i++) {
+    size_t first_offset = 1 + draft.window.n_partition + draft.window.n_order;
+for (size_t i = first_offset; i < draft.children.n; i++) {
         draft.children.items[i] =
             coerce_offset(scope->context, &draft, draft.children.items[i], error);
         if (draft.children.items[i] == NULL)
             return NULL;
     }
+    if (draft.children.n == first_offset + 2 && !check_bounds(scope->context, &draft, error))
+        return NULL;
     return skep_expr_new(arena, &draft);
 }
 
