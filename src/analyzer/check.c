@@ -21,13 +21,14 @@ static bool fail_unknown_table(SkepAnalyzer *analyzer, const SkepPlan *relation,
         skep_suggest_names(arena, name.parts[name.n - 1], known, tables.n + temporary.n));
 }
 
-static bool check_grouped(SkepArena *arena, SkepExprList keys, const SkepExpr *expr, GError **error)
+static bool check_grouped(SkepArena *arena, SkepExprList keys, SkepExprIndex *index,
+                          const SkepExpr *expr, GError **error)
 {
     if (skep_expr_is_call(expr, "grouping") || skep_expr_is_call(expr, "grouping_id"))
         return skep_fail_at(error, SKEP_ERROR_UNSUPPORTED_GROUPING_EXPRESSION, expr->span,
                             "%s needs GROUPING SETS, CUBE or ROLLUP.",
                             skep_quote_expr(arena, expr));
-    if (expr->kind == SKEP_EXPR_AGGREGATE || skep_exprs_find(keys, expr) >= 0)
+    if (expr->kind == SKEP_EXPR_AGGREGATE || skep_index_find(arena, index, keys, expr) >= 0)
         return true;
     if (expr->kind == SKEP_EXPR_ATTRIBUTE && keys.n == 0)
         return skep_fail_at(error, SKEP_ERROR_MISSING_GROUP_BY, expr->span,
@@ -41,7 +42,7 @@ static bool check_grouped(SkepArena *arena, SkepExprList keys, const SkepExpr *e
             "or use any_value() if any of a group's values will do.",
             skep_quote_expr(arena, expr));
     for (size_t i = 0; i < expr->children.n; i++) {
-        if (!check_grouped(arena, keys, skep_expr_child(expr, i), error))
+        if (!check_grouped(arena, keys, index, skep_expr_child(expr, i), error))
             return false;
     }
     return true;
@@ -57,8 +58,9 @@ static bool check_aggregate(SkepArena *arena, const SkepPlan *plan, GError **err
                                 "Cannot group by %s, whose type is %s.",
                                 skep_quote_expr(arena, key), skep_type_sql(arena, key->type));
     }
+    SkepExprIndex index = { 0 };
     for (size_t i = keys.n; i < plan->exprs.n; i++) {
-        if (!check_grouped(arena, keys, plan->exprs.items[i], error))
+        if (!check_grouped(arena, keys, &index, plan->exprs.items[i], error))
             return false;
     }
     return true;
@@ -84,9 +86,11 @@ static bool check_windows(SkepArena *arena, const SkepPlan *plan, GError **error
         const SkepExpr *key = skep_expr_child(window, i);
         if (!skep_type_is_orderable(key->type))
             return skep_fail_at(error, SKEP_ERROR_EXPRESSION_TYPE_IS_NOT_ORDERABLE, key->span,
-                                "Cannot partition by %s, whose type is %s.", skep_quote_expr(arena, key), skep_type_sql(arena, key->type));
+                                "Cannot partition by %s, whose type is %s.",
+                                skep_quote_expr(arena, key), skep_type_sql(arena, key->type));
     }
-    return check_orderable(arena, skep_exprs_slice(window->children, 1 + n_partition, window->window.n_order), error);
+    return check_orderable(
+        arena, skep_exprs_slice(window->children, 1 + n_partition, window->window.n_order), error);
 }
 
 static bool check_comparable_rows(SkepArena *arena, const SkepPlan *plan, GError **error)

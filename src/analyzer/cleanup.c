@@ -15,13 +15,9 @@ static const SkepExpr *pull_out(const SkepExpr *part, void *data)
         return part;
     if (part->kind != SKEP_EXPR_CALL || (part->call.facts & SKEP_HAS_NONDETERMINISTIC) == 0)
         return NULL;
-    SkepExprList items = below->items;
-    if (!below->may_add)
-        items = skep_exprs_copy(below->context->arena, items);
-    const SkepExpr *column = skep_item_for(below->context, &items, part);
-    if (below->may_add)
-        below->items = items;
-    return items.n == below->items.n ? column : NULL;
+    if (!below->may_add && skep_index_find(below->context->arena, NULL, below->items, part) < 0)
+        return NULL;
+    return skep_item_for(below->context, &below->items, NULL, part);
 }
 
 /* Keys are read many times, and must give each row one value. */

@@ -19,12 +19,10 @@ static bool find_key(const SkepScope *scope, const SkepExpr *name, const SkepExp
         !skep_settings_boolean(scope->context->settings, &skep_setting_group_by_aliases))
         return true;
     /* Of several items with the name, Spark takes the first. */
-    for (size_t i = 0; i < select->items.n && *found == NULL; i++) {
-        const SkepExpr *item = select->items.items[i];
-        if (item->kind == SKEP_EXPR_ALIAS &&
-            skep_names_match(scope->context, item->name, name->path.parts[0]))
-            *found = skep_expr_child(item, 0);
-    }
+    const SkepExpr *alias =
+        skep_columns_first(scope->context, &select->aliases, name->path.parts[0]);
+    if (alias != NULL)
+        *found = skep_expr_without_alias(skep_id_map_get(select->defined, alias->id));
     return true;
 }
 

@@ -194,7 +194,7 @@ static const SkepPlan *project_keys(Expansion *expansion, SkepExprList *key_valu
     SkepExprList items = skep_exprs_copy(select->arena, expansion->passed);
     for (size_t i = 0; i < select->keys.n; i++)
         skep_exprs_add(select->arena, key_values,
-                       skep_item_for(select->context, &items, select->keys.items[i]));
+                       skep_item_for(select->context, &items, NULL, select->keys.items[i]));
     return skep_plan_over(select->arena, SKEP_PLAN_PROJECT, items, select->input);
 }
 

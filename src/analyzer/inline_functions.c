@@ -32,7 +32,7 @@ static const SkepExpr *prepare_argument(Inlining *inlining, const SkepExpr *call
         return NULL;
     }
     SkepExprList items = skep_exprs_copy(arena, inlining->input->output);
-    const SkepExpr *column = skep_item_for(inlining->context, &items, arg);
+    const SkepExpr *column = skep_item_for(inlining->context, &items, NULL, arg);
     inlining->input = skep_project_items(arena, items, inlining->input);
     return column;
 }

@@ -13,14 +13,10 @@ static SkepName common_names(SkepContext *context, SkepExprList left, SkepExprLi
     SkepColumns taken = { 0 };
     const char **names = skep_new_array(context->arena, const char *, left.n);
     for (size_t i = 0; i < left.n; i++) {
-        const SkepExpr name = { .kind = SKEP_EXPR_NAME, .path = { &left.items[i]->name, 1 } };
-        const SkepExpr *other;
-        const SkepExpr *earlier;
-        /* An ambiguous name counts, so that it is reported. */
-        bool shared = !skep_columns_find(context, &others, &name, &other, NULL) || other != NULL;
-        if (shared && skep_columns_find(context, &taken, &name, &earlier, NULL) &&
-            earlier == NULL) {
-            names[taken.attributes.n] = left.items[i]->name;
+        const char *name = left.items[i]->name;
+        if (skep_columns_first(context, &others, name) != NULL &&
+            skep_columns_first(context, &taken, name) == NULL) {
+            names[taken.attributes.n] = name;
             skep_columns_add(context->arena, &taken, left.items[i]);
         }
     }
@@ -31,16 +27,14 @@ static SkepName common_names(SkepContext *context, SkepExprList left, SkepExprLi
 static bool find_keys(SkepContext *context, SkepName names, SkepExprList columns, const char *side,
                       SkepExprList *keys, GError **error)
 {
+    SkepColumns candidates = { columns };
     for (size_t i = 0; i < names.n; i++) {
-        size_t found = 0;
-        while (found < columns.n &&
-               !skep_names_match(context, columns.items[found]->name, names.parts[i]))
-            found++;
-        if (found == columns.n)
+        const SkepExpr *key = skep_columns_first(context, &candidates, names.parts[i]);
+        if (key == NULL)
             return skep_fail(error, SKEP_ERROR_UNRESOLVED_USING_COLUMN_FOR_JOIN,
                              "The %s side of the join has no column %s for USING.", side,
                              skep_identifier_quote(context->arena, names.parts[i]));
-        skep_exprs_add(context->arena, keys, columns.items[found]);
+        skep_exprs_add(context->arena, keys, key);
     }
     return true;
 }

@@ -2,8 +2,8 @@
  * windows, subqueries and types.
  *
  * Spark has a rule for each of those, and runs them all again for every level of the plan. Here a
- * table picks the step for each node, so planning is linear. Steps are counted and traced as rules
- * are, with times that include the nodes below. */
+ * table picks the step for each node, so planning is linear. Steps are counted as rules are,
+ * with times that include the nodes below. */
 #include "analyzer/resolver.h"
 
 #include "analyzer/rewrite.h"

@@ -2,6 +2,7 @@
 #include "analyzer/rewrite.h"
 
 #include "plan/describe.h"
+#include "plan/expr_table.h"
 
 /* For a subquery whose children become `children`. */
 static const SkepExpr *rebind_subquery(SkepArena *arena, const SkepExpr *subquery,
@@ -217,13 +218,34 @@ const SkepExpr *skep_generated_alias(SkepContext *context, const SkepExpr *child
     return skep_alias_as(context->arena, child, &named);
 }
 
-const SkepExpr *skep_item_for(SkepContext *context, SkepExprList *items, const SkepExpr *expr)
+ptrdiff_t skep_index_find(SkepArena *arena, SkepExprIndex *index, SkepExprList list,
+                          const SkepExpr *expr)
+{
+    const size_t max_searched = 32;
+    if (index == NULL || list.n <= max_searched) {
+        for (size_t i = 0; i < list.n; i++) {
+            if (skep_expr_equal(skep_expr_without_alias(list.items[i]), expr))
+                return (ptrdiff_t) i;
+        }
+        return -1;
+    }
+    if (index->places == NULL)
+        index->places = skep_expr_table_new(arena);
+    while (index->n_indexed < list.n) {
+        const SkepExpr *value = skep_expr_without_alias(list.items[index->n_indexed++]);
+        if (!g_hash_table_contains(index->places, value))
+            g_hash_table_insert(index->places, (void *) value, GSIZE_TO_POINTER(index->n_indexed));
+    }
+    return (ptrdiff_t) GPOINTER_TO_SIZE(g_hash_table_lookup(index->places, expr)) - 1;
+}
+
+const SkepExpr *skep_item_for(SkepContext *context, SkepExprList *items, SkepExprIndex *index,
+                              const SkepExpr *expr)
 {
     SkepArena *arena = context->arena;
-    for (size_t i = 0; i < items->n; i++) {
-        if (skep_expr_equal(skep_expr_without_alias(items->items[i]), expr))
-            return skep_expr_to_attribute(arena, items->items[i]);
-    }
+    ptrdiff_t found = skep_index_find(arena, index, *items, expr);
+    if (found >= 0)
+        return skep_expr_to_attribute(arena, items->items[found]);
     const char *name = expr->kind == SKEP_EXPR_WINDOW ? "_window" : expr->name;
     const SkepExpr *item = skep_generated_alias(context, expr, name != NULL ? name : "_value");
     skep_exprs_add(arena, items, item);

@@ -36,8 +36,19 @@ bool skep_is_generator(const SkepExpr *expr);
 SkepExprList skep_new_attributes_like(SkepContext *context, SkepExprList attributes);
 /* An ALIAS that the user did not write. */
 const SkepExpr *skep_generated_alias(SkepContext *context, const SkepExpr *child, const char *name);
-/* The attribute of the item that computes `expr`; the item is added if there is none. */
-const SkepExpr *skep_item_for(SkepContext *context, SkepExprList *items, const SkepExpr *expr);
+/* Speeds up searches of one list, which may only grow meanwhile. Start from { 0 }. */
+typedef struct {
+    GHashTable *places;
+    size_t n_indexed;
+} SkepExprIndex;
+
+/* Where the list first has `expr`, or an ALIAS over it; -1 if nowhere. */
+ptrdiff_t skep_index_find(SkepArena *arena, SkepExprIndex *index, SkepExprList list,
+                          const SkepExpr *expr);
+/* The attribute of the item that computes `expr`; the item is added if there is none. `index` may
+ * be NULL. */
+const SkepExpr *skep_item_for(SkepContext *context, SkepExprList *items, SkepExprIndex *index,
+                              const SkepExpr *expr);
 
 /* The child itself if it already gives just these items. */
 const SkepPlan *skep_project_items(SkepArena *arena, SkepExprList items, const SkepPlan *child);

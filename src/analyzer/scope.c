@@ -72,6 +72,16 @@ static SkepExprList candidates_for(SkepArena *arena, SkepColumns *columns, const
     return namesakes != NULL ? *namesakes : (SkepExprList){ 0 };
 }
 
+const SkepExpr *skep_columns_first(SkepContext *context, SkepColumns *columns, const char *name)
+{
+    SkepExprList candidates = candidates_for(context->arena, columns, name);
+    for (size_t i = 0; i < candidates.n; i++) {
+        if (skep_names_match(context, candidates.items[i]->name, name))
+            return candidates.items[i];
+    }
+    return NULL;
+}
+
 static const char *quote_column(SkepArena *arena, const SkepExpr *attribute)
 {
     const char *name = skep_identifier_quote(arena, attribute->name);
@@ -209,7 +219,7 @@ static bool find_niladic_function(const SkepScope *scope, const SkepExpr *name,
                                   const SkepExpr **found, GError **error)
 {
     static const char *const grouping_id[] = { "grouping_id" };
-static const char *const current_user[] = { "current_user" };
+    static const char *const current_user[] = { "current_user" };
     if (name->path.n != 1)
         return true;
     SkepExpr call = { .kind = SKEP_EXPR_UNRESOLVED_CALL, .span = name->span, .path = name->path };

@@ -45,6 +45,8 @@ bool skep_names_match(const SkepContext *context, const char *a, const char *b);
 bool skep_is_qualified_by(const SkepContext *context, const SkepExpr *attribute,
                           SkepName qualifier);
 void skep_columns_add(SkepArena *arena, SkepColumns *columns, const SkepExpr *attribute);
+/* The first of this name, or NULL. */
+const SkepExpr *skep_columns_first(SkepContext *context, SkepColumns *columns, const char *name);
 /* A column, or a field within one. Ambiguity is an error. */
 bool skep_columns_find(SkepContext *context, SkepColumns *columns, const SkepExpr *name,
                        const SkepExpr **found, GError **error);

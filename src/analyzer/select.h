@@ -8,6 +8,7 @@
 #pragma once
 
 #include "analyzer/resolver.h"
+#include "analyzer/rewrite.h"
 
 typedef struct {
     SkepContext *context;
@@ -16,6 +17,7 @@ typedef struct {
     SkepScope scope; /* over the input */
 
     SkepExprList items; /* ATTRIBUTEs and ALIASes */
+    SkepExprIndex item_index;
     size_t n_visible;
     SkepColumns output;      /* of the visible items */
     SkepColumns aliases;     /* of those that later items may read */
@@ -26,6 +28,7 @@ typedef struct {
 
     bool aggregates;
     SkepExprList keys;
+    SkepExprIndex key_index;
     SkepExprList grouping_sets; /* a TUPLE of keys for each; empty for a plain GROUP BY */
     const SkepExpr *having;
 } SkepSelect;
@@ -36,6 +39,11 @@ bool skep_select_resolve_list(SkepSelect *select, SkepExprList written, GError *
 /* `n_listed` keys stand before GROUPING SETS, and belong to no set. */
 bool skep_select_resolve_keys(SkepSelect *select, SkepExprList written, size_t n_listed,
                               GError **error);
+static inline bool skep_select_is_key(SkepSelect *select, const SkepExpr *expr)
+{
+    return skep_index_find(select->arena, &select->key_index, select->keys, expr) >= 0;
+}
+
 /* With GROUP BY a + b, turns b + a into that key. */
 const SkepExpr *skep_select_match_keys(const SkepSelect *select, const SkepExpr *expr);
 /* Ends the visible items. */

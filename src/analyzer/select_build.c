@@ -18,6 +18,7 @@ const SkepPlan *skep_group_by_new(SkepArena *arena, SkepExprList keys, SkepExprL
 typedef struct {
     SkepSelect *select;
     SkepExprList results; /* of the AGGREGATE */
+    SkepExprIndex index;
 } Split;
 
 /* A column that is no key goes below too, where CheckAnalysis reports it. */
@@ -26,8 +27,8 @@ static const SkepExpr *move_below(const SkepExpr *part, void *data)
     Split *split = data;
     SkepSelect *select = split->select;
     bool is_input = part->kind == SKEP_EXPR_ATTRIBUTE && !skep_reads_any(part, select->defined);
-    if (is_input || part->kind == SKEP_EXPR_AGGREGATE || skep_exprs_find(select->keys, part) >= 0)
-        return skep_item_for(select->context, &split->results, part);
+    if (is_input || part->kind == SKEP_EXPR_AGGREGATE || skep_select_is_key(select, part))
+        return skep_item_for(select->context, &split->results, &split->index, part);
     return NULL;
 }
 
@@ -73,7 +74,8 @@ static bool compute_keys_early(SkepSelect *select, SkepExprList results, GError 
         if (value == NULL)
             return false;
         skep_exprs_add(arena, &early.keys, key);
-        skep_exprs_add(arena, &early.columns, skep_item_for(select->context, &aliases, value));
+        skep_exprs_add(arena, &early.columns,
+                       skep_item_for(select->context, &aliases, NULL, value));
     }
     if (aliases.n == 0)
         return true;

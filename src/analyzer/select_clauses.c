@@ -78,17 +78,16 @@ static bool find_in_clause(const SkepScope *scope, const SkepExpr *name, const S
     return false;
 }
 
-static const SkepExpr *existing_item(const SkepSelect *select, const SkepExpr *part)
+static const SkepExpr *existing_item(SkepSelect *select, const SkepExpr *part)
 {
-    size_t n_items = select->closed ? select->n_visible : select->items.n;
-    for (size_t i = 0; i < n_items; i++) {
-        const SkepExpr *item = select->items.items[i];
-        if ((part->kind == SKEP_EXPR_ATTRIBUTE && item->id == part->id) ||
-            skep_expr_equal(skep_expr_without_alias(item), part))
-            return i < select->n_visible ? select->output.attributes.items[i]
-                                         : skep_expr_to_attribute(select->arena, item);
-    }
-    return NULL;
+    if (part->kind == SKEP_EXPR_ATTRIBUTE && skep_id_map_get(select->defined, part->id) != NULL)
+        return part;
+    ptrdiff_t found = skep_index_find(select->arena, &select->item_index, select->items, part);
+    if (found >= 0 && (size_t) found < select->n_visible)
+        return select->output.attributes.items[found];
+    if (found < 0 || select->closed)
+        return NULL;
+    return skep_expr_to_attribute(select->arena, select->items.items[found]);
 }
 
 static const SkepExpr *read_from_items(const SkepExpr *part, void *data)
@@ -106,9 +105,9 @@ static const SkepExpr *read_from_items(const SkepExpr *part, void *data)
     bool is_column = part->kind == SKEP_EXPR_ATTRIBUTE;
     bool is_aggregate = part->kind == SKEP_EXPR_AGGREGATE;
     bool can_be_item =
-        select->aggregates ? is_aggregate || skep_exprs_find(select->keys, part) >= 0 : is_column;
+        select->aggregates ? is_aggregate || skep_select_is_key(select, part) : is_column;
     if (can_be_item && !select->closed)
-        return skep_item_for(select->context, &select->items, part);
+        return skep_item_for(select->context, &select->items, &select->item_index, part);
     if (is_column && clause->unreachable == NULL)
         clause->unreachable = part;
     return NULL;

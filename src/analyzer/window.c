@@ -125,7 +125,8 @@ static bool check_bounds(SkepContext *context, const SkepExpr *window, GError **
     if (reversed == NULL)
         return false;
     return skep_expr_is_null_literal(reversed) || skep_vector_integer(reversed->value, 0) == 0 ||
-           skep_fail(error, SKEP_ERROR_DATATYPE_MISMATCH__SPECIFIED_WINDOW_FRAME_WRONG_COMPARISON, "The frame starts after its end.");
+           skep_fail(error, SKEP_ERROR_DATATYPE_MISMATCH__SPECIFIED_WINDOW_FRAME_WRONG_COMPARISON,
+                     "The frame starts after its end.");
 }
 
 static bool check_function(SkepArena *arena, const SkepExpr *function, const SkepWindowInfo *window,
@@ -176,7 +177,7 @@ const SkepExpr *skep_resolve_window(const SkepScope *scope, const SkepExpr *wind
         !settle_frame(function, &draft.window, error))
         return NULL;
     size_t first_offset = 1 + draft.window.n_partition + draft.window.n_order;
-for (size_t i = first_offset; i < draft.children.n; i++) {
+    for (size_t i = first_offset; i < draft.children.n; i++) {
         draft.children.items[i] =
             coerce_offset(scope->context, &draft, draft.children.items[i], error);
         if (draft.children.items[i] == NULL)
@@ -219,6 +220,7 @@ static const SkepPlan *add_window_nodes(SkepArena *arena, SkepExprList aliases,
 typedef struct {
     SkepContext *context;
     SkepExprList aliases;
+    SkepExprIndex index;
 } Extraction;
 
 static const SkepExpr *extract_innermost(const SkepExpr *part, void *data)
@@ -228,7 +230,7 @@ static const SkepExpr *extract_innermost(const SkepExpr *part, void *data)
         return part;
     if (skep_exprs_facts(part->children) & SKEP_HAS(SKEP_EXPR_WINDOW))
         return NULL;
-    return skep_item_for(extraction->context, &extraction->aliases, part);
+    return skep_item_for(extraction->context, &extraction->aliases, &extraction->index, part);
 }
 
 const SkepPlan *skep_extract_windows(SkepContext *context, SkepExprList exprs, const SkepPlan *plan)

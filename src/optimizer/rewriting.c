@@ -229,22 +229,6 @@ bool skep_exprs_add_new(SkepArena *arena, SkepExprList *list, const SkepExpr *ex
     return true;
 }
 
-static guint hash_expr(gconstpointer expr)
-{
-    return (guint) ((const SkepExpr *) expr)->hash;
-}
-
-static gboolean exprs_equal(gconstpointer a, gconstpointer b)
-{
-    return skep_expr_equal(a, b);
-}
-
-GHashTable *skep_expr_table_new(SkepArena *arena)
-{
-    return skep_arena_own(arena, g_hash_table_new(hash_expr, exprs_equal),
-                          (GDestroyNotify) g_hash_table_unref);
-}
-
 const SkepPlan *skep_project_new(SkepArena *arena, SkepExprList named, const SkepPlan *child)
 {
     bool same = named.n == child->output.n;

@@ -5,6 +5,7 @@
  * stop descending, and the rule reports it once, through skep_rule_result(). */
 #pragma once
 
+#include "plan/expr_table.h"
 #include "plan/rule_executor.h"
 
 typedef struct SkepEstimator SkepEstimator;
@@ -72,9 +73,6 @@ const SkepExpr *skep_substitute_within_reason(SkepArena *arena, const SkepExpr *
                                               const SkepIdMap *map);
 /* Adds `expr` unless an equal one is there, and says whether it did. */
 bool skep_exprs_add_new(SkepArena *arena, SkepExprList *list, const SkepExpr *expr);
-
-/* A set of expressions that stays fast when it is large. It lives in the arena. */
-GHashTable *skep_expr_table_new(SkepArena *arena);
 
 /* Plans. */
 

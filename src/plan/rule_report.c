@@ -74,6 +74,8 @@ void skep_rule_metrics_append_text(GString *text, const SkepRuleMetrics *metrics
     for (size_t i = 0; i < metrics->n_rules; i++) {
         const RuleCounts *counts = &metrics->rules[i];
         append_counts(text, counts->rule->name, counts);
+        if (counts->rule->apply == NULL)
+            continue; /* a step within another rule, which has counted its time */
         total.runs += counts->runs;
         total.effective_runs += counts->effective_runs;
         total.nanoseconds += counts->nanoseconds;
