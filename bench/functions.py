@@ -23,7 +23,9 @@ STRING = r"'(?:[^'\\]|\\.)*'"
 LITERAL = re.compile(rf"\b(?:DATE|TIMESTAMP(?:_NTZ)?) {STRING}|\bX{STRING}"
                      rf"|(?<!INTERVAL )(?<!TIME ){STRING}|(?<!INTERVAL )\b(?:\d+(?:\.\d+)?[A-Z]*)\b"
                      r"|\btrue\b|\bfalse\b")
-VALUES = re.compile(r"FROM (VALUES .* AS t\([\w, ]+\))(.*?)(?: ORDER BY .*| LIMIT .*)?$")
+VALUES = re.compile(r"FROM (VALUES .* AS t\([\w, ]+\))")
+LAST_CLAUSES = re.compile(r" (?:WHERE|ORDER BY|LIMIT) [^()]*$")
+TABLE_FUNCTION = re.compile(r"SELECT .*? FROM (\w+\(.*\))(?: AS t\(.*\))?$")
 TRIAL_ROWS = 2000
 
 
@@ -60,6 +62,7 @@ def variations(skep: Session, literal: str) -> list[str]:
 
 def mostly_answers(skep: Session, query: str, rows: str) -> bool:
     try:
+        skep.run(f"SELECT max(value) FROM ({rows})")
         sql = f"SELECT count(*), count(coalesce(*)) FROM ({query})"
         sql = sql.replace("__ROWS__", f"({rows})")
         total, answered = skep.run(sql).rows[0]
@@ -70,20 +73,26 @@ def mostly_answers(skep: Session, query: str, rows: str) -> bool:
 
 def make_case(skep: Session, example: str, n_rows: int) -> tuple[str, str]:
     """A query that reads __ROWS__, and one that makes those rows."""
-    example = re.sub(r"^SELECT [\w*, ()]+ FROM (\w+\(.*\))$", r"SELECT \1", example)  # a generator
+    example = LAST_CLAUSES.sub("", example)
     values = VALUES.search(example)
     if values:
         n_values = skep.run(f"SELECT count(*) FROM {values[1]}").rows[0][0]
-        return (f"{example[:values.start()]}FROM __ROWS__ AS t{values[2]}",
+        return (example.replace(values[1], "__ROWS__ AS t"),
                 f"SELECT t.* FROM range({n_rows // n_values}), {values[1]}")
+    generator = TABLE_FUNCTION.match(example)
+    if generator:
+        example = f"SELECT {generator[1]}"
+    inner = example.find("FROM (SELECT ")
+    end = len(example) if inner < 0 else example.rindex(")")
+    example = f"{example[:end]} FROM __ROWS__{example[end:]}"
     literals = sorted(LITERAL.finditer(example), key=lambda found: found[0][0] not in "DT")
     for found in literals:
-        query = f"{example[:found.start()]}value{example[found.end():]} FROM __ROWS__"
+        query = f"{example[:found.start()]}value{example[found.end():]}"
         for variation in variations(skep, found[0]):
             rows = f"SELECT {variation} AS value FROM range"
             if mostly_answers(skep, query, f"{rows}({TRIAL_ROWS})"):
                 return query, f"{rows}({n_rows})"
-    return f"{example} FROM __ROWS__", f"SELECT id AS value FROM range({n_rows})"
+    return example, f"SELECT id AS value FROM range({n_rows})"
 
 
 def consume(skep: Session, query: str) -> str:

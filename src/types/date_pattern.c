@@ -68,10 +68,6 @@ static bool check_field(Compiler *compiler, char letter, int count)
 {
     bool only_writes = !compiler->pattern->legacy && strchr("EFqQg", letter) != NULL;
     int most = most_repeats(compiler, letter);
-    if (letter == 'e' || letter == 'c')
-        return refuse(compiler,
-                      SKEP_ERROR_INCONSISTENT_BEHAVIOR_CROSS_VERSION__DATETIME_WEEK_BASED_PATTERN,
-                      "e and c are not allowed; use extract for the day of the week");
     if (most == 0 || (only_writes && compiler->use == SKEP_PATTERN_READS))
         return refuse(compiler,
                       only_writes || strchr("ABnNp", letter) != NULL
@@ -206,6 +202,18 @@ static SkepDatePattern *compile(Compiler *compiler, SkepCursor text, bool legacy
     return pattern;
 }
 
+/* Spark looks for these before it looks for any other fault. */
+static bool has_week_letter(const char *text)
+{
+    bool quoted = false;
+    for (; *text != '\0'; text++) {
+        quoted ^= *text == '\'';
+        if (!quoted && strchr("YWwuec", *text) != NULL)
+            return true;
+    }
+    return false;
+}
+
 const SkepDatePattern *skep_date_pattern_new(SkepArena *arena, const SkepSettings *settings,
                                              const char *text, size_t length, SkepPatternUse use,
                                              GError **error)
@@ -224,6 +232,9 @@ const SkepDatePattern *skep_date_pattern_new(SkepArena *arena, const SkepSetting
         pattern->disputer = policy == POLICY_EXCEPTION ? compile(&old, own, true) : NULL;
         return pattern;
     }
+    if (policy != POLICY_LEGACY && has_week_letter(own.next))
+        compiler.condition =
+            SKEP_ERROR_INCONSISTENT_BEHAVIOR_CROSS_VERSION__DATETIME_WEEK_BASED_PATTERN;
     if (compile(&old, own, true) != NULL)
         skep_fail(error,
                   SKEP_ERROR_INCONSISTENT_BEHAVIOR_CROSS_VERSION__DATETIME_PATTERN_RECOGNITION,
