@@ -186,15 +186,16 @@ static bool is_widening(const SkepType *from, const SkepType *to)
     return skep_type_is_integral(from) && skep_type_is_integral(to) && to->id >= from->id;
 }
 
-/* `by_place` is for formats whose files do not name their columns. */
-static bool old_files_fit(const Alteration *alteration, bool by_place)
+static bool old_files_fit(const Alteration *alteration, const SkepFormat *format)
 {
     const SkepTable *old = alteration->old;
+    bool by_place = !format->columnar && strstr(format->name, "json") == NULL;
+    bool needs_every_column = strcmp(format->name, "csv") == 0;
     size_t n_kept = 0;
     for (size_t i = 0; i < alteration->columns->len; i++) {
         const Column *column = column_at(alteration, i);
         if (column->origin < 0) {
-            if (column->default_text != NULL || !column->field.nullable)
+            if (needs_every_column || column->default_text != NULL || !column->field.nullable)
                 return false;
             continue;
         }
@@ -253,12 +254,6 @@ static bool rewrite_files(SkepRewrite *rewrite, const Alteration *alteration,
            skep_rewrite_publish(rewrite, error);
 }
 
-static bool reads_by_place(const SkepTable *table)
-{
-    const SkepFormat *format = skep_table_format(table, NULL);
-    return format != NULL && !format->columnar && strstr(format->name, "json") == NULL;
-}
-
 bool skep_run_alter_columns(SkepCommandCall *call, const SkepPlan *plan, GError **error)
 {
     g_autoptr(SkepTransaction) transaction = skep_transaction_new(call->catalog, call->context);
@@ -278,7 +273,7 @@ bool skep_run_alter_columns(SkepCommandCall *call, const SkepPlan *plan, GError 
     set_columns(&alteration, table);
     if (!skep_table_check(call, table, error))
         return false;
-    if (old_files_fit(&alteration, reads_by_place(old)))
+    if (old_files_fit(&alteration, skep_table_format(table, NULL)))
         return skep_commit_table(transaction, table, error);
     SkepRewrite rewrite;
     return skep_rewrite_begin(&rewrite, call, transaction, plan, old, error) &&

@@ -45,6 +45,8 @@ const SkepPlan *skep_rewrite_scan(const SkepRewrite *rewrite, bool replaced_only
     relation->files = files;
     relation->n_files = 0;
     relation->state = NULL;
+    if (replaced_only) /* text that a lenient read skips would be lost with the old file */
+        relation->options = skep_properties_with(arena, whole->options, "mode", "FAILFAST");
     for (size_t i = 0; i < whole->n_files; i++) {
         if (replaced_only && !rewrite->replaced[i])
             continue;
@@ -85,6 +87,25 @@ bool skep_rewrite_run(SkepRewrite *rewrite, const SkepPlan *analyzed, SkepExprLi
         error);
 }
 
+/* An external table may declare only some of the columns that its files have. */
+static bool check_no_further_columns(const SkepRewrite *rewrite, const SkepDataFile *listed,
+                                     GError **error)
+{
+    const SkepRelation *relation = rewrite->relation;
+    if (rewrite->table->kind != SKEP_TABLE_EXTERNAL || !relation->format->columnar)
+        return true;
+    g_autoptr(SkepFile) file = relation->open_file(relation, listed, error);
+    SkepFooter *footer = file ? relation->format->read_footer(file, relation->options, error) : NULL;
+    if (footer == NULL)
+        return false;
+    bool has_more = footer->schema->n_fields > skep_table_n_data_columns(rewrite->table);
+    relation->format->free_footer(footer);
+    return !has_more ||
+           skep_fail(error, SKEP_ERROR_COMMAND_FAILED,
+                     "%s has more columns than the table, and rewriting it would lose them.",
+                     listed->status.path);
+}
+
 bool skep_rewrite_publish(SkepRewrite *rewrite, GError **error)
 {
     if (!skep_table_write_finish(rewrite->write, error) ||
@@ -102,7 +123,8 @@ bool skep_rewrite_publish(SkepRewrite *rewrite, GError **error)
                              "%s belongs to two partitions, so it cannot be rewritten.", path);
         g_hash_table_insert(gone, (char *) path, GINT_TO_POINTER(rewrite->replaced[i]));
         if (rewrite->replaced[i] &&
-            !skep_table_set_aside(rewrite->transaction, rewrite->table, path, error))
+            !(check_no_further_columns(rewrite, &relation->files[i], error) &&
+              skep_table_set_aside(rewrite->transaction, rewrite->table, path, error)))
             return false;
     }
     return skep_table_writes_publish(&rewrite->write, 1, error);

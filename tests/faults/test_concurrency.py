@@ -128,8 +128,8 @@ class ConcurrencyTest(unittest.TestCase):
         self.assertTrue(work.appends_done or not EXHAUSTIVE)
 
     def test_reader_keeps_its_files_through_overwrite_rename_and_drop(self):
-        self.daemon.run("CREATE TABLE t PARTITIONED BY (p) AS"
-                        " SELECT id, repeat('x', 2000) || id AS s, id DIV 2000 AS p FROM range(80000)")
+        self.daemon.run("CREATE TABLE t PARTITIONED BY (p) AS SELECT id,"
+                        " repeat('x', 2000) || id AS s, id DIV 2000 AS p FROM range(80000)")
         with self.daemon.session({"skep.cache.enabled": "false"}) as session:
             with session.start("SELECT id, s FROM t") as cursor:
                 n_rows = len(cursor.fetch(10))
