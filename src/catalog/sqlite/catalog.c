@@ -4,6 +4,7 @@
 
 #define CATALOG_FILE "catalog.db"
 #define FORMAT_VERSION 1
+#define MAX_PARSED_DEFINITIONS 512
 
 /* docs/storage-format.md describes it. Any change needs a new version and a migration. */
 static const char schema[] =
@@ -38,6 +39,7 @@ typedef struct {
     SkepSqlite *reader;
     SkepArena *arena;
     void *result;
+    bool shares_definitions;
 } Lookup;
 
 static Lookup lookup_begin(SkepExternalCatalog *base, SkepArena *arena, void *result)
@@ -102,10 +104,50 @@ static bool list_databases(SkepExternalCatalog *catalog, SkepArena *arena, SkepN
                              "SELECT name FROM databases ORDER BY name", "");
 }
 
+/* Parsing a wide table's document would take a good part of a short query's planning. Statements
+ * share the result, and count their references to it. */
+typedef struct {
+    SkepArena *arena;
+    const SkepTable *table;
+} Parsed;
+
+static void parsed_clear(void *parsed)
+{
+    skep_arena_free(((Parsed *) parsed)->arena);
+}
+
+static void parsed_release(void *parsed)
+{
+    g_atomic_rc_box_release_full(parsed, parsed_clear);
+}
+
+static SkepTable *parse_table(Lookup *lookup, const char *document, GError **error)
+{
+    GHashTable *known = lookup->catalog->parsed;
+    Parsed *parsed = g_hash_table_lookup(known, document);
+    if (parsed == NULL) {
+        parsed = g_atomic_rc_box_new0(Parsed);
+        parsed->arena = skep_arena_new(NULL);
+        parsed->table = skep_table_from_document(parsed->arena, document, error);
+        if (parsed->table == NULL) {
+            parsed_release(parsed);
+            return NULL;
+        }
+        if (g_hash_table_size(known) == MAX_PARSED_DEFINITIONS)
+            g_hash_table_remove_all(known);
+        g_hash_table_insert(known, skep_arena_strdup(parsed->arena, document), parsed);
+    }
+    skep_arena_own(lookup->arena, g_atomic_rc_box_acquire(parsed), parsed_release);
+    return skep_arena_copy(lookup->arena, parsed->table, sizeof(SkepTable));
+}
+
 static bool read_table(sqlite3_stmt *row, void *data, GError **error)
 {
     Lookup *lookup = data;
-    SkepTable *table = skep_table_from_document(lookup->arena, skep_sqlite_text(row, 5), error);
+    const char *document = skep_sqlite_text(row, 5);
+    SkepTable *table = lookup->shares_definitions
+                           ? parse_table(lookup, document, error)
+                           : skep_table_from_document(lookup->arena, document, error);
     if (table == NULL)
         return false;
     table->id = sqlite3_column_int64(row, 0);
@@ -125,6 +167,7 @@ static bool get_table(SkepExternalCatalog *catalog, SkepArena *arena, const char
 {
     SkepTableList found = { 0 };
     g_auto(Lookup) lookup = lookup_begin(catalog, arena, &found);
+    lookup.shares_definitions = true;
     bool read =
         skep_sqlite_query(lookup.reader, read_table, &lookup, error,
                           SELECT_TABLES "WHERE database = ? AND name = ?", "tt", database, name);
@@ -236,6 +279,7 @@ static void free_catalog(SkepExternalCatalog *base)
     skep_sqlite_close(catalog->reader);
     skep_sqlite_close(catalog->writer);
     g_free((char *) base->daemon_id);
+    g_hash_table_unref(catalog->parsed);
     g_free(catalog->directory);
     g_free(catalog);
 }
@@ -295,6 +339,7 @@ SkepExternalCatalog *skep_sqlite_catalog_open(const char *data_directory, GError
         .list_functions = list_functions,
         .free = free_catalog,
     };
+    catalog->parsed = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, parsed_release);
     catalog->directory = g_strdup(data_directory);
     g_autofree char *path = g_build_filename(data_directory, CATALOG_FILE, NULL);
     catalog->writer = skep_sqlite_open(path, error);

@@ -19,6 +19,7 @@ typedef struct {
     SkepExternalCatalog base;
     char *directory;
     SkepSqlite *reader;
+    GHashTable *parsed; /* tables' definitions, by their documents; under the reader's mutex */
     SkepSqlite *writer;
     bool writer_is_durable;
 } SkepSqliteCatalog;
