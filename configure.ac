@@ -8,6 +8,8 @@ AM_SILENT_RULES([yes])
 dnl Kernels rely on the vectoriser, which needs -O3.
 : "${CFLAGS=-O3 -g1}"
 AC_PROG_CC
+: "${ARFLAGS=cr}"
+AC_SUBST([ARFLAGS])
 AM_PROG_AR
 AC_PROG_RANLIB
 

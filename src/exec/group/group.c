@@ -16,7 +16,8 @@ void skep_group_lane_init(SkepGroupLane *lane, const SkepGrouping *grouping, Ske
 {
     bool fast_paths = grouping->base.execution->context->fast_paths;
     *lane = (SkepGroupLane){ 0 };
-    lane->table = skep_group_table_new(lasting, &grouping->layout, grouping->states_size, fast_paths && !grouping->has_distinct);
+    lane->table = skep_group_table_new(lasting, &grouping->layout, grouping->states_size,
+                                       fast_paths && !grouping->has_distinct);
     lane->finder = skep_group_finder_new(lane->table, fast_paths);
     lane->aggregators = skep_grouping_new_aggregators(grouping, lasting);
     lane->seen = skep_new_array(lasting, SkepGroupTable *, grouping->n_aggregates);
@@ -73,13 +74,12 @@ static bool drop_repeats(SkepGroupTable *seen, const SkepExpr *aggregate, SkepAr
     return true;
 }
 
-static bool update_aggregate(const SkepGrouping *grouping, SkepGroupLane *lane, SkepArena *arena, size_t index,
-                             const SkepBatch *in, char **groups, GError **error)
+static bool update_aggregate(const SkepGrouping *grouping, SkepGroupLane *lane, SkepArena *arena,
+                             size_t index, const SkepBatch *in, char **groups, GError **error)
 {
     const SkepGroupAggregate *aggregate = &grouping->aggregates[index];
     SkepAggregator *aggregator = &lane->aggregators[index];
-    SkepBatch inputs =
-        skep_batch_pick(arena, in, aggregate->inputs, aggregate->expr->children.n);
+    SkepBatch inputs = skep_batch_pick(arena, in, aggregate->inputs, aggregate->expr->children.n);
     SkepStates states = { groups, aggregate->offset };
     if (lane->seen[index] != NULL &&
         !drop_repeats(lane->seen[index], aggregate->expr, arena, &inputs, &states, error))
@@ -89,16 +89,15 @@ static bool update_aggregate(const SkepGrouping *grouping, SkepGroupLane *lane, 
     if (lane->only_group != NULL)
         return skep_aggregator_update_one(aggregator, arena, inputs.columns, inputs.n_rows,
                                           lane->only_group + aggregate->offset, error);
-    return skep_aggregator_update(aggregator, arena, inputs.columns, inputs.n_rows, states,
-                                  error);
+    return skep_aggregator_update(aggregator, arena, inputs.columns, inputs.n_rows, states, error);
 }
 
-bool skep_group_lane_add(SkepGroupLane *lane, const SkepGrouping *grouping, SkepArena *arena, const SkepBatch *in, GError **error)
+bool skep_group_lane_add(SkepGroupLane *lane, const SkepGrouping *grouping, SkepArena *arena,
+                         const SkepBatch *in, GError **error)
 {
     char **groups = skep_new_unset(arena, char *, in->n_rows);
     if (grouping->layout.n_fields > 0) {
-        if (!skep_group_finder_find(lane->finder, arena, in->columns, in->n_rows, groups,
-                                    error))
+        if (!skep_group_finder_find(lane->finder, arena, in->columns, in->n_rows, groups, error))
             return false;
     } else {
         if (!skep_group_lane_ensure_group(lane, arena, error))
@@ -116,19 +115,22 @@ bool skep_group_lane_add(SkepGroupLane *lane, const SkepGrouping *grouping, Skep
 static void weigh(SkepGrouping *grouping, SkepGroupLane *lane)
 {
     /* A directory that grows is there twice for a moment. */
-    size_t lane_size = skep_arena_used(lane->table->arena) + 3 * skep_buffer_capacity(lane->table->directory.entries);
+    size_t lane_size = skep_arena_used(lane->table->arena) +
+                       3 * skep_buffer_capacity(lane->table->directory.entries);
     size_t size = grouping->size += lane_size - lane->size;
     lane->size = lane_size;
-    if (size > skep_spill_threshold(grouping->base.execution, size))
+    /* They stay in memory while the spilled input is merged, and while what comes after runs. */
+    if (size + size / 2 > skep_spill_threshold(grouping->base.execution, size))
         grouping->spilling = true;
 }
 
-static bool aggregate_batch(SkepOperator *self, SkepOperatorCall *call, const SkepBatch *in, SkepBatch *out, GError **error)
+static bool aggregate_batch(SkepOperator *self, SkepOperatorCall *call, const SkepBatch *in,
+                            SkepBatch *out, GError **error)
 {
     SkepGrouping *grouping = (SkepGrouping *) self;
     SkepGroupLane *lane = call->state;
     if (grouping->spilling) {
-        skep_group_table_drop_directory(lane->table);
+        skep_group_finder_end(lane->finder);
         return skep_spill_add(grouping->spill, call->lane->index, in, error);
     }
     if (!skep_group_lane_add(lane, grouping, call->arena, in, error))
@@ -144,7 +146,10 @@ static void allow_spilling(SkepPlanner *planner, SkepGrouping *grouping, SkepExp
     size_t *places = skep_new_unset(planner->arena, size_t, n_keys);
     for (size_t i = 0; i < n_keys; i++)
         places[i] = i;
-    grouping->spill = skep_spill_new(planner, inputs, skep_split_by_hash(planner->arena, places, n_keys, 64 - SKEP_GROUP_PARTITION_BITS, SKEP_GROUP_PARTITION_BITS));
+    grouping->spill = skep_spill_new(planner, inputs,
+                                     skep_split_by_hash(planner->arena, places, n_keys,
+                                                        64 - SKEP_GROUP_PARTITION_BITS,
+                                                        SKEP_GROUP_PARTITION_BITS));
 }
 
 /* A child of an aggregate, as it is to be computed for every row. */
@@ -232,8 +237,8 @@ bool skep_plan_group(SkepPlanner *planner, const SkepPlan *plan, SkepDemand dema
         return false;
     /* The optimizer makes most DISTINCT aggregates into two GROUPs, which do run in parallel. */
     grouping->base.serial = grouping->has_distinct;
-if (keys.n > 0 && !grouping->has_distinct)
-allow_spilling(planner, grouping, inputs);
+    if (keys.n > 0 && !grouping->has_distinct)
+        allow_spilling(planner, grouping, inputs);
 
     SkepDemand of_child = {
         .consumer = &grouping->base,
@@ -243,7 +248,7 @@ allow_spilling(planner, grouping, inputs);
         return false;
     skep_add_pipeline(planner, skep_group_source_new(planner, grouping, places, demand));
     skep_add_release(planner, grouping, (GDestroyNotify) skep_operator_release);
-if (grouping->spill != NULL)
-skep_add_release(planner, grouping->spill, skep_spill_release);
+    if (grouping->spill != NULL)
+        skep_add_release(planner, grouping->spill, skep_spill_release);
     return true;
 }

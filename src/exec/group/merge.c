@@ -1,7 +1,13 @@
 /* merge.c - GROUP, second half: a source that merges the lanes' groups, a partition at a time, and
  * gives their results while they are still in the processor's cache. */
 #include "exec/group/group.h"
+#include "vector/compare.h"
 #include "vector/narrow.h"
+#include "vector/selection.h"
+
+/* What the directories and lists take for each group of a merge. */
+#define MERGE_BYTES_PER_ROW 64
+#define MAX_PASS_BITS 6
 
 typedef struct {
     char **rows;
@@ -19,6 +25,9 @@ typedef struct {
     size_t n_tables;
     bool partitioned; /* else all rows are early ones, and make one unit */
     RowList early[SKEP_GROUP_PARTITIONS];
+    /* A unit has the keys whose hashes begin with its number, in so many bits. Where that is more
+     * than a partition's, several units each take their share of its spilled input. */
+    unsigned unit_bits;
 } GroupSource;
 
 typedef struct {
@@ -41,6 +50,25 @@ static void partition_early_rows(GroupSource *source, RowList all)
     }
 }
 
+/* By the smaller of two partitions, since a large one is likely to hold one common key. */
+static unsigned count_pass_bits(const GroupSource *source)
+{
+    const SkepGrouping *grouping = source->grouping;
+    SkepSpillBlocks first = skep_spill_get_part(grouping->spill, 0);
+    SkepSpillBlocks second = skep_spill_get_part(grouping->spill, 1);
+    SkepSpillBlocks typical = first.n_rows < second.n_rows ? first : second;
+    size_t row_bytes = 8 * grouping->layout.n_words + grouping->states_size + MERGE_BYTES_PER_ROW;
+    size_t needed =
+        (typical.footprint / 2 + typical.n_rows * row_bytes) * source->base.execution->n_lanes;
+    return MIN(skep_bit_width(needed / skep_spill_threshold(source->base.execution, 0)),
+               MAX_PASS_BITS);
+}
+
+static size_t partition_of_unit(const GroupSource *source, size_t unit)
+{
+    return source->partitioned ? unit >> (source->unit_bits - SKEP_GROUP_PARTITION_BITS) : 0;
+}
+
 static bool start_merging(SkepOperator *self, size_t *n_units, GError **error)
 {
     GroupSource *source = (GroupSource *) self;
@@ -58,8 +86,9 @@ static bool start_merging(SkepOperator *self, size_t *n_units, GError **error)
     for (size_t i = 0; i < self->execution->n_lanes; i++) {
         if (grouping->calls[i] == NULL)
             continue;
-        SkepGroupTable *table = ((SkepGroupLane *) grouping->calls[i]->state)->table;
-        skep_group_table_drop_directory(table);
+        const SkepGroupLane *lane = grouping->calls[i]->state;
+        SkepGroupTable *table = lane->table;
+        skep_group_finder_end(lane->finder);
         source->tables[source->n_tables++] = table;
         source->partitioned |= table->n_rows > table->early.n_rows;
         early.n_rows += table->early.n_rows;
@@ -73,8 +102,39 @@ static bool start_merging(SkepOperator *self, size_t *n_units, GError **error)
         partition_early_rows(source, early);
     else
         source->early[0] = early;
-    *n_units = source->partitioned ? SKEP_GROUP_PARTITIONS : early.n_rows > 0;
+    source->unit_bits = source->partitioned ? SKEP_GROUP_PARTITION_BITS : 0;
+    if (source->grouping->spilling)
+        source->unit_bits += count_pass_bits(source);
+    *n_units = source->partitioned ? (size_t) 1 << source->unit_bits : early.n_rows > 0;
     return true;
+}
+
+static SkepBatch keep_input_of_unit(const GroupSource *source, SkepArena *arena,
+                                    const SkepBatch *batch, size_t unit)
+{
+    if (source->unit_bits == SKEP_GROUP_PARTITION_BITS)
+        return *batch;
+    uint64_t *hashes = skep_new_unset(arena, uint64_t, batch->n_rows);
+    skep_vectors_hash(batch->columns, source->grouping->layout.n_fields, batch->n_rows, hashes);
+    uint32_t *rows = skep_selection_new(arena, batch->n_rows);
+    size_t n_rows = 0;
+    for (uint32_t row = 0; row < batch->n_rows; row++) {
+        rows[n_rows] = row;
+        n_rows += hashes[row] >> (64 - source->unit_bits) == unit;
+    }
+    return skep_batch_select(arena, batch, rows, n_rows);
+}
+
+static void keep_rows_of_unit(const GroupSource *source, RowList *list, size_t unit)
+{
+    if (source->unit_bits <= SKEP_GROUP_PARTITION_BITS)
+        return;
+    size_t n_kept = 0;
+    for (size_t i = 0; i < list->n_rows; i++) {
+        if (*(const uint64_t *) list->rows[i] >> (64 - source->unit_bits) == unit)
+            list->rows[n_kept++] = list->rows[i];
+    }
+    list->n_rows = n_kept;
 }
 
 /* A table of the unit's spilled input. */
@@ -84,39 +144,44 @@ static SkepGroupTable *aggregate_spilled(const GroupSource *source, SkepOperator
     const SkepGrouping *grouping = source->grouping;
     SkepGroupLane lane;
     skep_group_lane_init(&lane, grouping, ((MergeState *) call->state)->unit_arena);
-    skep_group_table_confine(lane.table);
-    SkepSpillBlocks blocks = skep_spill_get_part(grouping->spill, call->lane->unit);
+    lane.table->may_sample = false;
+    SkepSpillBlocks blocks =
+        skep_spill_get_part(grouping->spill, partition_of_unit(source, call->lane->unit));
     for (size_t i = 0; i < blocks.n; i++) {
         SkepBatch batch;
         skep_arena_reset(call->arena);
         if (!skep_execution_check(source->base.execution, error) ||
-            !skep_spill_read(grouping->spill, blocks.items[i], call->arena, &batch, error) ||
-            !skep_group_lane_add(&lane, grouping, call->arena, &batch, error))
+            !skep_spill_read(grouping->spill, blocks.items[i], call->arena, &batch, error))
+            return NULL;
+        batch = keep_input_of_unit(source, call->arena, &batch, call->lane->unit);
+        if (batch.n_rows > 0 && !skep_group_lane_add(&lane, grouping, call->arena, &batch, error))
             return NULL;
     }
-    skep_group_table_drop_directory(lane.table);
+    skep_group_finder_end(lane.finder);
     return lane.table;
 }
 
 static bool list_rows(const GroupSource *source, const SkepGroupTable *spilled, SkepArena *arena,
                       size_t unit, RowList *list, GError **error)
 {
-    RowList early = source->early[unit];
+    size_t partition = partition_of_unit(source, unit);
+    RowList early = source->early[partition];
     list->n_rows = early.n_rows + (spilled == NULL ? 0 : spilled->n_rows);
     for (size_t i = 0; i < source->n_tables; i++)
-        list->n_rows += source->tables[i]->partitions[unit].n_rows;
+        list->n_rows += source->tables[i]->partitions[partition].n_rows;
     list->rows = skep_arena_try_alloc(arena, list->n_rows * sizeof(char *), error);
     if (list->rows == NULL)
         return false;
     char **next = mempcpy(list->rows, early.rows, early.n_rows * sizeof(char *));
     for (size_t i = 0; i < source->n_tables; i++) {
         const SkepGroupTable *table = source->tables[i];
-        next = skep_group_list_addresses(&table->partitions[unit], table->row_size, next);
+        next = skep_group_list_addresses(&table->partitions[partition], table->row_size, next);
     }
     if (spilled != NULL) {
         next = skep_group_list_addresses(&spilled->early, spilled->row_size, next);
-        skep_group_list_addresses(&spilled->partitions[unit], spilled->row_size, next);
+        skep_group_list_addresses(&spilled->partitions[partition], spilled->row_size, next);
     }
+    keep_rows_of_unit(source, list, unit);
     return true;
 }
 

@@ -6,6 +6,7 @@
 
 /* The array may have this many cells, if the rows seen so far can pay for clearing them. */
 #define MAX_CELLS ((size_t) 1 << 21)
+#define MEMORY_SHARE 64
 #define FREE_CELLS 4096
 #define CELLS_PER_ROW 16
 /* After a shortcut has failed, it is not tried for up to this many batches. */
@@ -71,6 +72,12 @@ SkepGroupFinder *skep_group_finder_new(SkepGroupTable *table, bool takes_shortcu
     finder->axes = skep_new_array(table->arena, Axis, finder->n_keys);
     finder->allowance = FREE_CELLS;
     return skep_arena_own(table->arena, finder, drop_array);
+}
+
+void skep_group_finder_end(SkepGroupFinder *finder)
+{
+    drop_array(finder);
+    skep_group_table_drop_directory(finder->table);
 }
 
 static bool has_words(const SkepVector *key)
@@ -161,7 +168,7 @@ static bool remake_array(SkepGroupFinder *finder, const Axis *needed)
         finder->axes[i] = widen(&finder->axes[i], needed[i]);
         n_cells = MIN(n_cells * finder->axes[i].size, MAX_CELLS + 1);
     }
-    if (n_cells > MAX_CELLS)
+    if (n_cells > MIN(MAX_CELLS, skep_memory_limit() / MEMORY_SHARE / sizeof(char *)))
         return give_up(&finder->array_pause);
     if ((int64_t) n_cells > finder->allowance)
         return false;

@@ -10,6 +10,8 @@
 typedef struct SkepGroupFinder SkepGroupFinder;
 
 SkepGroupFinder *skep_group_finder_new(SkepGroupTable *table, bool takes_shortcuts);
+/* When no more will be looked up: frees all but the groups. */
+void skep_group_finder_end(SkepGroupFinder *finder);
 /* As skep_group_table_find(). */
 bool skep_group_finder_find(SkepGroupFinder *finder, SkepArena *arena, const SkepVector *keys,
                             size_t n_rows, char **groups, GError **error);

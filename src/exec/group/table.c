@@ -32,11 +32,6 @@ SkepGroupTable *skep_group_table_new(SkepArena *arena, const SkepKeyLayout *layo
     return skep_arena_own(arena, table, drop_directory);
 }
 
-void skep_group_table_confine(SkepGroupTable *table)
-{
-    table->may_sample = false;
-}
-
 void skep_group_table_drop_directory(SkepGroupTable *table)
 {
     g_clear_pointer(&table->directory.entries, skep_buffer_free);
@@ -96,11 +91,11 @@ static SKEP_ALWAYS_INLINE bool keys_equal(const SkepKeyLayout *layout, const uin
     return difference == 0 || skep_key_references_equal(layout, a, b);
 }
 
-/* Not by the bits that choose the partition. Keys that come a partition at a time, as they do from
- * another GROUP, would all crowd into one part of the directory. */
+/* Not by the hash's high bits alone. Keys that come a partition at a time, as they do from another
+ * GROUP, would all crowd into one part of the directory. */
 static inline size_t home_of(const SkepGroupDirectory *directory, uint64_t header)
 {
-    return header << SKEP_GROUP_PARTITION_BITS >> (64 - directory->bits);
+    return (header >> SKEP_KEY_NULL_BITS) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - directory->bits);
 }
 
 static inline uint64_t tag_of(uint64_t header)
@@ -170,7 +165,7 @@ static bool make_room(SkepGroupTable *table, size_t n_more, GError **error)
     if (old.entries != NULL && 2 * (old.n_used + n_more) <= (size_t) 1 << old.bits)
         return true;
     SkepGroupDirectory grown = old;
-    grown.bits = skep_bit_width(old.n_used + n_more) + (old.bits < 20 ? 2 : 1);
+    grown.bits = skep_bit_width(old.n_used + n_more) + (old.bits < 17 ? 2 : 1);
     grown.entries = skep_buffer_new_zeroed(table->arena->memory, (size_t) 8 << grown.bits, error);
     if (grown.entries == NULL)
         return false;

@@ -53,8 +53,6 @@ typedef struct {
 /* A row has `states_size` bytes after its key, zero at first. */
 SkepGroupTable *skep_group_table_new(SkepArena *arena, const SkepKeyLayout *layout,
                                      size_t states_size, bool may_sample);
-/* For a new table, all of whose keys will be of one partition. */
-void skep_group_table_confine(SkepGroupTable *table);
 /* Finds or makes the group of each row. */
 bool skep_group_table_find(SkepGroupTable *table, SkepArena *arena, const SkepVector *keys,
                            size_t n_rows, char **groups, GError **error);

@@ -1,7 +1,6 @@
 /* spill.c - rows on disk, split into parts; see spill.h. */
 #include "exec/spill/spill.h"
 
-#include "base/spill_file.h"
 #include "exec/spill/encoding.h"
 #include "vector/compare.h"
 
@@ -19,8 +18,9 @@ const SkepSetting skep_setting_spill_threshold = {
     .name = "skep.spill.threshold",
     .type = SKEP_SETTING_BYTES,
     .default_value = "0",
-    .doc = "How much memory one join, aggregation, sort, window or CTE may take before it spills to "
-           "disk. 0 lets it take a little under half of what is left of skep.memory.limit.",
+    .doc =
+        "How much memory one join, aggregation, sort, window or CTE may take before it spills to "
+        "disk. 0 lets it take a little under half of what is left of skep.memory.limit.",
 };
 
 /* One lane's rows of one part that are yet to be written. */
@@ -31,6 +31,7 @@ typedef struct {
 } Gathered;
 
 typedef struct {
+    SkepSpillFile *file; /* of its own, since the kernel lets one thread at a time write to one */
     SkepArena *scratch;
     Gathered *parts;
 } LaneRows;
@@ -43,14 +44,14 @@ struct SkepSpill {
     LaneRows *lanes;
 
     GMutex lock; /* of the rest */
-    SkepSpillFile *file;
     SkepArena *arena;
     SkepSpillBlocks *parts;
 };
 
 size_t skep_spill_threshold(const SkepExecution *execution, size_t held)
 {
-    int64_t fixed = skep_settings_number(execution->context->settings, &skep_setting_spill_threshold);
+    int64_t fixed =
+        skep_settings_number(execution->context->settings, &skep_setting_spill_threshold);
     size_t limit = skep_memory_limit();
     size_t others = MAX(skep_memory_total_firm(), held) - held;
     size_t share = MAX(limit / LEAST_SHARE, (limit - MIN(others, limit)) / 100 * MOST_PERCENT);
@@ -106,9 +107,10 @@ static void release_lane(const SkepSpill *spill, LaneRows *lane)
 void skep_spill_release(void *data)
 {
     SkepSpill *spill = data;
-    for (size_t i = 0; i < spill->execution->n_lanes; i++)
+    for (size_t i = 0; i < spill->execution->n_lanes; i++) {
         release_lane(spill, &spill->lanes[i]);
-    g_clear_pointer(&spill->file, skep_spill_file_free);
+        g_clear_pointer(&spill->lanes[i].file, skep_spill_file_free);
+    }
     g_clear_pointer(&spill->arena, skep_arena_free);
 }
 
@@ -120,23 +122,26 @@ void skep_spill_blocks_add(SkepArena *arena, SkepSpillBlocks *blocks, SkepSpillB
     blocks->footprint += skep_spill_footprint(block.size_in_memory, block.n_rows);
 }
 
-static bool open_file(SkepSpill *spill, GError **error)
+static bool open_lane(SkepSpill *spill, LaneRows *lane, GError **error)
 {
     g_mutex_lock(&spill->lock);
     if (spill->arena == NULL) {
         spill->arena = skep_arena_new(spill->execution->context->memory);
         spill->parts = skep_new_array(spill->arena, SkepSpillBlocks, spill->n_parts);
     }
-    bool is_open = spill->file != NULL || (spill->file = skep_spill_file_new(error)) != NULL;
     g_mutex_unlock(&spill->lock);
-    return is_open;
+    lane->parts = g_new0(Gathered, spill->n_parts);
+    lane->scratch = skep_arena_new(spill->execution->context->memory);
+    lane->file = skep_spill_file_new(error);
+    return lane->file != NULL;
 }
 
-static bool write_block(SkepSpill *spill, Gathered *gathered, size_t part, GError **error)
+static bool write_block(SkepSpill *spill, LaneRows *lane, size_t part, GError **error)
 {
+    Gathered *gathered = &lane->parts[part];
     if (gathered->n_rows == 0)
         return true;
-    SkepSpillBlock block = { .n_rows = gathered->n_rows };
+    SkepSpillBlock block = { .file = lane->file, .n_rows = gathered->n_rows };
     for (size_t i = 0; i < spill->columns.n; i++)
         block.size_in_memory += skep_column_encoded_size(gathered->columns[i]);
     char *bytes = skep_buffer_new(gathered->arena->memory, block.size_in_memory, error);
@@ -146,7 +151,7 @@ static bool write_block(SkepSpill *spill, Gathered *gathered, size_t part, GErro
     for (size_t i = 0; i < spill->columns.n; i++)
         end = skep_column_encode(gathered->columns[i], end);
     block.size = (size_t) (end - bytes);
-    bool written = skep_spill_file_append(spill->file, bytes, block.size, &block.offset, error);
+    bool written = skep_spill_file_append(block.file, bytes, block.size, &block.offset, error);
     skep_buffer_free(bytes);
     gathered->n_rows = 0;
     skep_arena_reset(gathered->arena);
@@ -176,7 +181,8 @@ static bool gather(SkepSpill *spill, LaneRows *lane, size_t part, const SkepBatc
                    GError **error)
 {
     Gathered *gathered = &lane->parts[part];
-    if (gathered->n_rows + batch->n_rows > SKEP_VECTOR_SIZE && !write_block(spill, gathered, part, error))
+    if (gathered->n_rows + batch->n_rows > SKEP_VECTOR_SIZE &&
+        !write_block(spill, lane, part, error))
         return false;
     if (gathered->n_rows == 0)
         start_gathering(spill, gathered);
@@ -184,7 +190,7 @@ static bool gather(SkepSpill *spill, LaneRows *lane, size_t part, const SkepBatc
         skep_builder_append(gathered->columns[i], &batch->columns[i], batch->n_rows);
     gathered->n_rows += batch->n_rows;
     return skep_arena_used(gathered->arena) < block_bytes(spill) ||
-           write_block(spill, gathered, part, error);
+           write_block(spill, lane, part, error);
 }
 
 static bool split_batch(SkepSpill *spill, LaneRows *lane, const SkepBatch *batch, GError **error)
@@ -215,16 +221,12 @@ static bool split_batch(SkepSpill *spill, LaneRows *lane, const SkepBatch *batch
 bool skep_spill_add(SkepSpill *spill, size_t lane_index, const SkepBatch *batch, GError **error)
 {
     LaneRows *lane = &spill->lanes[lane_index];
-    if (lane->parts == NULL) {
-        if (!open_file(spill, error))
-            return false;
-        lane->parts = g_new0(Gathered, spill->n_parts);
-        lane->scratch = skep_arena_new(spill->execution->context->memory);
-    }
+    if (lane->parts == NULL && !open_lane(spill, lane, error))
+        return false;
     for (size_t first = 0; first < batch->n_rows; first += SKEP_VECTOR_SIZE) {
         skep_arena_reset(lane->scratch);
-        SkepBatch slice =
-            skep_batch_slice(lane->scratch, batch, first, MIN(batch->n_rows - first, SKEP_VECTOR_SIZE));
+        SkepBatch slice = skep_batch_slice(lane->scratch, batch, first,
+                                           MIN(batch->n_rows - first, SKEP_VECTOR_SIZE));
         if (!(spill->n_parts == 1 ? gather(spill, lane, 0, &slice, error)
                                   : split_batch(spill, lane, &slice, error)))
             return false;
@@ -236,7 +238,7 @@ bool skep_spill_finish(SkepSpill *spill, GError **error)
 {
     for (LaneRows *lane = spill->lanes; lane < spill->lanes + spill->execution->n_lanes; lane++) {
         for (size_t part = 0; lane->parts != NULL && part < spill->n_parts; part++) {
-            if (!write_block(spill, &lane->parts[part], part, error))
+            if (!write_block(spill, lane, part, error))
                 return false;
         }
         release_lane(spill, lane);
@@ -258,7 +260,7 @@ bool skep_spill_read(SkepSpill *spill, SkepSpillBlock block, SkepArena *arena, S
                      GError **error)
 {
     char *bytes = skep_arena_try_alloc(arena, block.size, error);
-    if (bytes == NULL || !skep_spill_file_read(spill->file, block.offset, bytes, block.size, error))
+    if (bytes == NULL || !skep_spill_file_read(block.file, block.offset, bytes, block.size, error))
         return false;
     *batch = skep_batch_new(arena, block.n_rows, spill->columns.n);
     for (size_t i = 0; i < batch->n_columns; i++)

@@ -4,6 +4,7 @@
  * spill costs nothing until it is given rows. */
 #pragma once
 
+#include "base/spill_file.h"
 #include "exec/planner.h"
 
 #define SKEP_MAX_SPILL_PARTS 256
@@ -12,6 +13,7 @@ typedef struct SkepSpill SkepSpill;
 
 /* At most a vector of rows. */
 typedef struct {
+    SkepSpillFile *file;
     uint64_t offset;
     size_t size;
     size_t size_in_memory;
@@ -30,7 +32,8 @@ typedef struct SkepSplit SkepSplit;
 
 struct SkepSplit {
     size_t n_parts;
-    void (*assign)(const SkepSplit *split, SkepArena *arena, const SkepBatch *batch, uint8_t *parts);
+    void (*assign)(const SkepSplit *split, SkepArena *arena, const SkepBatch *batch,
+                   uint8_t *parts);
 };
 
 /* By `n_bits` bits, from `shift` up, of the hash of the columns at `places`. */

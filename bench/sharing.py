@@ -1,0 +1,104 @@
+"""Measures how a daemon uses its threads and its cache on one workload.
+
+  first    each query's first run on a fresh daemon, with the cache on over with it off
+  clients  throughput of 16 clients over that of one, and a small lookup's time meanwhile
+  threads  total time on one thread over that on two
+"""
+
+from __future__ import annotations
+
+import argparse
+import multiprocessing
+import random
+import tempfile
+import time
+from pathlib import Path
+from statistics import geometric_mean, quantiles
+
+from hs2 import Server, Session
+from race import open_server, read_queries
+
+N_CLIENTS = 16
+
+
+def connect(port: int, *settings: str) -> Session:
+    session = Session(port, timeout_s=600)
+    for sql in ("USE race", *(f"SET {setting}" for setting in settings)):
+        session.run(sql)
+    return session
+
+
+def seconds(session: Session, *queries: str) -> float:
+    start = time.perf_counter()
+    for sql in queries:
+        session.drain(sql)
+    return time.perf_counter() - start
+
+
+def warm_seconds(session: Session, queries: list[str]) -> float:
+    return min(seconds(session, *queries) for _ in range(5))
+
+
+def measure_first_runs(server: Server, queries: list[str]) -> None:
+    def first_run(sql: str, cached: str) -> float:
+        server.start()
+        return seconds(connect(server.port, f"skep.cache.enabled={cached}"), sql)
+
+    ratios = [first_run(sql, "true") / first_run(sql, "false") for sql in queries]
+    print(f"first run with the cache on takes {geometric_mean(ratios):.2f} times as long")
+
+
+def run_shuffled(port: int, queries: list[str], seed: int) -> None:
+    seconds(connect(port), *random.Random(seed).sample(queries, len(queries)))
+
+
+def measure_clients(server: Server, queries: list[str]) -> None:
+    session = connect(server.port)
+    session.run("CREATE TABLE lookup USING parquet AS SELECT id, string(id) AS s FROM range(10000)")
+    alone = warm_seconds(session, queries)
+    with multiprocessing.Pool(N_CLIENTS) as pool:
+        start = time.perf_counter()
+        work = pool.starmap_async(run_shuffled,
+                                  [(server.port, queries, seed) for seed in range(N_CLIENTS)])
+        lookups: list[float] = []
+        while not work.ready():
+            lookups.append(seconds(session, f"SELECT s FROM lookup WHERE id = {len(lookups)}"))
+            work.wait(0.02)
+        work.get()
+        together = time.perf_counter() - start
+    print(f"{N_CLIENTS} clients have {N_CLIENTS * alone / together:.2f} times one's throughput")
+    print(f"a lookup's 99th percentile is {quantiles(lookups, n=100)[98] * 1e3:.1f} ms, "
+          f"and a query alone takes {alone / len(queries) * 1e3:.1f} ms on average")
+
+
+def measure_threads(server: Server, queries: list[str]) -> None:
+    one, two = (warm_seconds(connect(server.port, f"skep.execution.threads={n}"), queries)
+                for n in (1, 2))
+    print(f"two threads are {one / two:.2f} times as fast as one")
+
+
+def main() -> None:
+    measures = {"first": measure_first_runs, "clients": measure_clients, "threads": measure_threads}
+    parser = argparse.ArgumentParser(description=__doc__,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("skepd", type=Path)
+    parser.add_argument("data", type=lambda text: Path(text).resolve())
+    parser.add_argument("queries", type=Path)
+    parser.add_argument("measures", nargs="+", choices=list(measures))
+    parser.add_argument("--port", type=int, default=10000)
+    args = parser.parse_args()
+    queries = [sql for sql, _ in read_queries(args.queries).values()]
+    with tempfile.TemporaryDirectory() as folder:
+        server = Server(f"exec {args.skepd} --data-dir {folder} --port {args.port} "
+                        f"--allow-path {args.data}", args.port)
+        try:
+            server.start()
+            open_server(args.port, sorted(p for p in args.data.iterdir() if p.is_dir()), [])
+            for name in args.measures:
+                measures[name](server, queries)
+        finally:
+            server.stop()
+
+
+if __name__ == "__main__":
+    main()
