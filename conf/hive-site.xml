@@ -221,6 +221,23 @@
   -->
 
   <!--
+    Where queries keep what does not fit in memory; the data directory if empty. The files have no
+    names, so its file system must allow that (O_TMPFILE).
+  <property>
+    <name>skep.spill.directory</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
+    The most disk that all queries' spill files may take together.
+  <property>
+    <name>skep.spill.limit</name>
+    <value>100GB</value>
+  </property>
+  -->
+
+  <!--
     A folder whose shared objects (*.so) add native functions at start-up. They run inside the
     daemon, so SQL must not be allowed to write there.
   <property>
@@ -325,6 +342,15 @@
   -->
 
   <!--
+    How much memory one join, aggregation, sort, window or CTE may take before it spills to disk. 0
+    lets it take a little under half of what is left of skep.memory.limit.
+  <property>
+    <name>skep.spill.threshold</name>
+    <value>0</value>
+  </property>
+  -->
+
+  <!--
     Whether SHOW, DESCRIBE, SET and nested values look as in Spark (sql) or Hive (hiveql). One of:
     sql, hiveql. In the hiveql dialect the default is hiveql.
   <property>
@@ -422,6 +448,22 @@
   <property>
     <name>spark.sql.dialect</name>
     <value>sql</value>
+  </property>
+  -->
+
+  <!--
+    Whether concat gives a STRING even when all its arguments are BINARY.
+  <property>
+    <name>spark.sql.function.concatBinaryAsString</name>
+    <value>false</value>
+  </property>
+  -->
+
+  <!--
+    Whether elt gives a STRING even when all its inputs are BINARY.
+  <property>
+    <name>spark.sql.function.eltOutputAsString</name>
+    <value>false</value>
   </property>
   -->
 
@@ -587,8 +629,7 @@
   -->
 
   <!--
-    Whether a name in backticks is a regular expression that picks columns. No other value is
-    supported.
+    Whether a name in backticks in a select list is a regular expression that picks columns.
   <property>
     <name>spark.sql.parser.quotedRegexColumnNames</name>
     <value>false</value>

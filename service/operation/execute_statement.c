@@ -33,9 +33,9 @@ static const SkepCommandProcessor *const processors[] = {
 
 /* The first words of SQL that never gives rows. */
 static const char *const silent_statements[] = {
-    "ALTER", "ANALYZE", "CACHE", "CLEAR",   "COMMENT", "CREATE",   "DECLARE", "DELETE",
-    "DROP",  "INSERT",  "LOAD",  "MERGE",   "MSCK",    "REFRESH",  "REPAIR",  "REPLACE",
-    "TRUNCATE", "UNCACHE", "UPDATE", "USE", NULL,
+    "ALTER",  "ANALYZE", "CACHE",    "CLEAR",   "COMMENT", "CREATE", "DECLARE",
+    "DELETE", "DROP",    "INSERT",   "LOAD",    "MERGE",   "MSCK",   "REFRESH",
+    "REPAIR", "REPLACE", "TRUNCATE", "UNCACHE", "UPDATE",  "USE",    NULL,
 };
 
 typedef struct {
@@ -87,7 +87,8 @@ const SkepCommandProcessor *skep_command_processor_for(const char *text, size_t 
 {
     Word first = word_after(text, length, 0);
     for (size_t i = 0; i < G_N_ELEMENTS(processors); i++) {
-        if (word_is(first, processors[i]->word) && !continues_as_sql(processors[i], first, length)) {
+        if (word_is(first, processors[i]->word) &&
+            !continues_as_sql(processors[i], first, length)) {
             *arguments = first.end;
             return processors[i];
         }

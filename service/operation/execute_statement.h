@@ -1,5 +1,5 @@
-/* execute_statement.h - ExecuteStatementOperation: a statement's text becomes a HiveCommandOperation
- * if its first word names a CommandProcessor, and a SQLOperation otherwise. */
+/* execute_statement.h - ExecuteStatementOperation: a statement's text becomes a
+ * HiveCommandOperation if its first word names a CommandProcessor, and a SQLOperation otherwise. */
 #pragma once
 
 #include "service/operation/operation.h"

@@ -185,7 +185,8 @@ static bool fit_reply(const SkepResultBuffer *buffer, Range *rows)
 static Range entries_of(const SkepResultBuffer *buffer, Range rows)
 {
     size_t first = find_entry(buffer, rows.start, 0);
-    return (Range){ first, rows.end > rows.start ? find_entry(buffer, rows.end - 1, 0) + 1 : first };
+    return (Range){ first,
+                    rows.end > rows.start ? find_entry(buffer, rows.end - 1, 0) + 1 : first };
 }
 
 static bool is_resident(const SkepResultBuffer *buffer, Range entries)

@@ -140,9 +140,9 @@ static const SkepOperationClass sql_operation_class = {
 SkepOperation *skep_sql_operation_new(SkepSession *session, SkepSettings *settings, const char *sql,
                                       size_t length)
 {
-    SqlOperation *self = skep_operation_new(&sql_operation_class, sizeof *self,
-                                            SKEP_T_OPERATION_TYPE_EXECUTE_STATEMENT, session,
-                                            settings);
+    SqlOperation *self =
+        skep_operation_new(&sql_operation_class, sizeof *self,
+                           SKEP_T_OPERATION_TYPE_EXECUTE_STATEMENT, session, settings);
     self->sink = (SkepSink){ consume, deliver, discard, finish };
     self->execution = skep_query_execution_new(session->sql_context, settings, sql, length);
     self->n_holds = 1;

@@ -66,7 +66,8 @@ static void answer(SkepRpc *rpc, const GError *error)
     if (error != NULL)
         report_failure(rpc, error);
     rpc->envelope.type = T_REPLY;
-    skep_message_codec_write(rpc->dispatcher->codec, reply, &rpc->envelope, RESPONSE_FIELD, rpc->response);
+    skep_message_codec_write(rpc->dispatcher->codec, reply, &rpc->envelope, RESPONSE_FIELD,
+                             rpc->response);
     if (evbuffer_get_length(reply) > INT32_MAX) {
         evbuffer_drain(reply, evbuffer_get_length(reply));
         skep_message_write_exception(reply, &rpc->envelope,
@@ -165,8 +166,8 @@ static bool find_target(SkepRpc *rpc, GError **error)
 static bool begin(SkepRpc *rpc, const uint8_t *arguments, size_t length)
 {
     g_autoptr(GError) error = NULL;
-    if (!skep_message_codec_read(rpc->dispatcher->codec, arguments, length, REQUEST_FIELD, rpc->request,
-                         &error)) {
+    if (!skep_message_codec_read(rpc->dispatcher->codec, arguments, length, REQUEST_FIELD,
+                                 rpc->request, &error)) {
         g_autofree char *text = g_strdup_printf("Cannot read the request of %s: %s.",
                                                 rpc->method->name, error ? error->message : "?");
         skep_message_write_exception(rpc->caller->reply, &rpc->envelope,

@@ -176,7 +176,8 @@ static void take_first_byte(Connection *connection, uint8_t first_byte)
 
 static bool take_mechanism(Connection *connection, const SkepSaslMessage *message, GError **error)
 {
-    g_autofree char *mechanism = g_strndup((const char *) message->payload, message->payload_length);
+    g_autofree char *mechanism =
+        g_strndup((const char *) message->payload, message->payload_length);
     connection->stage = AWAITING_CREDENTIALS;
     return strcmp(mechanism, "PLAIN") == 0 ||
            skep_fail(error, SKEP_ERROR_ACCESS_DENIED,

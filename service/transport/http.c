@@ -187,7 +187,8 @@ static void serve(Exchange *exchange)
         refuse(exchange, HTTP_BADMETHOD,
                "This is a SQL server. Connect with a HiveServer2 client, such as beeline.");
     else if (!has_right_type(request))
-        refuse(exchange, HTTP_UNSUPPORTED_TYPE, "The Content-Type must be " THRIFT_CONTENT_TYPE ".");
+        refuse(exchange, HTTP_UNSUPPORTED_TYPE,
+               "The Content-Type must be " THRIFT_CONTENT_TYPE ".");
     else if (!read_user(exchange))
         refuse(exchange, HTTP_UNAUTHORIZED, "The server takes only Basic authorization.");
     else

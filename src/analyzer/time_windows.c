@@ -101,13 +101,15 @@ static const SkepPlan *join_sessions(SkepContext *context, const SkepExpr *keys,
     SkepArena *arena = context->arena;
     const SkepExpr *star = skep_expr_new(arena, &(SkepExpr){ .kind = SKEP_EXPR_STAR });
     for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
-        const SkepExpr *step = skep_parse_expression(context, steps[i][1], strlen(steps[i][1]), error);
+        const SkepExpr *step =
+            skep_parse_expression(context, steps[i][1], strlen(steps[i][1]), error);
         if (step != NULL)
             step = skep_expr_rewrite(arena, step, SKEP_BOTTOM_UP, 0, fill_in_keys,
                                      &(Filling){ arena, keys }, error);
         if (step == NULL)
             return NULL;
-        SkepExprList items = skep_exprs_of(arena, star, skep_alias_new(context, step, steps[i][0]), NULL);
+        SkepExprList items =
+            skep_exprs_of(arena, star, skep_alias_new(context, step, steps[i][0]), NULL);
         spans = skep_plan_over(arena, SKEP_PLAN_PROJECT, items, spans);
     }
     return spans;
@@ -125,7 +127,8 @@ static const SkepPlan *hide_from_stars(SkepArena *arena, const SkepPlan *select,
         const SkepExpr *item = items.items[i];
         if (item->kind == SKEP_EXPR_STAR && item->path.n == 0)
             items.items[i] = skep_expr_with_children(
-                arena, item, skep_exprs_concat(arena, item->children, skep_exprs_of(arena, name, NULL)));
+                arena, item,
+                skep_exprs_concat(arena, item->children, skep_exprs_of(arena, name, NULL)));
     }
     return skep_plan_with_exprs(arena, select, items);
 }
@@ -144,8 +147,9 @@ static const SkepPlan *substitute(SkepRuleCall *call, const SkepPlan *plan, GErr
         lateral_view(arena, search.call, joins ? "__span" : column, skep_plan_child(plan, 0));
     if (joins)
         input = join_sessions(call->context, other_keys(arena, plan), input, error);
-    return input != NULL ? skep_plan_with_child(arena, hide_from_stars(arena, plan, column), 0, input)
-                         : NULL;
+    return input != NULL
+               ? skep_plan_with_child(arena, hide_from_stars(arena, plan, column), 0, input)
+               : NULL;
 }
 
 const SkepRule skep_time_windowing = {

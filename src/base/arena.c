@@ -82,10 +82,10 @@ void skep_arena_reset(SkepArena *arena)
 
 size_t skep_arena_used(const SkepArena *arena)
 {
-size_t total = 0;
-for (const SkepArenaBlock *block = arena->blocks; block != NULL; block = block->next)
-total += skep_buffer_capacity(block);
-return total - (size_t) (arena->end - arena->next);
+    size_t total = 0;
+    for (const SkepArenaBlock *block = arena->blocks; block != NULL; block = block->next)
+        total += skep_buffer_capacity(block);
+    return total - (size_t) (arena->end - arena->next);
 }
 
 void *skep_arena_own(SkepArena *arena, void *data, GDestroyNotify destroy)

@@ -24,7 +24,7 @@ struct SkepMemory {
     Header *buffers;
     _Atomic size_t used;
     _Atomic size_t peak;
-bool reclaimable;
+    bool reclaimable;
 };
 
 static _Atomic size_t limit = SIZE_MAX / 2;
@@ -50,9 +50,9 @@ size_t skep_memory_total_used(void)
 
 size_t skep_memory_total_firm(void)
 {
-size_t reclaimable = total_reclaimable;
-size_t used = total_used;
-return used - MIN(reclaimable, used);
+    size_t reclaimable = total_reclaimable;
+    size_t used = total_used;
+    return used - MIN(reclaimable, used);
 }
 
 /* The least memory.max from this process's control group up to the root. */
@@ -103,9 +103,9 @@ SkepMemory *skep_memory_new(void)
 
 SkepMemory *skep_memory_new_reclaimable(void)
 {
-SkepMemory *memory = skep_memory_new();
-memory->reclaimable = true;
-return memory;
+    SkepMemory *memory = skep_memory_new();
+    memory->reclaimable = true;
+    return memory;
 }
 
 void skep_memory_free(SkepMemory *memory)
@@ -160,7 +160,8 @@ static void add_to_account(SkepMemory *memory, Header *header)
         header->next->previous = header;
     memory->buffers = header;
     memory->used += header->block_size;
-if (memory->reclaimable) total_reclaimable += header->block_size;
+    if (memory->reclaimable)
+        total_reclaimable += header->block_size;
     memory->peak = MAX(memory->peak, memory->used);
     g_mutex_unlock(&memory->lock);
 }
@@ -175,7 +176,8 @@ static void remove_from_account(SkepMemory *memory, Header *header)
     if (header->next != NULL)
         header->next->previous = header->previous;
     memory->used -= header->block_size;
-if (memory->reclaimable) total_reclaimable -= header->block_size;
+    if (memory->reclaimable)
+        total_reclaimable -= header->block_size;
     g_mutex_unlock(&memory->lock);
 }
 

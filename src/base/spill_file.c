@@ -68,8 +68,8 @@ bool skep_spill_file_read(SkepSpillFile *file, uint64_t offset, void *bytes, siz
                           GError **error)
 {
     for (size_t n_done = 0; n_done < size;) {
-        ssize_t n_read =
-            pread(file->descriptor, (char *) bytes + n_done, size - n_done, (off_t) (offset + n_done));
+        ssize_t n_read = pread(file->descriptor, (char *) bytes + n_done, size - n_done,
+                               (off_t) (offset + n_done));
         if (n_read == 0)
             errno = EIO;
         if (n_read <= 0 && errno != EINTR)

@@ -35,8 +35,7 @@ const SkepTable *skep_transaction_refresh(SkepTransaction *transaction, const Sk
 
 void skep_transaction_add(SkepTransaction *transaction, SkepChange change);
 /* Where the table's staging is made: beside a folder that may be moved, else in it. */
-const char *skep_table_staging_place(SkepArena *arena, const SkepTable *table,
-                                           const char *folder);
+const char *skep_table_staging_place(SkepArena *arena, const SkepTable *table, const char *folder);
 /* Fails if a table lies under `folder`, or, if it is `going_away`, at it. The table
  * `spared` does not count, nor, if it has no name, any table of its database. */
 bool skep_transaction_check_alone(SkepTransaction *transaction, const char *folder, bool going_away,

@@ -392,8 +392,8 @@ static bool fail_record(const SkepJsonReader *reader, const char *text, size_t l
     }
     const char *shown = place - MIN(place - text, 40);
     return skep_fail(error, SKEP_ERROR_MALFORMED_RECORD_IN_PARSING__WITHOUT_SUGGESTION,
-                     "A JSON record is malformed at byte %td: %s (near '%.*s').",
-                     place - text + 1, problem, (int) MIN(text + length - shown, 80), shown);
+                     "A JSON record is malformed at byte %td: %s (near '%.*s').", place - text + 1,
+                     problem, (int) MIN(text + length - shown, 80), shown);
 }
 
 static void drop_rows(SkepSlots *root, size_t first_row)

@@ -11,7 +11,8 @@ static bool rename_temporary_view(SkepCommandCall *call, const SkepTable *view, 
 {
     SkepArena *arena = call->context->arena;
     SkepTemporaryStore *store = skep_store_of_view(call->catalog, view);
-    if (name.n > 1 && (view->database == NULL || !skep_identifier_equal(name.parts[0], view->database)))
+    if (name.n > 1 &&
+        (view->database == NULL || !skep_identifier_equal(name.parts[0], view->database)))
         return skep_fail(error, SKEP_ERROR_TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS,
                          "The temporary view %s cannot move into a database.",
                          skep_table_quote(arena, view));
@@ -60,8 +61,8 @@ static bool rename_permanent(SkepCommandCall *call, const SkepTable *found, Skep
     if (database == NULL)
         return false;
     if (found->kind == SKEP_TABLE_MANAGED)
-        renamed.location =
-            skep_arena_printf(arena, "%s/%s", database->location, skep_folder_name(arena, name.name));
+        renamed.location = skep_arena_printf(arena, "%s/%s", database->location,
+                                             skep_folder_name(arena, name.name));
 
     g_autoptr(SkepTransaction) transaction = skep_transaction_new(call->catalog, call->context);
     const SkepTable *existing = NULL;
@@ -72,7 +73,8 @@ static bool rename_permanent(SkepCommandCall *call, const SkepTable *found, Skep
         return skep_fail_table_exists(error, arena, existing);
     SkepTable *table = skep_reserve_table(transaction, found, error);
     if (table == NULL || !skep_transaction_lock(transaction, error) ||
-        (table->kind == SKEP_TABLE_MANAGED && !move_folder(transaction, table, renamed.location, error)))
+        (table->kind == SKEP_TABLE_MANAGED &&
+         !move_folder(transaction, table, renamed.location, error)))
         return false;
     table->database = renamed.database;
     table->name = renamed.name;
@@ -105,7 +107,8 @@ static bool set_serde(SkepArena *arena, SkepTable *table, const SkepTableClauses
                       GError **error)
 {
     if ((clauses->serde != NULL || clauses->stored_as != NULL) && !skep_table_is_hive(table))
-        return skep_fail(error, SKEP_ERROR_UNSUPPORTED_FEATURE__ALTER_TABLE_SERDE_FOR_DATASOURCE_TABLE,
+        return skep_fail(error,
+                         SKEP_ERROR_UNSUPPORTED_FEATURE__ALTER_TABLE_SERDE_FOR_DATASOURCE_TABLE,
                          "%s was created with USING, so it has no SerDe or file format to change.",
                          skep_table_quote(arena, table));
     if (clauses->stored_as != NULL && !skep_table_set_stored_as(table, clauses->stored_as, error))
@@ -122,7 +125,8 @@ static bool set_location(SkepTransaction *transaction, SkepTable *table, const c
 {
     SkepWarehouse *warehouse = transaction->warehouse;
     SkepArena *arena = transaction->arena;
-    const SkepDatabase *database = skep_warehouse_get_database(warehouse, arena, table->database, error);
+    const SkepDatabase *database =
+        skep_warehouse_get_database(warehouse, arena, table->database, error);
     const char *location =
         database ? skep_warehouse_resolve_path(warehouse, arena, database->location, path, error)
                  : NULL;
@@ -142,8 +146,8 @@ static bool set_location(SkepTransaction *transaction, SkepTable *table, const c
     table->kind = SKEP_TABLE_EXTERNAL;
     for (size_t i = 0; i < partitions.n; i++) {
         SkepPartition partition = partitions.items[i];
-        partition.location = skep_partition_location(arena, table, partition.name,
-                                                     skep_partition_folder(arena, &before, &partition));
+        partition.location = skep_partition_location(
+            arena, table, partition.name, skep_partition_folder(arena, &before, &partition));
         skep_transaction_add(transaction,
                              (SkepChange){ SKEP_CHANGE_PUT_PARTITION, .table = table, partition });
     }
@@ -207,6 +211,6 @@ bool skep_run_refresh_table(SkepCommandCall *call, const SkepPlan *plan, GError 
     if (table != NULL && table->location != NULL && command->kind == SKEP_COMMAND_UNCACHE_TABLE)
         skep_cache_forget(call->catalog->warehouse->cache, table->location);
     return table != NULL || command->if_exists ||
-           skep_fail_table_not_found(call->catalog, call->context, command->name, command->name_span,
-                                     error);
+           skep_fail_table_not_found(call->catalog, call->context, command->name,
+                                     command->name_span, error);
 }

@@ -141,7 +141,8 @@ static bool set_hive_storage(SkepContext *context, SkepTable *table, SkepTableCl
         table->input_format = clauses.input_format;
     if (clauses.output_format != NULL)
         table->output_format = clauses.output_format;
-    table->options = skep_properties_merge(context->arena, table->options, clauses.serde_properties);
+    table->options =
+        skep_properties_merge(context->arena, table->options, clauses.serde_properties);
     return true;
 }
 
@@ -172,7 +173,8 @@ bool skep_table_set_storage(SkepContext *context, SkepTable *table, const SkepTa
     if (path != NULL)
         table->options = skep_properties_without(context->arena, table->options, path->key);
 
-    hive_by_default |= skep_settings_boolean(context->settings, &skep_setting_hive_table_by_default);
+    hive_by_default |=
+        skep_settings_boolean(context->settings, &skep_setting_hive_table_by_default);
     table->provider = clauses->provider;
     if (table->provider == NULL && !hive_by_default && !has_hive_clauses(clauses))
         table->provider = skep_settings_text(context->settings, &skep_setting_default_source);
@@ -202,8 +204,8 @@ bool skep_check_unique_names(SkepArena *arena, const SkepType *schema, GError **
     return true;
 }
 
-static const SkepExpr *fail_default(GError **error, SkepCondition condition, const SkepField *column,
-                                    const char *text, const char *reason)
+static const SkepExpr *fail_default(GError **error, SkepCondition condition,
+                                    const SkepField *column, const char *text, const char *reason)
 {
     skep_error_set(error, condition, SKEP_NO_SPAN, "The DEFAULT %s of the column `%s` %s", text,
                    column->name, reason);
@@ -216,7 +218,8 @@ const SkepExpr *skep_column_default(SkepSessionCatalog *catalog, SkepContext *co
     const SkepField *field = &table->schema->fields[column];
     const char *text = skep_table_default(table, column);
     if (text == NULL)
-        return skep_assignment_new(context, skep_literal_null(context->arena, skep_type(SKEP_TYPE_NULL)),
+        return skep_assignment_new(context,
+                                   skep_literal_null(context->arena, skep_type(SKEP_TYPE_NULL)),
                                    field->type, field->name, error);
     g_autoptr(GError) failure = NULL;
     const SkepExpr *value = skep_parse_expression(context, text, strlen(text), &failure);
@@ -226,9 +229,9 @@ const SkepExpr *skep_column_default(SkepSessionCatalog *catalog, SkepContext *co
     if (value != NULL)
         value = skep_analyze_expression(context, catalog, value, &failure);
     if (value == NULL)
-        return fail_default(error, SKEP_ERROR_INVALID_DEFAULT_VALUE__UNRESOLVED_EXPRESSION, field,
-                            text,
-                            skep_arena_printf(context->arena, "is not valid. %s", failure->message));
+        return fail_default(
+            error, SKEP_ERROR_INVALID_DEFAULT_VALUE__UNRESOLVED_EXPRESSION, field, text,
+            skep_arena_printf(context->arena, "is not valid. %s", failure->message));
     if (!skep_expr_is_foldable(value))
         return fail_default(error, SKEP_ERROR_INVALID_DEFAULT_VALUE__NOT_CONSTANT, field, text,
                             "is not a constant.");
@@ -236,8 +239,9 @@ const SkepExpr *skep_column_default(SkepSessionCatalog *catalog, SkepContext *co
     if (value != NULL)
         value = skep_evaluate_constant(context, value, &failure);
     if (value == NULL)
-        return fail_default(error, SKEP_ERROR_INVALID_DEFAULT_VALUE__DATA_TYPE, field, text,
-                            skep_arena_printf(context->arena, "does not fit. %s", failure->message));
+        return fail_default(
+            error, SKEP_ERROR_INVALID_DEFAULT_VALUE__DATA_TYPE, field, text,
+            skep_arena_printf(context->arena, "does not fit. %s", failure->message));
     return value;
 }
 

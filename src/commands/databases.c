@@ -29,7 +29,8 @@ static const char *reserve_database(SkepTransaction *transaction, SkepName name,
 static bool commit_database(SkepTransaction *transaction, const SkepDatabase *database,
                             GError **error)
 {
-    skep_transaction_add(transaction, (SkepChange){ SKEP_CHANGE_PUT_DATABASE, .database = database });
+    skep_transaction_add(transaction,
+                         (SkepChange){ SKEP_CHANGE_PUT_DATABASE, .database = database });
     return skep_transaction_commit(transaction, error);
 }
 
@@ -92,18 +93,20 @@ bool skep_run_alter_database(SkepCommandCall *call, const SkepPlan *plan, GError
     g_autoptr(SkepTransaction) transaction = skep_transaction_new(call->catalog, call->context);
     const char *name = reserve_database(transaction, command->name, error);
     const SkepDatabase *found =
-        name == NULL ? NULL : skep_warehouse_get_database(transaction->warehouse, arena, name, error);
+        name == NULL ? NULL
+                     : skep_warehouse_get_database(transaction->warehouse, arena, name, error);
     if (found == NULL)
         return false;
     SkepDatabase database = *found;
     switch (command->kind) {
     case SKEP_COMMAND_SET_DATABASE_PROPERTIES:
-        database.properties = skep_properties_merge(arena, database.properties, clauses->properties);
+        database.properties =
+            skep_properties_merge(arena, database.properties, clauses->properties);
         break;
     case SKEP_COMMAND_UNSET_DATABASE_PROPERTIES:
         for (size_t i = 0; i < clauses->properties.n; i++)
-            database.properties =
-                skep_properties_without(arena, database.properties, clauses->properties.items[i].key);
+            database.properties = skep_properties_without(arena, database.properties,
+                                                          clauses->properties.items[i].key);
         break;
     case SKEP_COMMAND_SET_DATABASE_LOCATION:
         if (!set_location(transaction, &database, clauses->location, error))
@@ -162,6 +165,7 @@ bool skep_run_drop_database(SkepCommandCall *call, const SkepPlan *plan, GError 
     if (database == NULL || !drop_contents(transaction, database, command->cascade, error))
         return false;
     skep_commit_prune(transaction->files, database->location);
-    skep_transaction_add(transaction, (SkepChange){ SKEP_CHANGE_DROP_DATABASE, .database = database });
+    skep_transaction_add(transaction,
+                         (SkepChange){ SKEP_CHANGE_DROP_DATABASE, .database = database });
     return skep_transaction_commit(transaction, error);
 }

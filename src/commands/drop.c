@@ -24,11 +24,13 @@ bool skep_run_drop_table(SkepCommandCall *call, const SkepPlan *plan, GError **e
     const SkepCommand *command = plan->command;
     SkepContext *context = call->context;
     const SkepTable *table = NULL;
-    if (!skep_session_catalog_find_table(call->catalog, context, command->name, true, &table, error))
+    if (!skep_session_catalog_find_table(call->catalog, context, command->name, true, &table,
+                                         error))
         return false;
     if (table == NULL)
-        return command->if_exists || skep_fail_table_not_found(call->catalog, context, command->name,
-                                                               command->name_span, error);
+        return command->if_exists ||
+               skep_fail_table_not_found(call->catalog, context, command->name, command->name_span,
+                                         error);
     if (table->temporary) {
         skep_temporary_remove(skep_store_of_view(call->catalog, table), table->name);
         return true;

@@ -23,11 +23,11 @@ const SkepSetting skep_setting_partition_overwrite_mode = {
 static SkepWriteMode overwrite_mode(const SkepContext *context, const SkepTable *table)
 {
     const char *option = skep_options_get(table->options, "partitionOverwriteMode");
-    bool dynamic = option != NULL
-                       ? g_ascii_strcasecmp(option, overwrite_modes[OVERWRITE_DYNAMIC]) == 0
-                       : skep_settings_number(context->settings,
-                                              &skep_setting_partition_overwrite_mode) ==
-                             OVERWRITE_DYNAMIC;
+    bool dynamic =
+        option != NULL
+            ? g_ascii_strcasecmp(option, overwrite_modes[OVERWRITE_DYNAMIC]) == 0
+            : skep_settings_number(context->settings, &skep_setting_partition_overwrite_mode) ==
+                  OVERWRITE_DYNAMIC;
     return dynamic || skep_table_is_hive(table) ? SKEP_WRITE_OVERWRITE_WRITTEN
                                                 : SKEP_WRITE_OVERWRITE;
 }
@@ -163,12 +163,13 @@ bool skep_run_truncate(SkepCommandCall *call, const SkepPlan *plan, GError **err
                          skep_table_quote(context->arena, draft.table));
     SkepPartitionList matching;
     if (command->partition.n > 0 &&
-        !(skep_list_matching_partitions(call->catalog, context, draft.table, &draft.scope, &matching,
-                                        error) &&
+        !(skep_list_matching_partitions(call->catalog, context, draft.table, &draft.scope,
+                                        &matching, error) &&
           (matching.n > 0 ||
            skep_fail_partition_not_found(error, context->arena, draft.table, &command->partition))))
         return false;
     SkepTableWrite *write = skep_table_write_new(&draft);
-    return skep_transaction_lock(transaction, error) && skep_table_writes_publish(&write, 1, error) &&
+    return skep_transaction_lock(transaction, error) &&
+           skep_table_writes_publish(&write, 1, error) &&
            skep_transaction_commit(transaction, error);
 }

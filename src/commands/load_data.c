@@ -22,7 +22,8 @@ static bool list_sources(SkepCommandCall *call, const char *path, SkepFileStatus
                          "LOAD DATA finds nothing at %s on the server.", pattern);
     for (const SkepFileStatus *match = matches.items; match < matches.items + matches.n; match++) {
         if (match->is_directory) {
-            if (!skep_list_data_files(call->context, warehouse->fs, match->path, true, files, error))
+            if (!skep_list_data_files(call->context, warehouse->fs, match->path, true, files,
+                                      error))
                 return false;
             continue;
         }
@@ -85,15 +86,17 @@ static bool stage_copies(SkepTableWrite *write, const char *partition_name,
     bool is_elsewhere = partition.location != NULL && partition.location[0] == '/';
     const char **names = skep_new_unset(arena, const char *, sources.n);
     write->file_names = names;
-    write->written = (SkepWriteResult){ skep_new_array(arena, SkepWrittenFile, sources.n), sources.n };
+    write->written =
+        (SkepWriteResult){ skep_new_array(arena, SkepWrittenFile, sources.n), sources.n };
     for (size_t i = 0; i < sources.n; i++) {
         const char *path = sources.items[i].path;
-        const char *staged =
-            stage_copy(write, is_elsewhere ? partition.location : write->table->location, path, error);
+        const char *staged = stage_copy(
+            write, is_elsewhere ? partition.location : write->table->location, path, error);
         if (staged == NULL)
             return false;
         names[i] = strrchr(path, '/') + 1;
-        write->written.files[i] = (SkepWrittenFile){ .partition = partition_name, .staged = staged };
+        write->written.files[i] =
+            (SkepWrittenFile){ .partition = partition_name, .staged = staged };
     }
     return true;
 }
@@ -151,5 +154,6 @@ bool skep_run_load_data(SkepCommandCall *call, const SkepPlan *plan, GError **er
            stage_copies(write, partition, sources, error) &&
            skep_transaction_lock(transaction, error) &&
            (command->local || set_sources_aside(transaction, sources, error)) &&
-           skep_table_writes_publish(&write, 1, error) && skep_transaction_commit(transaction, error);
+           skep_table_writes_publish(&write, 1, error) &&
+           skep_transaction_commit(transaction, error);
 }

@@ -115,8 +115,8 @@ static const char *enter_partition(Publishing *publishing, const char *name, GEr
     if (partition.name == NULL) {
         partition = (SkepPartition){ .name = name, .created = transaction->context->now };
         if (!table->temporary)
-            skep_transaction_add(transaction,
-                                 (SkepChange){ SKEP_CHANGE_PUT_PARTITION, .table = table, partition });
+            skep_transaction_add(
+                transaction, (SkepChange){ SKEP_CHANGE_PUT_PARTITION, .table = table, partition });
     }
     return skep_partition_folder(publishing->arena, table, &partition);
 }
@@ -157,7 +157,8 @@ static bool clear_scope(Publishing *publishing, GError **error)
         const char *folder = skep_partition_folder(publishing->arena, table, &partitions.items[i]);
         if (!clear_folder(publishing, folder, error))
             return false;
-        if (write->keeps_partitions || g_hash_table_contains(publishing->publication->filled, folder))
+        if (write->keeps_partitions ||
+            g_hash_table_contains(publishing->publication->filled, folder))
             continue;
         skep_transaction_add(transaction, (SkepChange){ SKEP_CHANGE_DROP_PARTITION, .table = table,
                                                         partitions.items[i] });
@@ -182,8 +183,8 @@ static bool publish_files(Publishing *publishing, GError **error)
         return write->mode != SKEP_WRITE_OVERWRITE || clear_scope(publishing, error);
     return written->n_files > 0 ||
            publish_partition(publishing,
-                             skep_partition_name(publishing->arena, table, write->scope.texts), 0, 0,
-                             error);
+                             skep_partition_name(publishing->arena, table, write->scope.texts), 0,
+                             0, error);
 }
 
 /* Listing refuses a folder that belongs to a table format with a log of its own. */

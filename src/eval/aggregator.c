@@ -107,8 +107,8 @@ static SkepCall *call_on_states(SkepAggregator *aggregator, SkepArena *arena, si
 bool skep_aggregator_merge(SkepAggregator *aggregator, SkepArena *arena, SkepStates into,
                            SkepStates from, size_t n_states, GError **error)
 {
-    return n_states == 0 ||
-           aggregator->function->merge(call_on_states(aggregator, arena, n_states), into, from, error);
+    return n_states == 0 || aggregator->function->merge(call_on_states(aggregator, arena, n_states),
+                                                        into, from, error);
 }
 
 bool skep_aggregator_finish(SkepAggregator *aggregator, SkepArena *arena, SkepStates states,

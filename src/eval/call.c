@@ -126,10 +126,10 @@ bool skep_node_apply(const SkepFrame *frame, const SkepNode *node, SkepVector *a
         if (!is_lambda(node->children[i]))
             flatten_argument(frame, node->children[i], &args[i], flags & SKEP_TAKES_NARROW);
     }
-    uint64_t *valid = flags & SKEP_TAKES_NULLS
-                          ? NULL
-                          : skep_rows_without_nulls(frame->arena, args, node->n_children,
-                                                    frame->n_rows);
+    uint64_t *valid =
+        flags & SKEP_TAKES_NULLS
+            ? NULL
+            : skep_rows_without_nulls(frame->arena, args, node->n_children, frame->n_rows);
     if (valid == NULL)
         return run_kernel(frame, node, args, NULL, out, error);
     if (!(flags & SKEP_RUNS_OVER_NULLS))

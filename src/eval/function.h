@@ -62,7 +62,7 @@ typedef enum {
     SKEP_AGGREGATE = 1 << 10,
     SKEP_WINDOW_ONLY = 1 << 11, /* with SKEP_AGGREGATE: rank, lag */
     SKEP_INTERNAL = 1 << 12,    /* for the analyzer and the optimizer; SQL cannot name it */
-    SKEP_TAKES_ORDER = 1 << 13,          /* WITHIN GROUP (ORDER BY ...) */
+    SKEP_TAKES_ORDER = 1 << 13, /* WITHIN GROUP (ORDER BY ...) */
     SKEP_TAKES_NULL_TREATMENT = 1 << 14, /* IGNORE NULLS and RESPECT NULLS */
 } SkepFunctionFlags;
 

@@ -146,9 +146,9 @@ bool skep_memo_apply(const SkepFrame *frame, const SkepNode *node, const SkepVec
     const SkepVector *source = &args[node->memo_argument];
     SkepMemo *memo = find_memo(frame, node, source->dictionary);
     if (memo == NULL)
-        return skep_node_apply(
-            frame, node, skep_arena_copy(frame->arena, args, node->n_children * sizeof *args), out,
-            error);
+        return skep_node_apply(frame, node,
+                               skep_arena_copy(frame->arena, args, node->n_children * sizeof *args),
+                               out, error);
     if (memo->n_known < memo->dictionary.n_slots &&
         !compute_new_slots(frame, node, memo, args, error))
         return false;

@@ -110,4 +110,5 @@ bool skep_node_coalesce(const SkepFrame *frame, const SkepNode *node, SkepVector
 bool skep_node_try(const SkepFrame *frame, const SkepNode *node, SkepVector *out, GError **error);
 
 /* in_list.c. Sets *n_args to how many of the children the kernel takes. */
-const SkepImplementation *skep_in_list_compile(SkepArena *arena, const SkepExpr *in, size_t *n_args);
+const SkepImplementation *skep_in_list_compile(SkepArena *arena, const SkepExpr *in,
+                                               size_t *n_args);

@@ -104,13 +104,15 @@ bool skep_plan_computed(SkepPlanner *planner, const SkepPlan *owner, const SkepP
            plan_child_of(planner, child, demand, error);
 }
 
-bool skep_plan_project(SkepPlanner *planner, const SkepPlan *plan, SkepDemand demand, GError **error)
+bool skep_plan_project(SkepPlanner *planner, const SkepPlan *plan, SkepDemand demand,
+                       GError **error)
 {
     const size_t *places = skep_column_places(planner->arena, demand.columns, plan->exprs);
     SkepExprList exprs = { 0 };
     for (size_t i = 0; i < demand.columns.n; i++)
         skep_exprs_add(planner->arena, &exprs, plan->exprs.items[places[i]]);
-    demand.filters = skep_sideways_through(planner->arena, demand.filters, plan->exprs, plan->exprs);
+    demand.filters =
+        skep_sideways_through(planner->arena, demand.filters, plan->exprs, plan->exprs);
     return skep_plan_computed(planner, plan, skep_plan_child(plan, 0), exprs, demand, error);
 }
 
@@ -138,6 +140,7 @@ bool skep_plan_expand(SkepPlanner *planner, const SkepPlan *plan, SkepDemand dem
                            plan->exprs.items[list * plan->columns.n + places[i]]);
     }
     demand = (SkepDemand){ .consumer = demand.consumer };
-    return add_compute(planner, plan, exprs, n_lists, (SkepExprList){ 0 }, &demand, error) != NULL &&
+    return add_compute(planner, plan, exprs, n_lists, (SkepExprList){ 0 }, &demand, error) !=
+               NULL &&
            plan_child_of(planner, skep_plan_child(plan, 0), demand, error);
 }

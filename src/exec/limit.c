@@ -33,7 +33,8 @@ bool skep_plan_limit(SkepPlanner *planner, const SkepPlan *plan, SkepDemand dema
 {
     const SkepExpr *count = skep_evaluate_constant(planner->context, plan->exprs.items[0], error);
     const SkepExpr *offset =
-        count == NULL ? NULL : skep_evaluate_constant(planner->context, plan->exprs.items[1], error);
+        count == NULL ? NULL
+                      : skep_evaluate_constant(planner->context, plan->exprs.items[1], error);
     if (offset == NULL)
         return false;
     Limit *limit = skep_operator_new(planner, sizeof(Limit),

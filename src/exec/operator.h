@@ -65,5 +65,6 @@ size_t skep_source_next_rows(SkepOperatorCall *call, uint64_t n_rows, uint64_t r
 /* The columns of `batch` at `places`. */
 SkepBatch skep_batch_pick(SkepArena *arena, const SkepBatch *batch, const size_t *places,
                           size_t n_places);
-SkepBatch skep_batch_slice(SkepArena *arena, const SkepBatch *batch, size_t first_row, size_t n_rows);
+SkepBatch skep_batch_slice(SkepArena *arena, const SkepBatch *batch, size_t first_row,
+                           size_t n_rows);
 SkepBatch skep_batch_new(SkepArena *arena, size_t n_rows, size_t n_columns);

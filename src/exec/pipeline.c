@@ -26,12 +26,13 @@ SkepBatch skep_batch_pick(SkepArena *arena, const SkepBatch *batch, const size_t
     return picked;
 }
 
-SkepBatch skep_batch_slice(SkepArena *arena, const SkepBatch *batch, size_t first_row, size_t n_rows)
+SkepBatch skep_batch_slice(SkepArena *arena, const SkepBatch *batch, size_t first_row,
+                           size_t n_rows)
 {
-SkepBatch slice = skep_batch_new(arena, n_rows, batch->n_columns);
-for (size_t i = 0; i < batch->n_columns; i++)
-slice.columns[i] = skep_vector_slice(arena, &batch->columns[i], first_row, n_rows);
-return slice;
+    SkepBatch slice = skep_batch_new(arena, n_rows, batch->n_columns);
+    for (size_t i = 0; i < batch->n_columns; i++)
+        slice.columns[i] = skep_vector_slice(arena, &batch->columns[i], first_row, n_rows);
+    return slice;
 }
 
 SkepOperatorCall *skep_operator_call(SkepOperator *self, size_t lane)
@@ -139,7 +140,8 @@ static SkepWork run_unit(SkepStep *step, SkepLane *lane, GError **error)
     }
     for (;;) {
         size_t pending = find_pending(pipeline, lane->index);
-        if (pending < pipeline->n_operators && skep_chain_is_satisfied(pipeline->operators[pending])) {
+        if (pending < pipeline->n_operators &&
+            skep_chain_is_satisfied(pipeline->operators[pending])) {
             pipeline->operators[pending]->calls[lane->index]->more = false;
             continue;
         }

@@ -118,7 +118,8 @@ size_t *skep_column_places(SkepArena *arena, SkepExprList wanted, SkepExprList a
     return places;
 }
 
-static bool plan_union(SkepPlanner *planner, const SkepPlan *plan, SkepDemand demand, GError **error)
+static bool plan_union(SkepPlanner *planner, const SkepPlan *plan, SkepDemand demand,
+                       GError **error)
 {
     SkepArena *arena = planner->arena;
     const size_t *places = skep_column_places(arena, demand.columns, plan->columns);
@@ -127,19 +128,22 @@ static bool plan_union(SkepPlanner *planner, const SkepPlan *plan, SkepDemand de
         SkepDemand of_child = { .consumer = demand.consumer, .row_limit = demand.row_limit };
         for (size_t j = 0; j < demand.columns.n; j++)
             skep_exprs_add(arena, &of_child.columns, child->output.items[places[j]]);
-        of_child.filters = skep_sideways_through(arena, demand.filters, plan->columns, child->output);
+        of_child.filters =
+            skep_sideways_through(arena, demand.filters, plan->columns, child->output);
         if (!skep_plan_node(planner, child, of_child, error))
             return false;
     }
     return true;
 }
 
-static bool plan_child(SkepPlanner *planner, const SkepPlan *plan, SkepDemand demand, GError **error)
+static bool plan_child(SkepPlanner *planner, const SkepPlan *plan, SkepDemand demand,
+                       GError **error)
 {
     return skep_plan_node(planner, skep_plan_child(plan, 0), demand, error);
 }
 
-static bool check_demand(SkepArena *arena, const SkepPlan *plan, SkepExprList columns, GError **error)
+static bool check_demand(SkepArena *arena, const SkepPlan *plan, SkepExprList columns,
+                         GError **error)
 {
     const SkepIdMap *output = skep_id_map_of(arena, plan->output);
     for (size_t i = 0; i < columns.n; i++) {

@@ -63,15 +63,15 @@ bool skep_plan_computed(SkepPlanner *planner, const SkepPlan *owner, const SkepP
 typedef bool SkepNodePlanner(SkepPlanner *planner, const SkepPlan *plan, SkepDemand demand,
                              GError **error);
 
-SkepNodePlanner skep_plan_values, skep_plan_range, skep_plan_scan;       /* sources.c */
-SkepNodePlanner skep_plan_project, skep_plan_filter, skep_plan_expand;   /* compute.c */
-SkepNodePlanner skep_plan_limit, skep_plan_sample;                       /* limit.c */
-SkepNodePlanner skep_plan_generate;                                      /* generate.c */
+SkepNodePlanner skep_plan_values, skep_plan_range, skep_plan_scan;        /* sources.c */
+SkepNodePlanner skep_plan_project, skep_plan_filter, skep_plan_expand;    /* compute.c */
+SkepNodePlanner skep_plan_limit, skep_plan_sample;                        /* limit.c */
+SkepNodePlanner skep_plan_generate;                                       /* generate.c */
 SkepNodePlanner skep_plan_with, skep_plan_reference, skep_plan_recursion; /* shared_rows.c */
-SkepNodePlanner skep_plan_join;                                          /* join/ */
-SkepNodePlanner skep_plan_group;                                         /* group/ */
-SkepNodePlanner skep_plan_sort;                                          /* sort/ */
-SkepNodePlanner skep_plan_window;                                        /* window/ */
+SkepNodePlanner skep_plan_join;                                           /* join/ */
+SkepNodePlanner skep_plan_group;                                          /* group/ */
+SkepNodePlanner skep_plan_sort;                                           /* sort/ */
+SkepNodePlanner skep_plan_window;                                         /* window/ */
 
 /* The operator that hands rows to the sink, and the step that must follow its last pipeline. */
 SkepOperator *skep_result_new(SkepPlanner *planner);

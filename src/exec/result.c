@@ -49,7 +49,8 @@ static void deliver_due(Result *result)
             result->n_queued--;
             result->n_resumes_seen = execution->n_resumes;
             void *parcel = g_queue_pop_head(&unit->parcels);
-            result->blocked = execution->sink->deliver(execution->sink, parcel) == SKEP_FLOW_BLOCKED;
+            result->blocked =
+                execution->sink->deliver(execution->sink, parcel) == SKEP_FLOW_BLOCKED;
         } else if (unit->ended) {
             g_hash_table_remove(result->units, GSIZE_TO_POINTER(result->due_unit++));
             progressed = true;

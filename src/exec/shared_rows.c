@@ -25,12 +25,14 @@ static void share(SkepPlanner *planner, uint32_t id, SkepStore *store, bool sort
     planner->shared = skep_arena_copy(planner->arena, &shared, sizeof shared);
 }
 
-static SkepStore *plan_shared(SkepPlanner *planner, const SkepPlan *owner, const SkepPlan *child, GError **error)
+static SkepStore *plan_shared(SkepPlanner *planner, const SkepPlan *owner, const SkepPlan *child,
+                              GError **error)
 {
     SkepStore *store = skep_store_new(planner, owner, child->output);
     skep_store_allow_spilling(planner, store, NULL);
     /* Only one lane keeps spilled rows in order. */
-    skep_store_get_operator(store)->needs_order = skep_plan_has(child, SKEP_HAS_PLAN(SKEP_PLAN_SORT));
+    skep_store_get_operator(store)->needs_order =
+        skep_plan_has(child, SKEP_HAS_PLAN(SKEP_PLAN_SORT));
     return skep_store_add_input(planner, store, child, NULL, error) ? store : NULL;
 }
 
@@ -45,18 +47,22 @@ static bool plan_reading(SkepPlanner *planner, void *owner, GError **error)
 {
     const Reading *reading = owner;
     const SkepPlan *plan = reading->plan;
-    const size_t *places = skep_column_places(planner->arena, reading->demand.columns, plan->columns);
+    const size_t *places =
+        skep_column_places(planner->arena, reading->demand.columns, plan->columns);
     SkepSpill *spill = skep_store_get_spill(reading->store);
     SkepOperator *source =
-        spill != NULL ? skep_add_spill_reading(planner, spill, skep_spill_get_part(spill, 0), places, reading->demand)
-                      : skep_add_stored_reading(planner, plan, skep_store_get_rows(reading->store), places, reading->demand);
+        spill != NULL ? skep_add_spill_reading(planner, spill, skep_spill_get_part(spill, 0),
+                                               places, reading->demand)
+                      : skep_add_stored_reading(planner, plan, skep_store_get_rows(reading->store),
+                                                places, reading->demand);
     source->sorted = reading->sorted;
     return true;
 }
 
 static void add_reading(SkepPlanner *planner, Reading reading)
 {
-    skep_add_planning(planner, skep_arena_copy(planner->arena, &reading, sizeof reading), plan_reading);
+    skep_add_planning(planner, skep_arena_copy(planner->arena, &reading, sizeof reading),
+                      plan_reading);
 }
 
 bool skep_plan_with(SkepPlanner *planner, const SkepPlan *plan, SkepDemand demand, GError **error)
@@ -118,7 +124,8 @@ static bool plan_next_round(SkepPlanner *planner, void *owner, GError **error)
     Round *round = owner;
     SkepStore *before = round->rows;
     SkepSpill *spill = skep_store_get_spill(before);
-    size_t n_rows = spill != NULL ? skep_spill_get_part(spill, 0).n_rows : skep_store_get_rows(before)->n_rows;
+    size_t n_rows =
+        spill != NULL ? skep_spill_get_part(spill, 0).n_rows : skep_store_get_rows(before)->n_rows;
     round->n_rounds++;
     round->n_rows += (int64_t) n_rows;
     if (n_rows == 0 || skep_chain_is_satisfied(round->demand.consumer))
@@ -127,7 +134,8 @@ static bool plan_next_round(SkepPlanner *planner, void *owner, GError **error)
         return false;
 
     share(planner, round->recursion->cte.id, before, false);
-    round->rows = plan_shared(planner, round->recursion, skep_plan_child(round->recursion, 1), error);
+    round->rows =
+        plan_shared(planner, round->recursion, skep_plan_child(round->recursion, 1), error);
     planner->shared = planner->shared->outer;
     if (round->rows == NULL)
         return false;

@@ -57,8 +57,8 @@ static bool read_stored(SkepOperator *self, SkepOperatorCall *call, const SkepBa
 }
 
 SkepOperator *skep_add_stored_reading(SkepPlanner *planner, const SkepPlan *plan,
-                                     const SkepStoredRows *rows, const size_t *places,
-                                     SkepDemand demand)
+                                      const SkepStoredRows *rows, const size_t *places,
+                                      SkepDemand demand)
 {
     StoredSource *source = skep_operator_new(planner, sizeof(StoredSource),
                                              (SkepOperator){ .next = demand.consumer,
@@ -70,8 +70,8 @@ SkepOperator *skep_add_stored_reading(SkepPlanner *planner, const SkepPlan *plan
     source->places = places;
     source->n_places = demand.columns.n;
     source->row_limit = demand.row_limit != 0 ? demand.row_limit : UINT64_MAX;
-skep_add_pipeline(planner, &source->base);
-return &source->base;
+    skep_add_pipeline(planner, &source->base);
+    return &source->base;
 }
 
 bool skep_plan_values(SkepPlanner *planner, const SkepPlan *plan, SkepDemand demand, GError **error)

@@ -37,8 +37,8 @@ struct SkepStep {
 
     /* Set by `start`. */
     size_t n_units;
-    bool serial;       /* one lane takes all the units */
-    bool starts_alone; /* the other lanes join in only after the first unit */
+    bool serial;          /* one lane takes all the units */
+    bool starts_alone;    /* the other lanes join in only after the first unit */
     _Atomic bool stopped; /* no further unit is needed */
 };
 

@@ -18,9 +18,9 @@ typedef struct {
 
 typedef struct {
     SkepArena *arena;
-Run *runs;
-size_t n_runs;
-size_t size; /* as last added to the store's */
+    Run *runs;
+    size_t n_runs;
+    size_t size; /* as last added to the store's */
 } LaneRuns;
 
 struct SkepStore {
@@ -35,9 +35,9 @@ struct SkepStore {
     size_t n_blocks;
     SkepStoredRows rows;
 
-SkepSpill *spill; /* if it may spill */
-_Atomic bool spilling;
-_Atomic size_t size, n_rows_seen;
+    SkepSpill *spill; /* if it may spill */
+    _Atomic bool spilling;
+    _Atomic size_t size, n_rows_seen;
 };
 
 static bool start_storing(SkepOperator *self, size_t *n_units, GError **error)
@@ -98,7 +98,8 @@ static bool store_batch(SkepOperator *self, SkepOperatorCall *call, const SkepBa
 {
     SkepStore *store = (SkepStore *) self;
     if (store->spilling)
-        return spill_runs(store, call, error) && skep_spill_add(store->spill, call->lane->index, in, error);
+        return spill_runs(store, call, error) &&
+               skep_spill_add(store->spill, call->lane->index, in, error);
     LaneRuns *lane = call->state;
     SkepArena *bytes = store->lane_arenas[call->lane->index];
     Run run = { store->n_pipelines, call->lane->unit, lane->n_runs };
@@ -202,9 +203,9 @@ static bool start_completion(void *owner, size_t *n_units, GError **error)
 {
     SkepStore *store = owner;
     if (store->spilling && !finish_spilling(store, error))
-return false;
-collect_runs(store);
-if (store->rows.n_rows > MAX_ROWS)
+        return false;
+    collect_runs(store);
+    if (store->rows.n_rows > MAX_ROWS)
         return skep_fail(error, SKEP_ERROR_LIMIT_EXCEEDED,
                          "A join, sort or window cannot hold more than %u rows.", MAX_ROWS);
     for (size_t i = 0; i < store->columns.n; i++) {
@@ -284,7 +285,7 @@ SkepStore *skep_store_new(SkepPlanner *planner, const SkepPlan *plan, SkepExprLi
                                                          .start = start_storing,
                                                          .state_size = sizeof(LaneRuns),
                                                          .open = open_store,
-.process = store_batch });
+                                                         .process = store_batch });
     store->columns = columns;
     store->rows.n_columns = columns.n;
     store->rows.columns = skep_new_array(planner->arena, SkepVector, columns.n);

@@ -28,7 +28,8 @@ bool skep_store_append(SkepStore *store, const SkepBatch *batch, GError **error)
 /* Adds the step that joins the runs. It must follow the last pipeline into the store. */
 void skep_store_add_completion(SkepPlanner *planner, SkepStore *store);
 
-/* Filled in by that step. Each vector has one more slot, after the rows, that can stand for NULL. */
+/* Filled in by that step. Each vector has one more slot, after the rows, that can stand for NULL.
+ */
 SkepStoredRows *skep_store_get_rows(SkepStore *store);
 /* NULL unless it has spilled. */
 SkepSpill *skep_store_get_spill(SkepStore *store);
@@ -47,5 +48,5 @@ void skep_store_add_loading(SkepPlanner *planner, SkepStore *store, SkepSpill *s
 /* Adds a pipeline that reads the columns at `places` of rows that will be there when it starts.
  * Returns the source. */
 SkepOperator *skep_add_stored_reading(SkepPlanner *planner, const SkepPlan *plan,
-                                     const SkepStoredRows *rows, const size_t *places,
-                                     SkepDemand demand);
+                                      const SkepStoredRows *rows, const size_t *places,
+                                      SkepDemand demand);

@@ -71,7 +71,8 @@ static void derive_from_flags(SkepExpr *draft, unsigned flags)
 /* How many copies of its first argument a call expands to. */
 static size_t count_copies(const SkepExpr *expr)
 {
-    static const char *const repeating[] = { "nullif", "nullifzero", "nanvl", "between", "decode", "likeany" };
+    static const char *const repeating[] = { "nullif",  "nullifzero", "nanvl",
+                                             "between", "decode",     "likeany" };
     for (size_t i = 0; i < G_N_ELEMENTS(repeating); i++) {
         if (skep_expr_is_call(expr, repeating[i]))
             return MAX(2, expr->children.n - 1);
@@ -84,7 +85,8 @@ static double count_nested_copies(const SkepExpr *expr)
 {
     double most = 1;
     for (size_t i = 0; i < expr->children.n && skep_expr_has(expr, SKEP_HAS_EXPANDABLE); i++) {
-        double copies = count_nested_copies(skep_expr_child(expr, i)) * (double) (i == 0 ? count_copies(expr) : 1);
+        double copies = count_nested_copies(skep_expr_child(expr, i)) *
+                        (double) (i == 0 ? count_copies(expr) : 1);
         most = MAX(most, copies);
     }
     return most;
@@ -95,7 +97,10 @@ static bool check_copies(const SkepExpr *call, GError **error)
     size_t own = count_copies(call);
     double inner = own == 1 ? 1 : count_nested_copies(skep_expr_child(call, 0));
     return inner == 1 || inner * (double) own <= MAX_COPIES ||
-           skep_fail_at(error, SKEP_ERROR_NESTING_TOO_DEEP, call->span, "Calls such as %s are nested too deeply in their first argument. Compute the inner ones in a subquery.", call->name);
+           skep_fail_at(error, SKEP_ERROR_NESTING_TOO_DEEP, call->span,
+                        "Calls such as %s are nested too deeply in their first argument. Compute "
+                        "the inner ones in a subquery.",
+                        call->name);
 }
 
 /* Expanding once now finds the call's errors during analysis, and tells what its result is like. */

@@ -111,9 +111,8 @@ bool skep_signature_parse(SkepArena *arena, const char *text, SkepSignature *sig
                       read_parameter(arena, &next, &signature->parameters[index]);
     }
     signature->result = next;
-    return well_formed ||
-           skep_fail(error, SKEP_ERROR_INTERNAL_ERROR, "The signature %s is malformed at \"%s\".",
-                     text, next);
+    return well_formed || skep_fail(error, SKEP_ERROR_INTERNAL_ERROR,
+                                    "The signature %s is malformed at \"%s\".", text, next);
 }
 
 ptrdiff_t skep_signature_find(const SkepSignature *signature, const char *name)

@@ -40,8 +40,9 @@ static void add_member(Sharing *sharing, Family *family, const SkepPlan *group,
     *member = (Member){ family, skep_new_unset(arena, size_t, aggregates.n) };
     for (size_t i = 0; i < aggregates.n; i++) {
         const SkepExpr *aggregate = skep_expr_without_alias(aggregates.items[i]);
-        member->places[i] =
-            skep_find_or_add_named(sharing->optimizer, &family->aggregates, skep_expr_substitute(arena, aggregate, counterparts), aggregate->name);
+        member->places[i] = skep_find_or_add_named(
+            sharing->optimizer, &family->aggregates,
+            skep_expr_substitute(arena, aggregate, counterparts), aggregate->name);
     }
     family->n_members++;
     g_hash_table_insert(sharing->members, (void *) group, member);

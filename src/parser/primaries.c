@@ -53,12 +53,15 @@ static const SkepExpr *take_parenthesized(SkepParser *parser)
 }
 
 /* Each WHEN gets a copy of the subject, so a CASE in the subject of another multiplies its size. */
-static void count_subject_copies(SkepParser *parser, const SkepToken *start, double inner, size_t n_branches)
+static void count_subject_copies(SkepParser *parser, const SkepToken *start, double inner,
+                                 size_t n_branches)
 {
     const double max_copies = 16384;
     double copies = inner * (double) n_branches;
     if (inner > 1 && copies > max_copies)
-        skep_parser_fail(parser, SKEP_ERROR_FAILED_TO_PARSE_TOO_COMPLEX, start->span, "Too many CASEs are nested between CASE and WHEN. Compute the inner ones in a subquery.");
+        skep_parser_fail(parser, SKEP_ERROR_FAILED_TO_PARSE_TOO_COMPLEX, start->span,
+                         "Too many CASEs are nested between CASE and WHEN. Compute the inner ones "
+                         "in a subquery.");
     parser->most_copies = MAX(parser->most_copies, copies);
 }
 
@@ -84,8 +87,8 @@ static const SkepExpr *take_case(SkepParser *parser)
     if (take(parser, "ELSE"))
         skep_exprs_add(parser->arena, &children, skep_take_expression(parser));
     skep_expect(parser, "END");
- if (subject != NULL)
- count_subject_copies(parser, start, copies_within, children.n / 2);
+    if (subject != NULL)
+        count_subject_copies(parser, start, copies_within, children.n / 2);
     return skep_make_node(parser, start, SKEP_EXPR_CASE, children);
 }
 

@@ -60,8 +60,8 @@ const SkepPlan *skep_plan_map_inputs(SkepArena *arena, const SkepPlan *plan,
                                      SkepPlanRewriter rewrite, void *data, GError **error)
 {
     if (plan->depth > SKEP_MAX_DEPTH) {
-        skep_fail(error, SKEP_ERROR_NESTING_TOO_DEEP, "The query is nested more than %d levels deep.",
-                  SKEP_MAX_DEPTH);
+        skep_fail(error, SKEP_ERROR_NESTING_TOO_DEEP,
+                  "The query is nested more than %d levels deep.", SKEP_MAX_DEPTH);
         return NULL;
     }
     Rewrite how = { .arena = arena, .rewrite = rewrite, .data = data };

@@ -64,8 +64,8 @@ static const SkepPlan *renew_node(const SkepPlan *plan, void *data, GError **err
     if (!skep_context_check(renewal->context, error))
         return NULL;
     plan = skep_plan_rewrite_exprs(arena, plan, SKEP_BOTTOM_UP, 0, renew_expr, renewal, error);
-    if (plan == NULL || (plan->columns.n == 0 && plan->kind != SKEP_PLAN_SCAN &&
-                         plan->kind < SKEP_PLAN_CTE))
+    if (plan == NULL ||
+        (plan->columns.n == 0 && plan->kind != SKEP_PLAN_SCAN && plan->kind < SKEP_PLAN_CTE))
         return plan;
     SkepPlan draft = *plan;
     draft.columns = renew_attributes(renewal, plan->columns);

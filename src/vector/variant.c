@@ -208,7 +208,8 @@ static bool is_sound_value(Check *check, SkepVariant variant, int depth);
 
 static bool are_sound_items(Check *check, SkepVariant variant, int depth)
 {
-    if (depth > SKEP_VARIANT_MAX_DEPTH || !take_bytes(check, variant.value + 1, count_size(variant)))
+    if (depth > SKEP_VARIANT_MAX_DEPTH ||
+        !take_bytes(check, variant.value + 1, count_size(variant)))
         return false;
     Layout layout = layout_of(variant);
     size_t header_size = layout.count * layout.id_size + (layout.count + 1) * layout.offset_size;
@@ -217,8 +218,9 @@ static bool are_sound_items(Check *check, SkepVariant variant, int depth)
     const uint8_t *offsets = layout.ids + layout.count * layout.id_size;
     size_t room = (size_t) (check->end - layout.ids) - header_size;
     for (size_t i = 0; i < layout.count; i++) {
-        if (layout.id_size > 0 && (number_at(layout.ids, layout.id_size, i) >= check->n_keys ||
-                                   (check->key_bytes_left -= skep_variant_key(variant, i).length) < 0))
+        if (layout.id_size > 0 &&
+            (number_at(layout.ids, layout.id_size, i) >= check->n_keys ||
+             (check->key_bytes_left -= skep_variant_key(variant, i).length) < 0))
             return false;
         if (number_at(offsets, layout.offset_size, i) >= room ||
             !is_sound_value(check, skep_variant_item(variant, i), depth))

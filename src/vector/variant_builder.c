@@ -310,7 +310,8 @@ static bool check(const SkepVariantBuilder *builder, GError **error)
 {
     if (builder->too_large || builder->value.length > MAX_SIZE)
         return skep_fail(error, SKEP_ERROR_VARIANT_SIZE_LIMIT,
-                         "A VARIANT may have at most 128 MB and %d levels.", SKEP_VARIANT_MAX_DEPTH);
+                         "A VARIANT may have at most 128 MB and %d levels.",
+                         SKEP_VARIANT_MAX_DEPTH);
     if (builder->repeated_key < 0)
         return true;
     SkepString key = key_of(builder, (size_t) builder->repeated_key);

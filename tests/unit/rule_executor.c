@@ -22,9 +22,10 @@ static const SkepPlan *tower(int n_projects)
 {
     SkepArena *arena = context->arena;
     const SkepExpr *id = skep_attribute_new(context, "id", skep_type(SKEP_TYPE_BIGINT), false);
-    const SkepPlan *plan = skep_plan_new(arena, &(SkepPlan){ .kind = SKEP_PLAN_RANGE,
-                                                             .columns = skep_exprs_of(arena, id, NULL),
-                                                             .range = { 0, 3, 1 } });
+    const SkepPlan *plan =
+        skep_plan_new(arena, &(SkepPlan){ .kind = SKEP_PLAN_RANGE,
+                                          .columns = skep_exprs_of(arena, id, NULL),
+                                          .range = { 0, 3, 1 } });
     for (int i = 0; i < n_projects; i++)
         plan = skep_plan_over(arena, SKEP_PLAN_PROJECT, plan->output, plan);
     return plan;
@@ -37,7 +38,8 @@ static const SkepPlan *drop_top(SkepRuleCall *call, const SkepPlan *plan, GError
 
 static const SkepPlan *read_stranger(SkepRuleCall *call, const SkepPlan *plan, GError **error)
 {
-    const SkepExpr *stranger = skep_attribute_new(context, "id", skep_type(SKEP_TYPE_BIGINT), false);
+    const SkepExpr *stranger =
+        skep_attribute_new(context, "id", skep_type(SKEP_TYPE_BIGINT), false);
     return skep_plan_with_exprs(call->arena, plan, skep_exprs_of(call->arena, stranger, NULL));
 }
 
@@ -114,8 +116,9 @@ START_TEST(runs_are_counted_and_traced)
     run((SkepRuleExecutor){ 0 }, SKEP_FIXED_POINT, &dropping, 2, NULL);
     skep_rule_metrics_append_text(metrics, context->rule_metrics);
     ck_assert_msg(g_regex_match_simple("DropTop +3 +2 ", metrics->str, 0, 0), "%s", metrics->str);
-    ck_assert_msg(g_regex_match_simple("DropTop.*\n!Project .* Range", trace->str, G_REGEX_DOTALL, 0),
-                  "%s", trace->str);
+    ck_assert_msg(
+        g_regex_match_simple("DropTop.*\n!Project .* Range", trace->str, G_REGEX_DOTALL, 0), "%s",
+        trace->str);
 }
 END_TEST
 

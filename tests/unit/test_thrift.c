@@ -8,7 +8,8 @@ static const SkepScanLimits limits = { .max_bytes = 1 << 20, .max_values = 1000 
 
 static GBytes *sample_call(void)
 {
-    SkepTOpenSessionReq *request = g_object_new(SKEP_TYPE_T_OPEN_SESSION_REQ, "username", "u", NULL);
+    SkepTOpenSessionReq *request =
+        g_object_new(SKEP_TYPE_T_OPEN_SESSION_REQ, "username", "u", NULL);
     g_hash_table_insert(request->configuration, g_strdup("key"), g_strdup("value"));
     g_hash_table_insert(request->configuration, g_strdup("empty"), g_strdup(""));
     request->__isset_configuration = true;

@@ -23,11 +23,10 @@ static SkepScanStatus malformed(GError **error, const char *reason)
 
 bool skep_scan_check_length(SkepScanLimits limits, size_t length, GError **error)
 {
-    return length <= limits.max_bytes ||
-           skep_fail(error, SKEP_ERROR_LIMIT_EXCEEDED,
-                     "The message is longer than the %zu bytes that "
-                     "hive.server2.thrift.max.message.size allows.",
-                     limits.max_bytes);
+    return length <= limits.max_bytes || skep_fail(error, SKEP_ERROR_LIMIT_EXCEEDED,
+                                                   "The message is longer than the %zu bytes that "
+                                                   "hive.server2.thrift.max.message.size allows.",
+                                                   limits.max_bytes);
 }
 
 /* Whether the bytes before `end` have come, and may. */

@@ -26,8 +26,8 @@ static bool read_word(const char **next, GString *word, GError **error)
             g_string_append_c(word, *at);
     }
     *next = at;
-    return quote == '\0' ||
-           skep_fail(error, SKEP_ERROR_PARSE_SYNTAX_ERROR, "The command's %c is not closed.", quote);
+    return quote == '\0' || skep_fail(error, SKEP_ERROR_PARSE_SYNTAX_ERROR,
+                                      "The command's %c is not closed.", quote);
 }
 
 const char **skep_processor_split_arguments(const SkepProcessorCall *call, GError **error)

@@ -131,7 +131,8 @@ static bool assign(SkepProcessorCall *call, const char *key, const char *value, 
 {
     if (value == NULL)
         return fail_set_syntax(error);
-    if (!check_not_variable(call, key, error) || !skep_session_set(call->session, key, value, error))
+    if (!check_not_variable(call, key, error) ||
+        !skep_session_set(call->session, key, value, error))
         return false;
     if (!skep_processor_uses_hive_layout(call)) {
         start_rows(call, false);
@@ -179,9 +180,9 @@ static bool reset_key(SkepProcessorCall *call, const char *key, bool to_default,
     skep_sql_context_reset(call->session->sql_context, key);
     if (!to_default || setting == NULL || setting->default_value == NULL)
         return true;
-    bool hiveql = setting->hiveql_default != NULL &&
-                  skep_settings_number(call->context->settings, &skep_setting_dialect) ==
-                      SKEP_DIALECT_HIVEQL;
+    bool hiveql =
+        setting->hiveql_default != NULL &&
+        skep_settings_number(call->context->settings, &skep_setting_dialect) == SKEP_DIALECT_HIVEQL;
     return skep_session_set(call->session, key,
                             hiveql ? setting->hiveql_default : setting->default_value, error);
 }

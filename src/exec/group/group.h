@@ -23,11 +23,11 @@ typedef struct {
     size_t states_size;
     bool has_distinct;
 
-/* Once the groups have outgrown their memory, further input goes here, split as they are. The merge
- * aggregates it a partition at a time, so states never have to be written. */
-SkepSpill *spill;
-_Atomic bool spilling;
-_Atomic size_t size;
+    /* Once the groups have outgrown their memory, further input goes here, split as they are. The
+     * merge aggregates it a partition at a time, so states never have to be written. */
+    SkepSpill *spill;
+    _Atomic bool spilling;
+    _Atomic size_t size;
 } SkepGrouping;
 
 typedef struct {
@@ -36,11 +36,12 @@ typedef struct {
     SkepAggregator *aggregators;
     SkepGroupTable **seen; /* for each DISTINCT aggregate */
     char *only_group;      /* if there are no keys */
-size_t size; /* as last added to the grouping's */
+    size_t size;           /* as last added to the grouping's */
 } SkepGroupLane;
 
 void skep_group_lane_init(SkepGroupLane *lane, const SkepGrouping *grouping, SkepArena *lasting);
-bool skep_group_lane_add(SkepGroupLane *lane, const SkepGrouping *grouping, SkepArena *arena, const SkepBatch *in, GError **error);
+bool skep_group_lane_add(SkepGroupLane *lane, const SkepGrouping *grouping, SkepArena *arena,
+                         const SkepBatch *in, GError **error);
 
 SkepAggregator *skep_grouping_new_aggregators(const SkepGrouping *grouping, SkepArena *lasting);
 /* Makes the lane's one group, if it has none yet. */

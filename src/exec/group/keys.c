@@ -102,7 +102,7 @@ uint64_t *skep_keys_encode(const SkepKeyLayout *layout, SkepArena *arena, const 
     size_t n_words = layout->n_words;
     uint64_t *encoded = skep_new_array(arena, uint64_t, n_rows * n_words);
     uint64_t *hashes = skep_new_unset(arena, uint64_t, n_rows);
-skep_vectors_hash(keys, layout->n_fields, n_rows, hashes);
+    skep_vectors_hash(keys, layout->n_fields, n_rows, hashes);
     for (size_t row = 0; row < n_rows; row++)
         encoded[row * n_words] = hashes[row] >> SKEP_KEY_NULL_BITS << SKEP_KEY_NULL_BITS;
 

@@ -79,7 +79,8 @@ void skep_join_index_words(const SkepJoinIndex *index, SkepArena *arena, const S
         return;
     }
     for (size_t i = 0; i < index->n_keys; i++)
-        pack_key(words, usable, skep_vector_words(arena, &keys[i], n_rows), &index->keys[i], i == 0, n_rows);
+        pack_key(words, usable, skep_vector_words(arena, &keys[i], n_rows), &index->keys[i], i == 0,
+                 n_rows);
     finish_words(words, usable, index->kind == SKEP_INDEX_HASHED, n_rows);
 }
 

@@ -232,12 +232,14 @@ bool skep_plan_join(SkepPlanner *planner, const SkepPlan *plan, SkepDemand deman
     join->output = demand.columns;
     join->places = find_places(&planning, demand.columns);
     join->probe_columns = planning.probe.columns;
-join->stored_columns = planning.build.columns;
+    join->stored_columns = planning.build.columns;
     pass_filters(&planning, join, condition, demand.filters);
 
     join->store = skep_store_new(planner, plan, join->stored_columns);
-skep_join_allow_spilling(planner, join, condition.keys, condition.key_places, condition.n_keys);
-if (!skep_store_add_input(planner, join->store, planning.build.plan, planning.build.filters, error) || !make_matcher(&planning, join, condition, &join->matcher, error))
+    skep_join_allow_spilling(planner, join, condition.keys, condition.key_places, condition.n_keys);
+    if (!skep_store_add_input(planner, join->store, planning.build.plan, planning.build.filters,
+                              error) ||
+        !make_matcher(&planning, join, condition, &join->matcher, error))
         return false;
     join->null_matcher = matches_nulls ? skep_new(arena, SkepMatcher) : NULL;
     if (matches_nulls && !make_matcher(&planning, join, loose, join->null_matcher, error))
@@ -250,7 +252,7 @@ if (!skep_store_add_input(planner, join->store, planning.build.plan, planning.bu
                             error))
         return false;
     skep_join_add_end(planner, join);
-skep_add_planning(planner, join, skep_join_plan_spilled);
+    skep_add_planning(planner, join, skep_join_plan_spilled);
     skep_add_release(planner, join->store, skep_store_release);
     return true;
 }

@@ -14,13 +14,13 @@ typedef enum {
 } SkepJoinGives;
 
 typedef enum {
-SKEP_MARK_NO_MATCH,
-SKEP_MARK_MATCH,
-SKEP_MARK_UNKNOWN,
+    SKEP_MARK_NO_MATCH,
+    SKEP_MARK_MATCH,
+    SKEP_MARK_UNKNOWN,
 } SkepMatchMark;
 
 typedef struct {
-SkepOperator base;
+    SkepOperator base;
     bool gives_pairs;
     SkepJoinGives of_probe, of_build; /* besides pairs */
     bool at_most_one;                 /* pair for each probe row */
@@ -40,12 +40,12 @@ SkepOperator base;
     const size_t *places;
     SkepExprList probe_columns, stored_columns;
 
-/* If the store has spilled, the probe side goes here, and the join is done in rounds. */
-SkepSpill *probe_spill;
-/* In a round that has only some of a part's build rows: a SkepMatchMark for each row of each unit of
- * the probe side. Only the last such round gives what `of_probe` asks for. */
-uint8_t **probe_marks;
-bool has_later_round;
+    /* If the store has spilled, the probe side goes here, and the join is done in rounds. */
+    SkepSpill *probe_spill;
+    /* In a round that has only some of a part's build rows: a SkepMatchMark for each row of each
+     * unit of the probe side. Only the last such round gives what `of_probe` asks for. */
+    uint8_t **probe_marks;
+    bool has_later_round;
 
     /* Set once the index is built. */
     SkepVector *build_columns;  /* as dictionaries, whose codes are row numbers */

@@ -66,8 +66,8 @@ static bool start_filters(void *owner, size_t *n_units, GError **error)
 {
     const KeyFilters *filters = owner;
     if (skep_store_get_spill(filters->store) != NULL)
-return true;
-for (size_t i = 0; i < filters->index->n_keys; i++) {
+        return true;
+    for (size_t i = 0; i < filters->index->n_keys; i++) {
         SkepOfferedFilter *offer = filters->offers[i];
         if (offer->used && shape_filter(filters, &filters->index->keys[i], &offer->filter))
             *n_units = i + 1;

@@ -46,8 +46,9 @@ bool skep_join_prepare(void *owner, size_t *n_units, GError **error)
         const SkepVector *values = &stored->columns[join->null_aware[i].column];
         join->build_has_null |= skep_vector_valid_rows(arena, values, stored->n_rows) != NULL;
     }
-    join->base.satisfied =
-        join->matcher.index->n_indexed == 0 && join->of_probe <= SKEP_GIVES_MATCHED && join->probe_marks == NULL && skep_store_get_spill(join->store) == NULL;
+    join->base.satisfied = join->matcher.index->n_indexed == 0 &&
+                           join->of_probe <= SKEP_GIVES_MATCHED && join->probe_marks == NULL &&
+                           skep_store_get_spill(join->store) == NULL;
     return true;
 }
 
@@ -104,8 +105,8 @@ static bool next_pairs(const SkepJoin *join, ProbeState *state, GError **error)
 }
 
 /* Goes on through the probe rows in order, giving each its pairs or else the row of NULLs. */
-static bool pad_pairs(const SkepJoin *join, ProbeState *state, uint8_t *matched, SkepPairs *out, bool *padded,
-                      GError **error)
+static bool pad_pairs(const SkepJoin *join, ProbeState *state, uint8_t *matched, SkepPairs *out,
+                      bool *padded, GError **error)
 {
     const SkepPairs pairs = state->pairs;
     uint32_t null_row = (uint32_t) join->matcher.index->stored->n_rows;
@@ -122,8 +123,8 @@ static bool pad_pairs(const SkepJoin *join, ProbeState *state, uint8_t *matched,
         } else {
             out->build_rows[out->n] = null_row;
             bool pads = !matched[state->row++] && !join->has_later_round;
-out->n += pads;
-*padded |= pads;
+            out->n += pads;
+            *padded |= pads;
         }
     }
     return true;
@@ -135,7 +136,9 @@ static bool give_outer_pairs(const SkepJoin *join, SkepOperatorCall *call, const
     ProbeState *state = call->state;
     if (!call->again) {
         state->row = 0;
-        state->matched = join->probe_marks != NULL ? join->probe_marks[call->lane->unit] : skep_arena_alloc_zeroed(state->batch_arena, in->n_rows);
+        state->matched = join->probe_marks != NULL
+                             ? join->probe_marks[call->lane->unit]
+                             : skep_arena_alloc_zeroed(state->batch_arena, in->n_rows);
     }
     bool round_is_over = state->next_pair == state->pairs.n &&
                          state->row >= skep_matching_rows_done(&state->matching);
@@ -213,10 +216,10 @@ static bool give_probe_rows(const SkepJoin *join, SkepOperatorCall *call, const 
         (join->marks_nulls && !mark_unknown(join, state, in, &mark, error)))
         return false;
     if (join->probe_marks != NULL)
-combine_marks(join->probe_marks[call->lane->unit], &mark, call->arena, in->n_rows);
-if (join->has_later_round)
-return true;
-SkepPairs rows = { .probe_rows = skep_selection_new(call->arena, in->n_rows) };
+        combine_marks(join->probe_marks[call->lane->unit], &mark, call->arena, in->n_rows);
+    if (join->has_later_round)
+        return true;
+    SkepPairs rows = { .probe_rows = skep_selection_new(call->arena, in->n_rows) };
     if (join->of_probe == SKEP_GIVES_MATCHED)
         rows.n = skep_select_by_mask(matched, NULL, in->n_rows, rows.probe_rows);
     else if (join->of_probe == SKEP_GIVES_UNMATCHED)
@@ -233,9 +236,9 @@ static bool probe(SkepOperator *self, SkepOperatorCall *call, const SkepBatch *i
     const SkepJoin *join = (SkepJoin *) self;
     ProbeState *state = call->state;
     if (skep_store_get_spill(join->store) != NULL)
-return skep_spill_add(join->probe_spill, call->lane->index, in, error);
-if (!call->again) {
-skep_arena_reset(state->batch_arena);
+        return skep_spill_add(join->probe_spill, call->lane->index, in, error);
+    if (!call->again) {
+        skep_arena_reset(state->batch_arena);
         skep_matching_start(&state->matching, state->batch_arena, in);
     }
     if (!join->gives_pairs && join->of_probe == SKEP_GIVES_NOTHING)

@@ -2,8 +2,8 @@
  *
  * Both sides are split by the hash of their keys, and each round joins as many parts as fit. A part
  * that does not fit by itself, as when one key holds half the rows, takes several rounds, each with
- * some of its build rows and all its probe rows. A byte for each probe row then remembers whether an
- * earlier round has matched it. */
+ * some of its build rows and all its probe rows. A byte for each probe row then remembers whether
+ * an earlier round has matched it. */
 #include "exec/join/join.h"
 
 /* The hash's other bits choose the slot and the tag within a round. */
@@ -30,8 +30,9 @@ void skep_join_allow_spilling(SkepPlanner *planner, SkepJoin *join, const SkepJo
     unsigned n_bits = n_keys == 0 || join->marks_nulls ? 0 : HASH_BITS;
     skep_store_allow_spilling(planner, join->store,
                               skep_split_by_hash(arena, build_places, n_keys, HASH_SHIFT, n_bits));
-    join->probe_spill = skep_spill_new(planner, join->probe_columns,
-                                       skep_split_by_hash(arena, probe_places, n_keys, HASH_SHIFT, n_bits));
+    join->probe_spill =
+        skep_spill_new(planner, join->probe_columns,
+                       skep_split_by_hash(arena, probe_places, n_keys, HASH_SHIFT, n_bits));
 }
 
 static void add_blocks(SkepArena *arena, SkepSpillBlocks *blocks, SkepSpillBlocks more)
@@ -49,13 +50,15 @@ static void take_parts(Rounds *rounds, SkepSpill *build, size_t threshold)
         add_blocks(rounds->arena, &rounds->probe,
                    skep_spill_get_part(rounds->join->probe_spill, rounds->next_part++));
     } while (rounds->next_part < skep_spill_count_parts(build) &&
-             rounds->build.footprint + skep_spill_get_part(build, rounds->next_part).footprint <= threshold);
+             rounds->build.footprint + skep_spill_get_part(build, rounds->next_part).footprint <=
+                 threshold);
 
     if (rounds->build.footprint <= threshold || rounds->join->of_probe == SKEP_GIVES_NOTHING)
         return;
     rounds->probe_marks = skep_new_unset(rounds->arena, uint8_t *, rounds->probe.n);
     for (size_t i = 0; i < rounds->probe.n; i++)
-        rounds->probe_marks[i] = skep_arena_alloc_zeroed(rounds->arena, rounds->probe.items[i].n_rows);
+        rounds->probe_marks[i] =
+            skep_arena_alloc_zeroed(rounds->arena, rounds->probe.items[i].n_rows);
 }
 
 /* Parts that were taken together are joined together, whatever the threshold has become. */
@@ -63,15 +66,18 @@ static SkepSpillBlocks take_blocks(Rounds *rounds, size_t threshold)
 {
     bool may_divide = rounds->probe_marks != NULL || rounds->join->of_probe == SKEP_GIVES_NOTHING;
     SkepSpillBlocks blocks = { 0 };
-    while (rounds->n_blocks_joined < rounds->build.n && (!may_divide || blocks.footprint < threshold))
-        skep_spill_blocks_add(rounds->arena, &blocks, rounds->build.items[rounds->n_blocks_joined++]);
+    while (rounds->n_blocks_joined < rounds->build.n &&
+           (!may_divide || blocks.footprint < threshold))
+        skep_spill_blocks_add(rounds->arena, &blocks,
+                              rounds->build.items[rounds->n_blocks_joined++]);
     return blocks;
 }
 
 static void index_round(SkepPlanner *planner, SkepJoin *round, SkepMatcher *matcher)
 {
-    matcher->index = skep_add_join_index(planner, round->base.plan, round->store, matcher->index->keys,
-                                         matcher->index->n_keys, !matcher->tests_only);
+    matcher->index =
+        skep_add_join_index(planner, round->base.plan, round->store, matcher->index->keys,
+                            matcher->index->n_keys, !matcher->tests_only);
 }
 
 static void plan_round(SkepPlanner *planner, const Rounds *rounds, SkepSpillBlocks build_blocks)
@@ -82,12 +88,14 @@ static void plan_round(SkepPlanner *planner, const Rounds *rounds, SkepSpillBloc
     *round = *join;
     round->base = base;
     round->probe_marks = rounds->probe_marks;
-    round->has_later_round = rounds->probe_marks != NULL && rounds->n_blocks_joined < rounds->build.n;
+    round->has_later_round =
+        rounds->probe_marks != NULL && rounds->n_blocks_joined < rounds->build.n;
     round->store = skep_store_new(planner, base.plan, join->stored_columns);
     skep_store_add_loading(planner, round->store, skep_store_get_spill(join->store), build_blocks);
     index_round(planner, round, &round->matcher);
     if (join->null_matcher != NULL) {
-        round->null_matcher = skep_arena_copy(planner->arena, join->null_matcher, sizeof(SkepMatcher));
+        round->null_matcher =
+            skep_arena_copy(planner->arena, join->null_matcher, sizeof(SkepMatcher));
         index_round(planner, round, round->null_matcher);
     }
     skep_add_job(planner, base.plan, round, skep_join_prepare, NULL);

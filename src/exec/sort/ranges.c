@@ -8,7 +8,8 @@
 #define SAMPLED_ROWS 4096
 #define MAX_SPLITTERS (SKEP_MAX_SPILL_PARTS / 2 - 1)
 
-/* Part 2i holds the rows between splitters i - 1 and i, and part 2i + 1 those equal to splitter i. */
+/* Part 2i holds the rows between splitters i - 1 and i, and part 2i + 1 those equal to splitter i.
+ */
 typedef struct {
     SkepSplit base;
     SkepSortSpec spec;
@@ -16,13 +17,13 @@ typedef struct {
     size_t n_splitters;
 } RangeSplit;
 
-static int compare_with_splitter(const RangeSplit *split, const SkepBatch *batch,
-                                 size_t row, size_t splitter)
+static int compare_with_splitter(const RangeSplit *split, const SkepBatch *batch, size_t row,
+                                 size_t splitter)
 {
     for (size_t key = 0; key < split->spec.orders.n; key++) {
-        int comparison =
-            skep_order_compare(split->spec.orders.items[key]->order,
-                               &batch->columns[split->spec.places[key]], row, &split->splitters[key], splitter);
+        int comparison = skep_order_compare(split->spec.orders.items[key]->order,
+                                            &batch->columns[split->spec.places[key]], row,
+                                            &split->splitters[key], splitter);
         if (comparison != 0)
             return comparison;
     }
@@ -66,7 +67,8 @@ static void assign_by_range(const SkepSplit *base, SkepArena *arena, const SkepB
     const int64_t *words = by_words ? skep_vector_words(arena, first_key, batch->n_rows) : NULL;
     for (size_t i = 0; by_words && i < split->n_splitters; i++)
         count_before(words, skep_vector_integer(&split->splitters[0], i),
-                     split->spec.orders.items[0]->order.descending, parts, unsettled, batch->n_rows);
+                     split->spec.orders.items[0]->order.descending, parts, unsettled,
+                     batch->n_rows);
     for (size_t row = 0; row < batch->n_rows; row++) {
         if (unsettled[row] || skep_vector_is_null(first_key, row))
             parts[row] = find_part(split, batch, row);
@@ -111,7 +113,8 @@ static const SkepSplit *choose_splitters(SkepPlanner *planner, const SkepRanges 
     for (size_t key = 0; key < n_keys; key++)
         keys[key] = (SkepSortKey){ sample[key]->vector, ranges->spec.orders.items[key]->order };
     size_t n_sampled = sample[0]->n_rows;
-    const uint32_t *order = skep_sort_rows(planner->context, scratch, keys, n_keys, n_sampled, error);
+    const uint32_t *order =
+        skep_sort_rows(planner->context, scratch, keys, n_keys, n_sampled, error);
     if (order == NULL)
         return NULL;
 
@@ -126,7 +129,8 @@ static const SkepSplit *choose_splitters(SkepPlanner *planner, const SkepRanges 
     for (size_t i = 0; i < split->n_splitters; i++)
         rows[i] = order[(i + 1) * n_sampled / (split->n_splitters + 1)];
     for (size_t key = 0; key < n_keys; key++) {
-        SkepVector chosen = skep_vector_select(scratch, sample[key]->vector, rows, split->n_splitters);
+        SkepVector chosen =
+            skep_vector_select(scratch, sample[key]->vector, rows, split->n_splitters);
         split->splitters[key] = skep_vector_copy(planner->arena, &chosen, split->n_splitters);
     }
     return &split->base;
@@ -144,7 +148,8 @@ static bool plan_next_part(SkepPlanner *planner, void *owner, GError **error)
     Progress *progress = owner;
     const SkepRanges *ranges = progress->ranges;
     size_t part = progress->next_part++;
-    if (part == skep_spill_count_parts(progress->parts) || skep_chain_is_satisfied(ranges->consumer)) {
+    if (part == skep_spill_count_parts(progress->parts) ||
+        skep_chain_is_satisfied(ranges->consumer)) {
         skep_spill_release(progress->parts);
         return true;
     }

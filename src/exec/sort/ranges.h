@@ -1,5 +1,5 @@
-/* ranges.h - takes stored rows that may have spilled in ranges of their keys, in order, so that each
- * range fits in memory.
+/* ranges.h - takes stored rows that may have spilled in ranges of their keys, in order, so that
+ * each range fits in memory.
  *
  * Splitters come from a sample. The rows that equal a splitter form a range of their own, so a key
  * that holds half the rows is set apart, and every other range is smaller than the whole. */

@@ -19,6 +19,7 @@ SkepSortKey *skep_sort_spec_keys(SkepArena *arena, SkepSortSpec spec, const Skep
 void skep_add_sorting(SkepPlanner *planner, const SkepPlan *plan, SkepStore *store,
                       SkepSortSpec spec);
 
-/* Adds the steps that put into `store` some of the child's rows, the first `n_wanted` among them. */
+/* Adds the steps that put into `store` some of the child's rows, the first `n_wanted` among them.
+ */
 bool skep_plan_top_n(SkepPlanner *planner, const SkepPlan *plan, SkepStore *store,
                      SkepExprList columns, SkepSortSpec spec, size_t n_wanted, GError **error);

@@ -76,7 +76,9 @@ static void tighten_threshold(const TopN *top, const Candidates *kept)
 static bool cut_back(const TopN *top, Candidates *kept, SkepArena *arena, GError **error)
 {
     SkepBatch all = as_batch(arena, top, kept);
-    const uint32_t *order = skep_sort_rows(top->base.execution->context, arena, skep_sort_spec_keys(arena, top->spec, all.columns), top->spec.orders.n, all.n_rows, error);
+    const uint32_t *order = skep_sort_rows(top->base.execution->context, arena,
+                                           skep_sort_spec_keys(arena, top->spec, all.columns),
+                                           top->spec.orders.n, all.n_rows, error);
     if (order == NULL)
         return false;
     SkepBatch best = skep_batch_select(arena, &all, order, top->n_wanted);
@@ -141,7 +143,7 @@ static bool hand_over(void *owner, size_t *n_units, GError **error)
             continue;
         SkepBatch batch = as_batch(call->arena, top, call->state);
         if (batch.n_rows > 0 && !skep_store_append(top->store, &batch, error))
-return false;
+            return false;
     }
     skep_operator_release(&top->base);
     return true;

@@ -115,8 +115,8 @@ char *skep_column_decode(SkepArena *arena, const SkepType *type, char *bytes, Sk
     for (size_t i = 0; i < n_children; i++) {
         SkepVector *child = &column->children[i];
         size_t n_slots = ((const Header *) bytes)->n_rows;
-        bytes = skep_column_decode(arena, type->element ? type->element : type->fields[i].type, bytes,
-                                   child);
+        bytes = skep_column_decode(arena, type->element ? type->element : type->fields[i].type,
+                                   bytes, child);
         skep_vector_widen(arena, child, n_slots);
     }
     return bytes;

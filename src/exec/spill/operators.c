@@ -15,11 +15,12 @@ static bool start_reading(SkepOperator *self, size_t *n_units, GError **error)
     return true;
 }
 
-static bool read_block(SkepOperator *self, SkepOperatorCall *call, const SkepBatch *in, SkepBatch *out,
-                       GError **error)
+static bool read_block(SkepOperator *self, SkepOperatorCall *call, const SkepBatch *in,
+                       SkepBatch *out, GError **error)
 {
     const Reader *reader = (Reader *) self;
-    if (!skep_spill_read(reader->spill, reader->blocks.items[call->lane->unit], call->arena, out, error))
+    if (!skep_spill_read(reader->spill, reader->blocks.items[call->lane->unit], call->arena, out,
+                         error))
         return false;
     if (reader->places != NULL)
         *out = skep_batch_pick(call->arena, out, reader->places, reader->n_places);
@@ -45,8 +46,8 @@ typedef struct {
     SkepSpill *spill;
 } Writer;
 
-static bool write_batch(SkepOperator *self, SkepOperatorCall *call, const SkepBatch *in, SkepBatch *out,
-                        GError **error)
+static bool write_batch(SkepOperator *self, SkepOperatorCall *call, const SkepBatch *in,
+                        SkepBatch *out, GError **error)
 {
     return skep_spill_add(((Writer *) self)->spill, call->lane->index, in, error);
 }
@@ -56,9 +57,11 @@ static bool finish_writing(void *spill, size_t *n_units, GError **error)
     return skep_spill_finish(spill, error);
 }
 
-void skep_add_spill_copying(SkepPlanner *planner, SkepSpill *from, SkepSpillBlocks blocks, SkepSpill *to)
+void skep_add_spill_copying(SkepPlanner *planner, SkepSpill *from, SkepSpillBlocks blocks,
+                            SkepSpill *to)
 {
-    Writer *writer = skep_operator_new(planner, sizeof(Writer), (SkepOperator){ .process = write_batch });
+    Writer *writer =
+        skep_operator_new(planner, sizeof(Writer), (SkepOperator){ .process = write_batch });
     writer->spill = to;
     skep_add_spill_reading(planner, from, blocks, NULL, (SkepDemand){ .consumer = &writer->base });
     skep_add_job(planner, NULL, to, finish_writing, NULL);

@@ -230,7 +230,8 @@ static void plan_stored(SkepPlanner *planner, const SkepRanges *ranges, SkepStor
     SkepOperator base = window->base;
     *window = ((const WindowPlan *) ranges)->model;
     window->base = base;
-    window->buckets = skep_add_bucketing(planner, base.plan, store, window->spec, window->n_partition_keys);
+    window->buckets =
+        skep_add_bucketing(planner, base.plan, store, window->spec, window->n_partition_keys);
     skep_add_pipeline(planner, &window->base);
 }
 

@@ -157,7 +157,8 @@ static bool scalar_finish(SkepCall *call, SkepStates states, SkepVector *out, GE
 
 /* Arrays and structs. The state points to a vector of one row, which never changes. */
 
-static bool beats(const SkepCall *call, const SkepVector *values, size_t row, const SkepVector *best)
+static bool beats(const SkepCall *call, const SkepVector *values, size_t row,
+                  const SkepVector *best)
 {
     return best == NULL || skep_values_compare(values, row, best, 0) * direction(call) > 0;
 }
@@ -229,10 +230,9 @@ static bool bind_extreme(SkepBinding *binding, GError **error)
 {
     const SkepType *type = binding->result_type;
     if (!skep_type_is_orderable(type))
-        return skep_binding_fail(binding, error,
-                                 SKEP_ERROR_DATATYPE_MISMATCH__INVALID_ORDERING_TYPE,
-                                 "values of type %s have no order.",
-                                 skep_type_sql(binding->arena, type));
+        return skep_binding_fail(
+            binding, error, SKEP_ERROR_DATATYPE_MISMATCH__INVALID_ORDERING_TYPE,
+            "values of type %s have no order.", skep_type_sql(binding->arena, type));
     if (skep_type_fits_word(type))
         binding->implementation.aggregate = &word_extreme;
     else

@@ -312,7 +312,8 @@ void skep_choose_number_conversion(SkepConversion *conversion)
         conversion->convert = to->id == SKEP_TYPE_DOUBLE ? float_to_double : double_to_float;
     } else {
         conversion->may_give_null = to->id == SKEP_TYPE_DECIMAL;
-        conversion->convert = conversion->may_give_null ? floating_to_decimal : floating_to_integral;
+        conversion->convert =
+            conversion->may_give_null ? floating_to_decimal : floating_to_integral;
         may_overflow = true;
     }
     bool wraps = conversion->rules.mode == SKEP_MODE_LEGACY && skep_type_is_integral(to);

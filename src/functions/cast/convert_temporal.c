@@ -163,7 +163,8 @@ static bool number_row_to_interval(SkepConverting *run, size_t row)
     const SkepType *to = run->conversion->to;
     SkepInt128 value;
     if (!skep_decimal_multiply(skep_vector_int128(run->in, row), run->conversion->from->scale,
-                               skep_unit_size(to->last_unit), 0, skep_type_decimal(38, 0), &value) ||
+                               skep_unit_size(to->last_unit), 0, skep_type_decimal(38, 0),
+                               &value) ||
         !skep_integral_holds(to, value))
         return skep_refuse_overflow(run, row);
     skep_vector_set_integer(run->out, row, value - (int64_t) value % skep_interval_step(to));

@@ -106,7 +106,7 @@ static bool months_between(SkepCall *call, SkepVector *out, GError **error)
     SKEP_OVERLOADS({ .signature = "(date DATE, days INTEGRAL|STRING!) -> DATE",                    \
                      .kernel = skep_add_days_kernel,                                               \
                      .bind = bind_add_days,                                                        \
-                     .prepared = SKEP_CHOICE(sign),                                     \
+                     .prepared = SKEP_CHOICE(sign),                                                \
                      .flags = SKEP_RUNS_OVER_NULLS })
 
 const SkepFunction skep_day_functions[] = {

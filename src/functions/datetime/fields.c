@@ -113,7 +113,8 @@ static bool day_name(SkepCall *call, SkepVector *out, GError **error)
 {
     const int32_t *dates = call->args[0].data;
     for (size_t row = 0; row < call->n_rows; row++)
-        ((SkepString *) out->data)[row] = skep_string(skep_weekday_names[skep_weekday(dates[row])], 3);
+        ((SkepString *) out->data)[row] =
+            skep_string(skep_weekday_names[skep_weekday(dates[row])], 3);
     out->ascii = true;
     return true;
 }
@@ -154,7 +155,8 @@ static bool time_field(SkepCall *call, SkepVector *out, GError **error)
     const int64_t *times = is_time ? call->args[index].data : skep_local_times(call, index);
     Field field = skep_call_choice(call);
     for (size_t row = 0; row < call->n_rows; row++) {
-        int64_t time = is_time ? times[row] / 1000 : skep_floor_modulo(times[row], SKEP_MICROS_PER_DAY);
+        int64_t time =
+            is_time ? times[row] / 1000 : skep_floor_modulo(times[row], SKEP_MICROS_PER_DAY);
         if (field == FIELD_EXACT_SECOND)
             ((int64_t *) out->data)[row] = field_of_duration(time, field);
         else
@@ -170,7 +172,8 @@ static bool interval_field(SkepCall *call, SkepVector *out, GError **error)
     Field field = skep_call_choice(call);
     bool calendar = in->type->id == SKEP_TYPE_INTERVAL;
     for (size_t row = 0; row < call->n_rows; row++) {
-        SkepInterval parts = calendar ? ((const SkepInterval *) in->data)[row] : (SkepInterval){ 0 };
+        SkepInterval parts =
+            calendar ? ((const SkepInterval *) in->data)[row] : (SkepInterval){ 0 };
         int64_t months = calendar ? parts.months : skep_vector_integer(in, row);
         int64_t value = field_of_duration(calendar ? parts.microseconds : months, field);
         if (field == FIELD_YEAR || field == FIELD_MONTH)
@@ -275,12 +278,12 @@ static bool bind_extract(SkepBinding *binding, GError **error)
 #define OF_DATE(field)                                                                             \
     SKEP_OVERLOADS({ .signature = "(date DATE) -> INT",                                            \
                      .kernel = date_field,                                                         \
-                     .prepared = SKEP_CHOICE(field),                                    \
+                     .prepared = SKEP_CHOICE(field),                                               \
                      .flags = SKEP_RUNS_OVER_NULLS })
 #define OF_TIME(field)                                                                             \
     SKEP_OVERLOADS({ .signature = "(time TIMESTAMP|TIMESTAMP_NTZ|TIME) -> INT",                    \
                      .kernel = time_field,                                                         \
-                     .prepared = SKEP_CHOICE(field),                                    \
+                     .prepared = SKEP_CHOICE(field),                                               \
                      .flags = SKEP_RUNS_OVER_NULLS })
 
 const SkepFunction skep_date_field_functions[] = {

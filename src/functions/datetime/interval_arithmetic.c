@@ -53,14 +53,15 @@ static bool scale_count(int64_t count, const SkepVector *numbers, size_t row, bo
                         SkepInt128 *result)
 {
     if (skep_type_is_floating(numbers->type)) {
-        double scaled = round(scale_double((double) count, skep_vector_double(numbers, row), divide));
+        double scaled =
+            round(scale_double((double) count, skep_vector_double(numbers, row), divide));
         bool fits = fabs(scaled) <= 0x1p63;
         *result = fits ? (SkepInt128) scaled : 0;
         return fits;
     }
-    return (divide ? skep_decimal_divide : skep_decimal_multiply)(
-        count, 0, skep_vector_int128(numbers, row), numbers->type->scale, skep_type_decimal(38, 0),
-        result);
+    return (divide ? skep_decimal_divide
+                   : skep_decimal_multiply)(count, 0, skep_vector_int128(numbers, row),
+                                            numbers->type->scale, skep_type_decimal(38, 0), result);
 }
 
 static double clamp_part(double value, double limit, bool *fits)

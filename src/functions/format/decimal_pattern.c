@@ -188,7 +188,8 @@ static void append_scientific(const SkepDecimalPattern *pattern, GString *text, 
     keep_digits(number, pattern->max_whole + pattern->max_fraction);
     int exponent = number->point - pattern->min_whole;
     if (pattern->max_whole > MAX(pattern->min_whole, 1)) { /* ##0.#E0 counts in thousands */
-        exponent = (int) skep_floor_divide(number->point - 1, pattern->max_whole) * pattern->max_whole;
+        exponent =
+            (int) skep_floor_divide(number->point - 1, pattern->max_whole) * pattern->max_whole;
         mantissa.min_whole = 1;
         mantissa.min_fraction -= number->point - exponent - pattern->min_whole;
         mantissa.min_fraction = MAX(mantissa.min_fraction, 0);

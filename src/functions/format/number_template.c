@@ -128,7 +128,8 @@ static bool groups_match(const SkepNumberTemplate *template, SkepCursor digits)
     return memchr(template->whole, '0', place) == NULL;
 }
 
-bool skep_number_template_read(const SkepNumberTemplate *template, SkepSlice text, SkepInt128 *value)
+bool skep_number_template_read(const SkepNumberTemplate *template, SkepSlice text,
+                               SkepInt128 *value)
 {
     SkepCursor cursor = skep_cursor(text.bytes, text.length);
     bool bracketed = template->closing == 'P' && skep_cursor_take(&cursor, '<');
@@ -235,5 +236,6 @@ size_t skep_number_template_write(const SkepNumberTemplate *template, SkepInt128
     length = put_whole(template, whole, fits, text, length);
     if (template->has_point)
         length = put_fraction(template, fraction, fits, text, length);
-    return template->closing != 0 ? put_closing(template->closing, value < 0, text, length) : length;
+    return template->closing != 0 ? put_closing(template->closing, value < 0, text, length)
+                                  : length;
 }

@@ -15,10 +15,12 @@ typedef struct {
     bool has_currency, has_point;
 } SkepNumberTemplate;
 
-const SkepNumberTemplate *skep_number_template_new(SkepArena *arena, SkepSlice text, GError **error);
+const SkepNumberTemplate *skep_number_template_new(SkepArena *arena, SkepSlice text,
+                                                   GError **error);
 
 /* The unscaled value, at the scale of the template's fraction. False if the text does not match. */
-bool skep_number_template_read(const SkepNumberTemplate *template, SkepSlice text, SkepInt128 *value);
+bool skep_number_template_read(const SkepNumberTemplate *template, SkepSlice text,
+                               SkepInt128 *value);
 
 /* Needs room for the template's length plus one, and returns the length. A number that does not
  * fit is shown as # signs. */

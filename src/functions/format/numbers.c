@@ -79,7 +79,8 @@ static const SkepExpr *expand_binary_to_text(SkepContext *context, const SkepExp
 {
     const char *name = call->call.implementation->prepared;
     size_t n_args = g_str_equal(name, "decode") ? 2 : 1;
-    return skep_call_instead(context, call, name, skep_exprs_slice(call->children, 0, n_args), error);
+    return skep_call_instead(context, call, name, skep_exprs_slice(call->children, 0, n_args),
+                             error);
 }
 
 static bool bind_binary_to_text(SkepBinding *binding, GError **error)
@@ -134,7 +135,8 @@ static bool format_with_pattern(SkepCall *call, SkepVector *out, GError **error)
     SkepDecimalPattern pattern;
     for (size_t row = 0; row < call->n_rows; row++) {
         if ((row == 0 || !skep_string_equal(&patterns[row], &patterns[row - 1])) &&
-            !skep_decimal_pattern_compile(call->arena, skep_slice_of(&patterns[row]), &pattern, error))
+            !skep_decimal_pattern_compile(call->arena, skep_slice_of(&patterns[row]), &pattern,
+                                          error))
             return false;
         skep_decimal_pattern_append(&pattern, text, &call->args[0], row);
         if (!skep_set_buffer(call, out, row, text, error))

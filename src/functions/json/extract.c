@@ -255,7 +255,8 @@ const SkepFunction skep_json_extract_functions[] = {
         .name = "json_tuple",
         .flags = SKEP_GENERATOR | SKEP_TAKES_NULLS,
         .doc = "One row, with a string column for each of these keys of a JSON object.",
-        .examples = SKEP_EXAMPLES({ "json_tuple('{\"id\": 7, \"name\": \"pen\"}', 'name')", "pen" }),
+        .examples =
+            SKEP_EXAMPLES({ "json_tuple('{\"id\": 7, \"name\": \"pen\"}', 'name')", "pen" }),
         .overloads = SKEP_OVERLOADS({ .signature = "(json ANY, key ANY, keys ANY...) -> ANY",
                                       .kernel = tuple,
                                       .bind = bind_tuple }),
@@ -265,7 +266,8 @@ const SkepFunction skep_json_extract_functions[] = {
         .flags = SKEP_MAY_GIVE_NULL,
         .doc = "The number of elements of a JSON array; NULL for any other text.",
         .examples = SKEP_EXAMPLES({ "json_array_length('[1, [2, 3]]')", "2" }),
-        .overloads = SKEP_OVERLOADS({ .signature = "(json STRING!) -> INT", .kernel = array_length }),
+        .overloads =
+            SKEP_OVERLOADS({ .signature = "(json STRING!) -> INT", .kernel = array_length }),
     },
     {
         .name = "json_object_keys",

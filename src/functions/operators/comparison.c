@@ -67,7 +67,8 @@ static void round_decimal_literal(SkepBinding *binding, SkepComparison compariso
     SkepInt128 whole = value / unit + (upwards ? value % unit > 0 : -(value % unit < 0));
     if (whole == (int64_t) whole)
         binding->args.items[index] = skep_literal_integer(
-            binding->arena, skep_type(whole == (int32_t) whole ? SKEP_TYPE_INT : SKEP_TYPE_BIGINT), whole);
+            binding->arena, skep_type(whole == (int32_t) whole ? SKEP_TYPE_INT : SKEP_TYPE_BIGINT),
+            whole);
 }
 
 static bool bind_comparison(SkepBinding *binding, GError **error)

@@ -115,7 +115,9 @@ bool skep_check_search_cost(const SkepCall *call, GError **error)
         if (b <= short_length && call->args[1].constant)
             break;
         if (MIN(a, b) > short_length && a * b > max_product)
-            return skep_fail(error, SKEP_ERROR_LIMIT_EXCEEDED, "%s would take too long on strings of %zu and %zu bytes.", call->expr->name, a, b);
+            return skep_fail(error, SKEP_ERROR_LIMIT_EXCEEDED,
+                             "%s would take too long on strings of %zu and %zu bytes.",
+                             call->expr->name, a, b);
     }
     return true;
 }

@@ -118,8 +118,9 @@ const SkepFunction skep_variant_schema_functions[] = {
     {
         .name = "schema_of_variant",
         .doc = "The type of what a VARIANT holds.",
-        .examples = SKEP_EXAMPLES({ "schema_of_variant(parse_json('{\"id\": 7, \"tags\": [\"a\"]}'))",
-                                    "OBJECT<id: BIGINT, tags: ARRAY<STRING>>" }),
+        .examples =
+            SKEP_EXAMPLES({ "schema_of_variant(parse_json('{\"id\": 7, \"tags\": [\"a\"]}'))",
+                            "OBJECT<id: BIGINT, tags: ARRAY<STRING>>" }),
         .overloads =
             SKEP_OVERLOADS({ .signature = "(value VARIANT!) -> STRING", .kernel = schema_of_each }),
     },

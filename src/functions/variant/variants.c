@@ -45,10 +45,9 @@ static bool bind_to_object(SkepBinding *binding, GError **error)
 {
     const SkepType *type = binding->args.items[0]->type;
     if (!skep_type_is_nested(type) || !suits_variant(type))
-        return skep_binding_fail(binding, error,
-                                 SKEP_ERROR_DATATYPE_MISMATCH__CAST_WITHOUT_SUGGESTION,
-                                 "%s cannot become a VARIANT object or array.",
-                                 skep_type_sql(binding->arena, type));
+        return skep_binding_fail(
+            binding, error, SKEP_ERROR_DATATYPE_MISMATCH__CAST_WITHOUT_SUGGESTION,
+            "%s cannot become a VARIANT object or array.", skep_type_sql(binding->arena, type));
     binding->implementation.prepared =
         skep_conversion_new(binding->arena, type, binding->result_type, (SkepCastRules){ 0 });
     return true;
@@ -120,10 +119,9 @@ static bool bind_get(SkepBinding *binding, GError **error)
     if (type == NULL)
         return false;
     if (!suits_variant(type))
-        return skep_binding_fail(binding, error,
-                                 SKEP_ERROR_DATATYPE_MISMATCH__CAST_WITHOUT_SUGGESTION,
-                                 "a VARIANT cannot be cast to %s.",
-                                 skep_type_sql(binding->arena, type));
+        return skep_binding_fail(
+            binding, error, SKEP_ERROR_DATATYPE_MISMATCH__CAST_WITHOUT_SUGGESTION,
+            "a VARIANT cannot be cast to %s.", skep_type_sql(binding->arena, type));
     binding->result_type = type;
     skep_path_prepare(binding, SKEP_PATH_FOR_VARIANT);
     return true;
@@ -221,7 +219,8 @@ const SkepFunction skep_variant_functions[] = {
         .flags = SKEP_TAKES_NULLS | SKEP_NEVER_NULL,
         .doc = "Whether a VARIANT holds JSON's null. For SQL's NULL it is false.",
         .examples = SKEP_EXAMPLES({ "is_variant_null(parse_json('null'))", "true" }),
-        .overloads = SKEP_OVERLOADS({ .signature = "(value VARIANT!) -> BOOLEAN", .kernel = is_null }),
+        .overloads =
+            SKEP_OVERLOADS({ .signature = "(value VARIANT!) -> BOOLEAN", .kernel = is_null }),
     },
     {
         .name = "variant_get",
@@ -243,8 +242,8 @@ const SkepFunction skep_variant_functions[] = {
         .name = "variant_explode",
         .flags = SKEP_GENERATOR | SKEP_TAKES_NULLS,
         .doc = "A row (pos, key, value) for each item of a VARIANT array or object.",
-        .examples = SKEP_EXAMPLES(
-            { "SELECT key FROM variant_explode(parse_json('{\"id\": 7}'))", "id" }),
+        .examples =
+            SKEP_EXAMPLES({ "SELECT key FROM variant_explode(parse_json('{\"id\": 7}'))", "id" }),
         .overloads = EXPLODE(false),
     },
     {

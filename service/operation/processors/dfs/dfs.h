@@ -10,8 +10,8 @@ typedef struct SkepDfs SkepDfs;
 
 typedef struct {
     const char *name;
-    const char *flags;    /* separated by spaces */
-    const char *operands; /* for the usage */
+    const char *flags;                 /* separated by spaces */
+    const char *operands;              /* for the usage */
     size_t min_operands, max_operands; /* a maximum of 0 is none */
     bool (*run)(SkepDfs *dfs, GError **error);
 } SkepDfsCommand;

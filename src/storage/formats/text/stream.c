@@ -10,9 +10,9 @@
 #define ZLIB_OR_GZIP_HEADER 32
 
 static const SkepCodecName extensions[] = {
-    { ".gz", SKEP_CODEC_GZIP },   { ".deflate", SKEP_CODEC_GZIP }, { ".bz2", SKEP_CODEC_BZIP2 },
-    { ".zst", SKEP_CODEC_ZSTD },  { ".zstd", SKEP_CODEC_ZSTD },    { ".snappy", SKEP_CODEC_SNAPPY },
-    { ".lz4", SKEP_CODEC_LZ4 },   { ".lzo", SKEP_CODEC_LZO },      { "", SKEP_CODEC_NONE },
+    { ".gz", SKEP_CODEC_GZIP },  { ".deflate", SKEP_CODEC_GZIP }, { ".bz2", SKEP_CODEC_BZIP2 },
+    { ".zst", SKEP_CODEC_ZSTD }, { ".zstd", SKEP_CODEC_ZSTD },    { ".snappy", SKEP_CODEC_SNAPPY },
+    { ".lz4", SKEP_CODEC_LZ4 },  { ".lzo", SKEP_CODEC_LZO },      { "", SKEP_CODEC_NONE },
 };
 
 typedef struct {
