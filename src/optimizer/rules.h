@@ -15,6 +15,7 @@ extern const SkepRule skep_expand_defined_calls;
 /* These only make it faster. */
 extern const SkepRule skep_simplify_expressions;
 extern const SkepRule skep_push_filters;
+extern const SkepRule skep_scan_struct_fields;
 extern const SkepRule skep_simplify_operators;
 extern const SkepRule skep_merge_projections;
 extern const SkepRule skep_prune_columns;

@@ -38,14 +38,14 @@ SkepRelationState *skep_relation_state(SkepContext *context, const SkepRelation 
 static char *column_key(const SkepContext *context, const SkepRelation *relation, size_t column)
 {
     g_autoptr(SkepArena) scratch = skep_arena_new(NULL);
-    const SkepField *field = &relation->schema->fields[column];
+    SkepStoredColumn stored = skep_relation_stored_column(relation, column);
+    const SkepType *type = stored.field.type;
     const char *zone = skep_time_zone_name(context->time_zone);
-    char *name = skep_identifier_quote(scratch, field->name);
-    if (relation->format->columnar) {
-        bool has_instants = skep_type_contains(field->type, SKEP_TYPE_TIMESTAMP);
-        return g_strdup_printf("%zu %s %s %d %s", column, name, skep_type_sql(scratch, field->type),
-                               context->case_sensitive, has_instants ? zone : "");
-    }
+    if (relation->format->columnar)
+        return g_strdup_printf("%zu %s %s %zu %d %s", stored.depth == 0 ? column : 0,
+                               skep_identifier_quote(scratch, stored.field.name),
+                               skep_type_sql(scratch, type), stored.depth, context->case_sensitive,
+                               skep_type_contains(type, SKEP_TYPE_TIMESTAMP) ? zone : "");
     g_autofree char *schema =
         g_compute_checksum_for_string(G_CHECKSUM_MD5, skep_type_sql(scratch, relation->schema), -1);
     return g_strdup_printf("%zu %s %d %d %s", column, schema, context->case_sensitive,

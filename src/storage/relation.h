@@ -32,6 +32,12 @@ typedef enum {
     SKEP_FILE_BLOCK_LENGTH, /* BIGINT */
 } SkepFileFact;
 
+/* How a column is asked of a file: as the only field, `depth` structs down, of `field`. */
+typedef struct {
+    SkepField field;
+    size_t depth;
+} SkepStoredColumn;
+
 typedef struct SkepRelationState SkepRelationState;
 
 struct SkepRelation {
@@ -47,12 +53,24 @@ struct SkepRelation {
     SkepCache *cache;
     /* If set, opens a file that a later commit may have moved aside. Safe from any thread. */
     SkepFile *(*open_file)(const SkepRelation *relation, const SkepDataFile *file, GError **error);
-    SkepRelationState *state; /* storage's own, made on first use; starts as NULL */
+    const SkepStoredColumn *stored; /* NULL unless skep_relation_add_fields() made it */
+    SkepRelationState *state;       /* storage's own, made on first use; starts as NULL */
 };
 
 /* The schema of the relation's files, for one that has all but `schema` filled in. */
 const SkepType *skep_relation_infer_schema(SkepContext *context, const SkepRelation *relation,
                                            GError **error);
+
+/* A field inside a column of structs: places[0] is the column, and the rest lead into it. */
+typedef struct {
+    const size_t *places;
+    size_t n;
+} SkepFieldPath;
+
+/* A relation in a columnar format, with these fields as further columns before the partition
+ * columns. They are read, cached and filtered without the rest of their structs. */
+const SkepRelation *skep_relation_add_fields(SkepArena *arena, const SkepRelation *relation,
+                                             const SkepFieldPath *paths, size_t n_paths);
 
 /* Estimates for the optimizer, from footers and samples. They never decide an answer. */
 

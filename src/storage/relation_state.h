@@ -25,6 +25,12 @@ SkepRelationState *skep_relation_state(SkepContext *context, const SkepRelation 
 SkepColumnState *skep_relation_column(SkepContext *context, const SkepRelation *relation,
                                       size_t column);
 
+SkepStoredColumn skep_relation_stored_column(const SkepRelation *relation, size_t column);
+/* The format's read_column(), and then the field that lies `depth` structs down. */
+bool skep_read_stored_column(const SkepFormat *format, SkepPieceReader *reader, size_t column,
+                             size_t depth, const uint32_t *rows, size_t n_rows, SkepArena *arena,
+                             SkepVector *out, GError **error);
+
 /* One file of a relation, opened only if it must be read. Any thread may have one, once the
  * relation has its state. */
 typedef struct {

@@ -161,9 +161,10 @@ static bool read_source(Sampler *sampler, Source source)
     const SkepFormat *format = relation->format;
     size_t n_stored = relation->state->file_schema->n_fields;
     g_auto(SkepFileHandle) handle = { relation, source.file };
+    SkepStoredColumn stored = skep_relation_stored_column(relation, sampler->column);
     SkepReadRequest request = {
         .context = sampler->context,
-        .columns = &relation->schema->fields[sampler->column],
+        .columns = &stored.field,
         .n_columns = sampler->column < n_stored,
     };
     SkepPieceReader *reader = skep_file_handle_read(&handle, &request, source.piece, NULL);
@@ -177,8 +178,8 @@ static bool read_source(Sampler *sampler, Source source)
             break;
         SkepVector vector;
         if (sampler->column < n_stored)
-            is_readable =
-                format->read_column(reader, 0, NULL, n_rows, sampler->scratch, &vector, NULL);
+            is_readable = skep_read_stored_column(format, reader, 0, stored.depth, NULL, n_rows,
+                                                  sampler->scratch, &vector, NULL);
         else
             vector = relation->files[source.file].partition_values[sampler->column - n_stored];
         vector.lasting = false; /* the sample outlasts the statement */
@@ -224,7 +225,8 @@ static void find_bounds(const SkepRelation *relation, size_t column, SkepSample 
             widen_bounds(&sample->estimate, value, value);
     }
     if (relation->format->piece_statistics == NULL ||
-        column >= relation->state->file_schema->n_fields)
+        column >= relation->state->file_schema->n_fields ||
+        skep_relation_stored_column(relation, column).depth > 0)
         return;
     for (size_t file = 0; file < relation->n_files; file++) {
         const SkepFooter *footer = relation->state->files[file]->footer;

@@ -24,6 +24,7 @@ typedef struct {
     const SkepExpr *attribute;
     SkepColumnSource source;
     size_t index; /* among the scan's `fields`, or among the partition columns */
+    size_t depth; /* as in SkepStoredColumn */
 
     SkepCachedColumn *cached; /* NULL if the scan goes around the cache */
     bool is_admitted;         /* chunks that the cache lacks are put there */

@@ -47,7 +47,7 @@ static void start_builders(Load *load, SkepArena *arena, size_t expected_rows)
             skep_cached_column_dictionary(column->cached, column->dictionary_slots);
         load->builders[i] =
             skep_chunk_builder_new(arena, skep_cache_memory(load->scan->relation->cache),
-                                   load->fields[i].type, dictionary, expected_rows);
+                                   column->attribute->type, dictionary, expected_rows);
         skep_column_dictionary_unref(dictionary);
     }
 }
@@ -66,7 +66,9 @@ static bool read_blocks(Load *load, SkepPieceReader *reader)
         for (size_t i = 0; i < load->n_columns; i++) {
             SkepVector vector;
             skep_arena_reset(scratch);
-            if (!format->read_column(reader, i, NULL, n_rows, scratch, &vector, NULL))
+            size_t depth = load->scan->columns[load->columns[i]].depth;
+            if (!skep_read_stored_column(format, reader, i, depth, NULL, n_rows, scratch, &vector,
+                                         NULL))
                 return false;
             skep_chunk_builder_append(load->builders[i], scratch, &vector, n_rows);
         }

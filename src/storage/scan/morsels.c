@@ -66,7 +66,7 @@ bool skep_scan_skips_piece(const SkepScan *scan, const SkepFooter *footer, size_
             continue;
         const SkepScanColumn *column = &scan->columns[step->columns[0]];
         SkepPieceStatistics statistics;
-        if (column->source == SKEP_SOURCE_FILE &&
+        if (column->source == SKEP_SOURCE_FILE && column->depth == 0 &&
             format->piece_statistics(footer, piece, &scan->fields[column->index], &statistics) &&
             skep_statistics_exclude(step, column->attribute->type, &statistics,
                                     footer->piece_rows[piece]))

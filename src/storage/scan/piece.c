@@ -217,9 +217,10 @@ static bool read_from_file(SkepPiece *piece, size_t index, GError **error)
                                ? NULL
                                : skep_arena_copy(piece->arena, skep_row_set_list(rows),
                                                  rows->n_selected * sizeof(uint32_t));
-    return piece->scan->relation->format->read_column(
-        piece->reader, piece->scan->columns[index].index, column->fetched_rows, rows->n_selected,
-        piece->arena, &column->fetched, error);
+    const SkepScanColumn *stored = &piece->scan->columns[index];
+    return skep_read_stored_column(piece->scan->relation->format, piece->reader, stored->index,
+                                   stored->depth, column->fetched_rows, rows->n_selected,
+                                   piece->arena, &column->fetched, error);
 }
 
 /* A file's column can be read only once for a block, so fewer rows are taken from what was read. */

@@ -17,8 +17,10 @@ size_t skep_scan_column_of(SkepScan *scan, const SkepExpr *attribute)
     size_t place = (size_t) skep_exprs_find_id(scan->plan->scan.attributes, attribute->id);
     SkepScanColumn column = { .attribute = attribute };
     if (place < n_stored) {
+        SkepStoredColumn stored = skep_relation_stored_column(relation, place);
         column.index = scan->n_fields;
-        scan->fields[scan->n_fields++] = relation->schema->fields[place];
+        column.depth = stored.depth;
+        scan->fields[scan->n_fields++] = stored.field;
     } else if (place < relation->schema->n_fields) {
         column.source = SKEP_SOURCE_PARTITION;
         column.index = place - n_stored;

@@ -245,8 +245,8 @@ static bool bounds_exclude(const SkepPiece *piece, const SkepScanStep *step)
                                          block->packed.valid != NULL) == SKEP_PASSES_NONE;
     const SkepFormat *format = piece->scan->relation->format;
     SkepPieceStatistics statistics;
-    return column->source == SKEP_SOURCE_FILE && format->stretch_statistics != NULL &&
-           skep_step_heeds_statistics(step) &&
+    return column->source == SKEP_SOURCE_FILE && column->depth == 0 &&
+           format->stretch_statistics != NULL && skep_step_heeds_statistics(step) &&
            format->stretch_statistics(piece->reader, column->index, &statistics) &&
            skep_statistics_exclude(step, column->attribute->type, &statistics,
                                    (int64_t) piece->rows.n_rows);
