@@ -34,22 +34,38 @@ SkepRelationState *skep_relation_state(SkepContext *context, const SkepRelation 
     return state;
 }
 
-/* A column of text is found by its place among the others, and read by the session's rules. */
+/* Text is found by its place among the other columns, and read by the session's rules. */
+static char *describe_text_rules(const SkepContext *context, const SkepRelation *relation,
+                                 SkepArena *scratch)
+{
+    g_autoptr(GString) rules = g_string_new(skep_type_sql(scratch, relation->schema));
+    g_autoptr(GPtrArray) keys = skep_settings_keys(context->settings);
+    for (size_t i = 0; i < keys->len; i++) {
+        const char *key = keys->pdata[i];
+        if (g_str_has_prefix(key, "spark.sql.legacy."))
+            g_string_append_printf(rules, " %s=%s", key,
+                                   skep_settings_lookup(context->settings, key));
+    }
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, rules->str, (gssize) rules->len);
+}
+
 static char *column_key(const SkepContext *context, const SkepRelation *relation, size_t column)
 {
     g_autoptr(SkepArena) scratch = skep_arena_new(NULL);
     SkepStoredColumn stored = skep_relation_stored_column(relation, column);
     const SkepType *type = stored.field.type;
     const char *zone = skep_time_zone_name(context->time_zone);
-    if (relation->format->columnar)
-        return g_strdup_printf("%zu %s %s %zu %d %s", stored.depth == 0 ? column : 0,
-                               skep_identifier_quote(scratch, stored.field.name),
-                               skep_type_sql(scratch, type), stored.depth, context->case_sensitive,
-                               skep_type_contains(type, SKEP_TYPE_TIMESTAMP) ? zone : "");
-    g_autofree char *schema =
-        g_compute_checksum_for_string(G_CHECKSUM_MD5, skep_type_sql(scratch, relation->schema), -1);
-    return g_strdup_printf("%zu %s %d %d %s", column, schema, context->case_sensitive,
-                           context->ansi, zone);
+    if (!relation->format->columnar) {
+        g_autofree char *rules = describe_text_rules(context, relation, scratch);
+        return g_strdup_printf("%zu %s %d %d %s", column, rules, context->case_sensitive,
+                               context->ansi, zone);
+    }
+    bool has_times = skep_type_contains(type, SKEP_TYPE_TIMESTAMP) ||
+                     skep_type_contains(type, SKEP_TYPE_TIMESTAMP_NTZ);
+    return g_strdup_printf("%zu %s %s %zu %d %s", stored.depth == 0 ? column : 0,
+                           skep_identifier_quote(scratch, stored.field.name),
+                           skep_type_sql(scratch, type), stored.depth, context->case_sensitive,
+                           has_times ? zone : "");
 }
 
 SkepColumnState *skep_relation_column(SkepContext *context, const SkepRelation *relation,
