@@ -5,6 +5,8 @@
 #include "service/session/variables.h"
 
 #define SET_PREFIX "set:"
+/* Every statement takes a copy of them. */
+#define MAX_SETTINGS_MEGABYTES 16
 
 SkepSession *skep_session_new(SkepEngine *engine, const SkepSettings *daemon_settings,
                               const char *user, SkepTProtocolVersion protocol)
@@ -44,14 +46,30 @@ void skep_session_unref(SkepSession *session)
         g_atomic_rc_box_release_full(session, clear_session);
 }
 
+/* Whether the settings stay within their limit if `key` gets a value of that length. */
+static bool check_room(const SkepSettings *settings, const char *key, size_t length, GError **error)
+{
+    g_autoptr(GPtrArray) keys = skep_settings_keys(settings);
+    size_t size = strlen(key) + length;
+    for (guint i = 0; i < keys->len; i++) {
+        if (strcmp(keys->pdata[i], key) != 0)
+            size += strlen(keys->pdata[i]) + strlen(skep_settings_lookup(settings, keys->pdata[i]));
+    }
+    return size <= (size_t) MAX_SETTINGS_MEGABYTES << 20 ||
+           skep_fail(error, SKEP_ERROR_LIMIT_EXCEEDED,
+                     "A session's settings and variables may hold %d MB in all.",
+                     MAX_SETTINGS_MEGABYTES);
+}
+
 bool skep_session_set(SkepSession *session, const char *key, const char *value, GError **error)
 {
     if (g_str_has_prefix(key, SKEP_ENVIRONMENT_PREFIX))
         return skep_fail(error, SKEP_ERROR_CANNOT_MODIFY_CONFIG,
                          "Cannot set %s: a session has no environment variables.", key);
     g_autoptr(SkepSettings) settings = skep_sql_context_copy_settings(session->sql_context);
-    return skep_sql_context_set(session->sql_context, skep_variable_stored_key(settings, key),
-                                value, error);
+    key = skep_variable_stored_key(settings, key);
+    return check_room(settings, key, strlen(value), error) &&
+           skep_sql_context_set(session->sql_context, key, value, error);
 }
 
 bool skep_session_configure(SkepSession *session, GHashTable *configuration, GError **error)
@@ -71,7 +89,8 @@ bool skep_session_configure(SkepSession *session, GHashTable *configuration, GEr
         if (!skep_sql_context_set(session->sql_context, key, value, error))
             return false;
     }
-    return true;
+    g_autoptr(SkepSettings) configured = skep_sql_context_copy_settings(session->sql_context);
+    return check_room(configured, "", 0, error);
 }
 
 SkepSettings *skep_session_statement_settings(SkepSession *session, GHashTable *overlay,

@@ -1,5 +1,6 @@
 """SET, RESET, ${...}, and ADD, LIST and DELETE of resources."""
 
+from support.client import SqlError
 from support.daemon import DaemonTest
 
 
@@ -45,6 +46,12 @@ class Settings(DaemonTest):
         self.assert_fails("SET spark.sql.legacy.statisticalAggregate=true", "FEATURE_NOT_SUPPORTED")
         self.assert_fails("SET env:PATH=x", "CANNOT_MODIFY_CONFIG")
         self.assert_fails("RESET a b", "INVALID_RESET_COMMAND_FORMAT")
+
+    def test_settings_have_a_limit(self):
+        value = "x" * 10_000_000
+        self.session.start(f"SET a={value}")
+        self.session.start(f"SET a={value}")
+        self.assertRaisesRegex(SqlError, "16 MB in all", self.session.start, f"SET b={value}")
 
     def test_set_time_zone_is_sql(self):
         self.session.run("SET TIME ZONE 'Asia/Tokyo'")
