@@ -195,7 +195,7 @@ static void *allocate(SkepMemory *memory, size_t block_size, bool *zeroed)
     if (memory != NULL)
         add_to_account(memory, header);
     /* Kept blocks are resident too, so they may only fill what the budget has left. */
-    size_t used = total_used += block_size;
+    size_t used = atomic_fetch_add(&total_used, block_size) + block_size;
     skep_pool_shrink(used < limit ? limit - used : 0);
     return header + 1;
 }

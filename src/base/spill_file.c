@@ -47,7 +47,7 @@ bool skep_spill_file_append(SkepSpillFile *file, const void *bytes, size_t size,
                             GError **error)
 {
     *offset = atomic_fetch_add(&file->size, size);
-    if ((total_size += size) > spill_quota) {
+    if (atomic_fetch_add(&total_size, size) + size > spill_quota) {
         g_autofree char *quota = g_format_size_full(spill_quota, G_FORMAT_SIZE_IEC_UNITS);
         return skep_fail(error, SKEP_ERROR_LIMIT_EXCEEDED,
                          "The statement needs more disk than is left of the %s that "

@@ -1,4 +1,6 @@
 /* limit.c - the operators that keep rows by their place or by chance: LIMIT and SAMPLE. */
+#include <stdatomic.h>
+
 #include "exec/planner.h"
 #include "vector/selection.h"
 
@@ -12,8 +14,8 @@ static bool limit_rows(SkepOperator *self, SkepOperatorCall *call, const SkepBat
                        SkepBatch *out, GError **error)
 {
     Limit *limit = (Limit *) self;
-    uint64_t batch_end = limit->n_seen += in->n_rows;
-    uint64_t batch_first = batch_end - in->n_rows;
+    uint64_t batch_first = atomic_fetch_add(&limit->n_seen, in->n_rows);
+    uint64_t batch_end = batch_first + in->n_rows;
     uint64_t first = MAX(batch_first, limit->first);
     uint64_t end = MIN(batch_end, limit->end);
     if (batch_end >= limit->end)

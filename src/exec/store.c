@@ -86,8 +86,10 @@ static bool spill_runs(SkepStore *store, SkepOperatorCall *call, GError **error)
 static void weigh(SkepStore *store, LaneRuns *lane, const SkepArena *bytes, size_t n_new_rows)
 {
     size_t lane_size = skep_arena_used(lane->arena) + skep_arena_used(bytes);
-    size_t size = store->size += lane_size - lane->size;
-    size_t n_rows = store->n_rows_seen += n_new_rows;
+    store->size += lane_size - lane->size;
+    store->n_rows_seen += n_new_rows;
+    size_t size = store->size;
+    size_t n_rows = store->n_rows_seen;
     lane->size = lane_size;
     if (skep_spill_footprint(size, n_rows) > skep_spill_threshold(store->base.execution, size))
         store->spilling = true;

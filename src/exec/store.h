@@ -36,7 +36,7 @@ SkepSpill *skep_store_get_spill(SkepStore *store);
 /* For what its user derives from the rows; for one thread at a time. */
 SkepArena *skep_store_get_arena(SkepStore *store);
 /* A GDestroyNotify for skep_add_release(). */
-void skep_store_release(void *store);
+void skep_store_release(void *data);
 
 /* These add the steps that fill the store and complete it: with the values of its columns over the
  * child's rows, or with spilled rows. */

@@ -117,7 +117,8 @@ static void weigh(SkepGrouping *grouping, SkepGroupLane *lane)
     /* A directory that grows is there twice for a moment. */
     size_t lane_size = skep_arena_used(lane->table->arena) +
                        3 * skep_buffer_capacity(lane->table->directory.entries);
-    size_t size = grouping->size += lane_size - lane->size;
+    grouping->size += lane_size - lane->size;
+    size_t size = grouping->size;
     lane->size = lane_size;
     /* They stay in memory while the spilled input is merged, and while what comes after runs. */
     if (size + size / 2 > skep_spill_threshold(grouping->base.execution, size))

@@ -48,7 +48,7 @@ size_t skep_spill_footprint(size_t size, size_t n_rows);
 /* Its columns have the types of `columns`. `split` may be NULL. */
 SkepSpill *skep_spill_new(SkepPlanner *planner, SkepExprList columns, const SkepSplit *split);
 /* A GDestroyNotify for skep_add_release(). */
-void skep_spill_release(void *spill);
+void skep_spill_release(void *data);
 
 /* Lanes add side by side. A part keeps the order in which one lane added its rows. */
 bool skep_spill_add(SkepSpill *spill, size_t lane, const SkepBatch *batch, GError **error);
