@@ -81,17 +81,15 @@ static const SkepPlan *recursion_new(SkepContext *context, const SkepPlan *cte,
     limit = cte->cte.max_rounds != 0 ? cte->cte.max_rounds : limit;
     const SkepSyntax *names = skep_plan_child(cte, 0)->syntax;
     return skep_plan_new(
-        arena,
-        &(SkepPlan){
-            .kind = SKEP_PLAN_RECURSION,
-            .span = cte->span,
-            .path = cte->path,
-            .children = skep_plans_of(
-                arena, n_children == 2 ? skep_plan_child(query, 0) : skep_plan_new(arena, &anchor),
-                skep_plan_child(query, n_children - 1), NULL),
-            .syntax = names != NULL ? names : &awaits_columns,
-            .cte = { id, limit < 0 ? INT64_MAX : limit },
-        });
+        arena, &(SkepPlan){
+                   .kind = SKEP_PLAN_RECURSION,
+                   .span = cte->span,
+                   .path = cte->path,
+                   .children = skep_plans_of(arena, skep_plan_new(arena, &anchor),
+                                             skep_plan_child(query, n_children - 1), NULL),
+                   .syntax = names != NULL ? names : &awaits_columns,
+                   .cte = { id, limit < 0 ? INT64_MAX : limit },
+               });
 }
 
 static const SkepPlan *substitute_in_definition(Substitution inner, const SkepPlan *cte,

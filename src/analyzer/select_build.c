@@ -173,6 +173,12 @@ static const SkepPlan *add_items(SkepSelect *select, const SkepPlan *plan, GErro
         plan = layer;
         if (!skep_context_check(select->context, error))
             return NULL;
+        if (plan->depth > SKEP_MAX_DEPTH) {
+            skep_fail(error, SKEP_ERROR_NESTING_TOO_DEEP,
+                      "Lateral column aliases build on each other more than %d levels deep.",
+                      SKEP_MAX_DEPTH);
+            return NULL;
+        }
     }
     plan = skep_extract_windows(select->context, select->items, plan);
     return skep_project_items(select->arena, select->items, plan);

@@ -72,7 +72,8 @@ static bool find_in_list(const SkepScope *scope, const SkepExpr *name, const Ske
                             name->span, "An aggregate cannot read the lateral column alias %s.",
                             skep_name_quote(scope->arena, name->path));
     select->reads_aliases = true;
-    if ((*found)->kind == SKEP_EXPR_ATTRIBUTE && skep_id_map_get(select->defined, (*found)->id)->kind == SKEP_EXPR_ALIAS) {
+    if ((*found)->kind == SKEP_EXPR_ATTRIBUTE &&
+        skep_id_map_get(select->defined, (*found)->id)->kind == SKEP_EXPR_ALIAS) {
         SkepExpr draft = **found;
         draft.name = skep_arena_printf(scope->arena, "lateralAliasReference(%s)", draft.name);
         *found = skep_expr_new(scope->arena, &draft);
@@ -87,7 +88,8 @@ static void add_item(SkepSelect *select, const SkepExpr *item)
         return;
     skep_id_map_put(select->defined, item->id, item);
     /* Just repeating an earlier alias or an outer column defines no name. */
-    if (!item->generated || skep_expr_child(item, 0)->children.n > 0)
+    SkepExprKind kind = skep_expr_child(item, 0)->kind;
+    if (!item->generated || (kind != SKEP_EXPR_ATTRIBUTE && kind != SKEP_EXPR_OUTER))
         skep_columns_add(select->arena, &select->aliases,
                          skep_expr_to_attribute(select->arena, item));
 }

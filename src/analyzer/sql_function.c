@@ -40,6 +40,7 @@ static const SkepPlan *analyze_text(SkepAnalyzer *analyzer, const SkepSqlFunctio
                                         .name = function->name,
                                         .temporary = function->database == NULL,
                                         .being_created = being_created };
+    analyzer->reads_tables |= function->reads_data && !being_created;
     stored.database = function->body_database;
     stored.settings = function->settings;
     return skep_analyze_stored_text(analyzer, definition, &stored, parameters, error);

@@ -65,6 +65,7 @@ static const SkepPlan *eliminate_union(SkepRuleCall *call, const SkepPlan *plan,
     return plan->children.n == 1 ? skep_plan_child(plan, 0) : plan;
 }
 
+/* Taking the step from a recursive CTE mostly leaves a union of one. */
 const SkepRule skep_eliminate_unions = {
     .name = "EliminateUnions",
     .on = SKEP_HAS_PLAN(SKEP_PLAN_UNION),
