@@ -50,7 +50,7 @@ static inline const SkepBlock *skep_piece_block(const SkepPiece *piece, size_t c
 }
 
 /* The column's values in the selected rows, of which there must be some. */
-const SkepVector *skep_piece_fetch(SkepPiece *piece, size_t column, GError **error);
+const SkepVector *skep_piece_fetch(SkepPiece *piece, size_t index, GError **error);
 
 /* The listed rows of any block of a cached column. */
 SkepVector skep_piece_gather(const SkepPiece *piece, size_t column, const SkepBlock *block,

@@ -136,15 +136,17 @@ static bool run_on_values(SkepSieve *sieve, Stage *stage, SkepPiece *piece, GErr
     if (vector != NULL && stage->may_judge_ahead && vector->dictionary != NULL &&
         vector->codes != NULL && piece->chunks[step->columns[0]] == NULL) {
         bool has_verdicts;
-        if (!skep_judge_slots(&stage->slots, &stage->runner, vector, vector->dictionary->n_slots,
-                              rows->n_selected, &has_verdicts, error))
-            return false;
-        if (has_verdicts) {
+        stage->may_judge_ahead =
+            skep_judge_slots(&stage->slots, &stage->runner, vector, vector->dictionary->n_slots,
+                             rows->n_selected, &has_verdicts, NULL);
+        if (stage->may_judge_ahead && has_verdicts) {
             stage->cost = BITMAP_COST + DECODING_COST / 2;
             filter_codes(sieve, stage, vector->codes, rows);
             return true;
         }
     }
+    if (vector != NULL) /* judging ahead may have put other values there */
+        stage->runner.arguments[step->n_columns - 1] = *vector;
     stage->cost = own_cost(step) + (piece->reader != NULL ? DECODING_COST : 0);
     if (step->filter != NULL && skep_row_set_is_full(rows)) {
         skep_runtime_filter_apply(step->filter, piece->arena, vector, rows);
@@ -225,8 +227,10 @@ static bool run_stage(SkepSieve *sieve, Stage *stage, SkepPiece *piece, GError *
         stage->may_judge_ahead ? skep_piece_block(piece, step->columns[0]) : NULL;
     bool is_done = false;
     stage->n_in += (double) piece->rows.n_selected;
-    if (block != NULL && !run_on_block(stage, piece, block, &is_done, error))
-        return false;
+    /* Even a step that cannot fail may run into a limit, on a value that no row would bring to it.
+     * The rows themselves then show whether that is an error. */
+    if (block != NULL && !run_on_block(stage, piece, block, &is_done, NULL))
+        stage->may_judge_ahead = is_done = false;
     if (!is_done && !run_on_values(sieve, stage, piece, error))
         return false;
     stage->n_out += (double) piece->rows.n_selected;
