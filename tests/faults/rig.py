@@ -131,6 +131,8 @@ class FaultyDaemon(Daemon):
 def sources(daemon, session):
     """All that SQL can read: the tables, and the folders that belong to none."""
     tables = session.run("SELECT table_schema, table_name, location FROM information_schema.tables")
+    for database, name, _ in tables.rows:  # finishes a blocked commit before the folders are read
+        session.run(f"SELECT * FROM {database}.{name} LIMIT 0")
     owned = {Path(urlparse(location).path) for _, _, location in tables.rows}
     folders = [folder for folder in sorted(daemon.files.iterdir())
                if folder not in owned and any(folder.glob("part-*"))]

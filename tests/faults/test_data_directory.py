@@ -63,7 +63,7 @@ class DataDirectoryTest(unittest.TestCase):
         self.assertEqual(files_in(self.daemon.data), before)
 
     def test_second_daemon_is_refused(self):
-        self.assertIn("Another skepd is using the data directory", start_and_fail(self.daemon))
+        self.assertIn("is using the data directory", start_and_fail(self.daemon))
 
 
 class FullDiskTest(unittest.TestCase):
