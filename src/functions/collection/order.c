@@ -1,4 +1,6 @@
 /* order.c - sorting and shuffling the elements of arrays. */
+#include <stdatomic.h>
+
 #include "eval/evaluator.h"
 #include "functions/collection/elements.h"
 #include "functions/collection/lambdas.h"
@@ -205,6 +207,7 @@ static bool shuffle(SkepCall *call, SkepVector *out, GError **error)
     if (call->local == NULL) {
         uint64_t seed = call->n_args == 2 ? (uint64_t) skep_vector_integer(&call->args[1], 0)
                                           : (uint64_t) g_random_int() << 32 | g_random_int();
+        seed += atomic_fetch_add((_Atomic uint64_t *) call->prepared, 1);
         GRand *random = g_rand_new_with_seed_array((uint32_t[]){ seed >> 32, (uint32_t) seed }, 2);
         call->local = skep_arena_own(call->lasting_arena, random, (GDestroyNotify) g_rand_free);
     }
@@ -222,6 +225,13 @@ static bool shuffle(SkepCall *call, SkepVector *out, GError **error)
         }
     }
     skep_picker_finish(&picker, call->args[0].children);
+    return true;
+}
+
+/* Each evaluator of the call takes the next stream, or a recursive CTE would repeat one order. */
+static bool count_streams(SkepBinding *binding, GError **error)
+{
+    binding->implementation.prepared = skep_new(binding->arena, uint64_t);
     return true;
 }
 
@@ -257,8 +267,9 @@ const SkepFunction skep_array_order_functions[] = {
         .doc = "The array in a random order.",
         .examples = SKEP_EXAMPLES({ "shuffle(array(4, 5, 6))", NULL },
                                   { "shuffle(array(1, 2, 3, 4, 5, 6), 7)", "[1,2,5,6,4,3]" }),
-        .overloads = SKEP_OVERLOADS(
-            { .signature = "(array ARRAY, seed const INTEGRAL?) -> array", .kernel = shuffle }),
+        .overloads = SKEP_OVERLOADS({ .signature = "(array ARRAY, seed const INTEGRAL?) -> array",
+                                      .kernel = shuffle,
+                                      .bind = count_streams }),
     },
     { 0 },
 };

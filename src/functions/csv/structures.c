@@ -66,7 +66,9 @@ static bool to_csv(SkepCall *call, SkepVector *out, GError **error)
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t row = 0; row < call->n_rows; row++) {
         skep_csv_write(call->prepared, text, rows->children, rows->type->n_fields, row);
-        if (!skep_set_buffer(call, out, row, text, error))
+        if (text->len == 0) /* one field, which is NULL */
+            skep_call_set_null(call, out, row);
+        else if (!skep_set_buffer(call, out, row, text, error))
             return false;
     }
     return true;
