@@ -156,6 +156,10 @@ bool skep_relation_discover(SkepContext *context, SkepRelation *relation, GError
         .name_pattern = skep_options_get(relation->options, "pathGlobFilter"),
         .files = &found,
     };
+    if (skep_options_get(relation->options, "modifiedBefore") != NULL ||
+        skep_options_get(relation->options, "modifiedAfter") != NULL)
+        return skep_fail(error, SKEP_ERROR_FEATURE_NOT_SUPPORTED,
+                         "The options modifiedBefore and modifiedAfter are not supported.");
     if (!find_roots(arena, relation, &roots, error))
         return false;
 

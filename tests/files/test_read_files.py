@@ -78,8 +78,8 @@ class ReadFiles(DaemonTest):
                               "MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION",
                               "Line 9002: Column 1")
             whole = self.query(content, "sampleAll => true")
-            self.assertEqual(self.session.column(f"SELECT STRING(n) FROM ({whole}) WHERE text = 'y'"),
-                             [late])
+            last = self.session.column(f"SELECT STRING(n) FROM ({whole}) WHERE text = 'y'")
+            self.assertEqual(last, [late])
 
     def test_encodings(self):
         for encoding in ("windows-1252", "UTF-16"):

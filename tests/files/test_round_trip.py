@@ -3,7 +3,7 @@
 from support import samples
 from support.daemon import DaemonTest
 
-FILTERS = ("true", "id % 997 = 5", "kind = 'a' AND medium > 0", "id BETWEEN 4090 AND 4100")
+FILTERS = ("true", "id % 997 = 5", "kind = 'a' AND medium > 0", "id BETWEEN 2040 AND 2060")
 
 
 class RoundTrip(DaemonTest):
@@ -17,7 +17,7 @@ class RoundTrip(DaemonTest):
     def test_every_type(self):
         for name, (storage, columns) in samples.FORMATS.items():
             with self.subTest(name):
-                source = samples.query(columns, 4200)
+                source = samples.query(columns, 2200)
                 self.session.run(f"CREATE TABLE {name}_table {storage} AS {source}")
                 for condition in FILTERS[1:] if "compression" in storage else FILTERS:
                     self.assert_same(f"{name}_table", source, condition)
@@ -33,9 +33,9 @@ class RoundTrip(DaemonTest):
                              f"AS SELECT /*+ COALESCE(1) */ * FROM ({source})")
             for condition in ("true", "id % 40000 = 39999 OR few = 3 AND id > 200000"):
                 with self.subTest(storage, condition=condition):
-                    self.assertEqual(
-                        self.session.run(f"SELECT {totals} FROM long{index} WHERE {condition}").rows,
-                        self.session.run(f"SELECT {totals} FROM ({source}) WHERE {condition}").rows)
+                    sql = f"SELECT {totals} FROM {{}} WHERE {condition}"
+                    self.assertEqual(self.session.run(sql.format(f"long{index}")).rows,
+                                     self.session.run(sql.format(f"({source})")).rows)
 
     def test_columns_match_by_name_and_widen(self):
         for kind in ("parquet", "orc"):

@@ -66,8 +66,9 @@ class WithSpark(DaemonTest):
         writer.run(f"INSERT INTO {table} {source}")
         reader.run(create)
         reader.run(f"MSCK REPAIR TABLE {table}")
-        self.assert_same_rows(reader.run(f"SELECT * FROM {table} ORDER BY id"),
-                              reader.run(f"SELECT * FROM ({source}) ORDER BY id"))
+        shown = "* EXCEPT (loose), to_json(loose)" if "loose" in columns else "*"
+        self.assert_same_rows(reader.run(f"SELECT {shown} FROM {table} ORDER BY id"),
+                              reader.run(f"SELECT {shown} FROM ({source}) ORDER BY id"))
 
     def test_spark_reads_what_skep_wrote(self):
         for name, (storage, columns) in FORMATS.items():
@@ -126,7 +127,7 @@ def arrow_table(n_rows):
         "wide": column(lambda n: n / 8, pyarrow.float64()),
         "text": column(lambda n: f"prefix-{n // 7}-{'x' * (n % 9)}", pyarrow.string()),
         "money": column(lambda n: decimal.Decimal(n * 37 - 5000) / 100, pyarrow.decimal128(25, 2)),
-        "day": column(lambda n: datetime.date(1969, 1, 1) + datetime.timedelta(n), pyarrow.date32()),
+        "day": column(lambda n: datetime.date.fromordinal(718000 + n), pyarrow.date32()),
         "items": column(lambda n: [None if k == 2 else n + k for k in range(n % 5)],
                         pyarrow.list_(pyarrow.int64())),
     })
@@ -202,5 +203,6 @@ class WithArrowAndDuckDB(DaemonTest):
         self.assertEqual((from_arrow.num_rows, different.fetchall()), (N_ROWS, []))
         back = self.daemon.files / "duckdb.parquet"
         connection.sql(f"COPY (FROM '{folder}/*.parquet') TO '{back}' (PARQUET_VERSION v2)")
-        self.assertEqual(*(repr(self.session.run(f"FROM parquet.`{path}` SELECT * ORDER BY id").rows)
-                           for path in (back, folder)))
+        sql = "SELECT * FROM parquet.`{}` ORDER BY id"
+        self.assertEqual(repr(self.session.run(sql.format(back)).rows),
+                         repr(self.session.run(sql.format(folder)).rows))

@@ -35,6 +35,8 @@ NESTED = {
               "named_struct('s', concat('text number ', id), 'd', 1.5)))",
     "deep": "array(named_struct('k', id, 'm', map('x', array(1, 2), 'y', NULL)), NULL)",
 }
+VARIANT = {"loose": "parse_json(IF(id % 9 = 0, '[1.5, null]', to_json(named_struct('n', id, "
+                    "'tags', array('a'), 'inner', IF(id % 2 = 0, map(STRING(id), true), NULL)))))"}
 
 EVERYTHING = {**SCALARS, **BINARY, **SPARK_ONLY, **NESTED}
 HIVE = {**SCALARS, **BINARY, **NESTED}
@@ -47,7 +49,7 @@ FORMATS = {
     "parquet_zstd": ("USING parquet OPTIONS (compression 'zstd')", SCALARS),
     "parquet_gzip": ("USING parquet OPTIONS (compression 'gzip')", SCALARS),
     "parquet_lz4": ("USING parquet OPTIONS (compression 'lz4_raw')", SCALARS),
-    "parquet_plain": ("USING parquet OPTIONS (compression 'none')", EVERYTHING),
+    "parquet_plain": ("USING parquet OPTIONS (compression 'none')", {**EVERYTHING, **VARIANT}),
     "orc": ("USING orc", EVERYTHING),
     "orc_zlib": ("USING orc OPTIONS (compression 'zlib')", SCALARS),
     "orc_snappy": ("USING orc OPTIONS (compression 'snappy')", SCALARS),

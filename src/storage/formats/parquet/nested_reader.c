@@ -6,11 +6,12 @@
 
 #include "storage/formats/columns.h"
 #include "storage/formats/parquet/leaf_reader.h"
-#include "vector/variant.h"
+#include "storage/formats/parquet/variants.h"
 
 struct ParquetNestedReader {
     const ParquetField *field; /* NULL if the file lacks it */
     const SkepType *wanted;
+    bool is_variant; /* then `wanted` is the group that stores it */
     ParquetNestedReader *children;
     size_t n_children;
     /* A leaf's own; or, for a struct whose wanted fields are all missing, any that is below it. */
@@ -48,7 +49,7 @@ static bool open_struct(const Opener *opener, ParquetNestedReader *reader, bool 
     for (size_t i = 0; i < reader->n_children; i++) {
         const SkepField *member = &reader->wanted->fields[i];
         size_t index = i;
-        if (!by_position && !skep_column_find(field->type, member->name, &index, opener->error))
+        if (!by_position && !skep_column_find(field->group, member->name, &index, opener->error))
             return false;
         reader->children[i].wanted = member->type;
         if (index == field->n_children)
@@ -62,21 +63,10 @@ static bool open_struct(const Opener *opener, ParquetNestedReader *reader, bool 
     return found_any || open_leaf(opener, reader, field, field->type);
 }
 
-/* Spark 4.0 wrote variants as plain structs. */
-static bool open_variant(const Opener *opener, ParquetNestedReader *reader)
-{
-    const ParquetField *parts = reader->field->children;
-    size_t first = strcmp(parts[1].name, "metadata") == 0;
-    return open_field(opener, &reader->children[0], &parts[first], skep_type(SKEP_TYPE_BINARY),
-                      false) &&
-           open_field(opener, &reader->children[1], &parts[1 - first], skep_type(SKEP_TYPE_BINARY),
-                      false);
-}
-
 static bool can_read(const ParquetField *field, const SkepType *wanted)
 {
-    if (wanted->id == SKEP_TYPE_VARIANT)
-        return field->n_children == 2;
+    if (wanted->id == SKEP_TYPE_VARIANT) /* Spark 4.0 wrote them as plain structs */
+        return field->group != NULL && skep_parquet_is_variant_group(field->group);
     if (field->element != NULL)
         return skep_column_can_convert(field->type, wanted);
     return field->type->id == wanted->id;
@@ -93,12 +83,13 @@ static bool open_field(const Opener *opener, ParquetNestedReader *reader, const 
                                      opener->error);
     if (field->element != NULL)
         return open_leaf(opener, reader, field, wanted);
+    reader->is_variant = wanted->id == SKEP_TYPE_VARIANT;
+    if (reader->is_variant)
+        wanted = reader->wanted = field->group;
     reader->n_children = wanted->id == SKEP_TYPE_STRUCT ? wanted->n_fields : field->n_children;
     reader->children = skep_new_array(opener->arena, ParquetNestedReader, reader->n_children);
     if (wanted->id == SKEP_TYPE_STRUCT)
         return open_struct(opener, reader, by_position);
-    if (wanted->id == SKEP_TYPE_VARIANT)
-        return open_variant(opener, reader);
     return open_field(opener, reader->children, field->children, wanted->element,
                       wanted->id == SKEP_TYPE_MAP);
 }
@@ -188,26 +179,6 @@ static bool assemble_list(ParquetNestedReader *reader, size_t n_rows, SkepArena 
     return true;
 }
 
-static bool join_variants(SkepArena *arena, SkepVector *variants, size_t n_slots, GError **error)
-{
-    SkepString *strings = skep_new_unset(arena, SkepString, n_slots);
-    for (size_t i = 0; i < n_slots; i++) {
-        const SkepString *metadata = skep_vector_string(&variants->children[0], i);
-        const SkepString *value = skep_vector_string(&variants->children[1], i);
-        if (!skep_vector_is_null(variants, i) && !skep_variant_is_sound(metadata, value))
-            return skep_fail(error, SKEP_ERROR_MALFORMED_VARIANT,
-                             "A VARIANT is malformed, or holds a UUID, a time or nanoseconds, "
-                             "which are not supported.");
-        char *bytes = skep_arena_alloc(arena, (size_t) metadata->length + value->length);
-        memcpy(bytes, skep_string_bytes(metadata), metadata->length);
-        memcpy(bytes + metadata->length, skep_string_bytes(value), value->length);
-        strings[i] = skep_string(bytes, (size_t) metadata->length + value->length);
-    }
-    variants->data = strings;
-    variants->children = NULL;
-    return true;
-}
-
 static bool assemble_struct(ParquetNestedReader *reader, size_t n_rows, SkepArena *arena,
                             Assembled *out, GError **error)
 {
@@ -238,8 +209,8 @@ static bool assemble_struct(ParquetNestedReader *reader, size_t n_rows, SkepAren
                                       ? members[i].vector
                                       : skep_column_of_nulls(arena, child->wanted, out->n_slots);
     }
-    return reader->wanted->id != SKEP_TYPE_VARIANT ||
-           join_variants(arena, &out->vector, out->n_slots, error);
+    return !reader->is_variant ||
+           skep_parquet_join_variants(arena, &out->vector, out->n_slots, error);
 }
 
 static bool assemble(ParquetNestedReader *reader, size_t n_rows, SkepArena *arena, Assembled *out,

@@ -93,7 +93,7 @@ typedef struct {
 } ParquetElement;
 
 /* A column or a part of one, with the many layouts of lists and maps brought to one: an ARRAY has
- * one child, and a MAP one STRUCT of key and value. A VARIANT has its metadata and its value.
+ * one child, and a MAP one STRUCT of key and value.
  *
  * Of the entries of any leaf below it, those with repetition <= slot_repetition and definition >=
  * slot_definition are the field's slots, and a slot is NULL if its definition < definition. */
@@ -102,6 +102,7 @@ typedef struct ParquetField ParquetField;
 struct ParquetField {
     const char *name;
     const SkepType *type;
+    const SkepType *group; /* of a STRUCT or a VARIANT: its children, as a STRUCT */
     uint8_t slot_repetition, slot_definition, definition;
     ParquetField *children;
     size_t n_children;
@@ -165,7 +166,7 @@ bool skep_parquet_check_writable(const SkepContext *context, const SkepType *sch
 SkepFileWriter *skep_parquet_open_writer(const SkepContext *context, SkepOutputFile *file,
                                          const SkepType *schema, SkepOptions options,
                                          GError **error);
-bool skep_parquet_write_batch(SkepFileWriter *writer, const SkepBatch *batch, GError **error);
-uint64_t skep_parquet_written_size(const SkepFileWriter *writer);
-bool skep_parquet_finish_writer(SkepFileWriter *writer, GError **error);
-void skep_parquet_free_writer(SkepFileWriter *writer);
+bool skep_parquet_write_batch(SkepFileWriter *base, const SkepBatch *batch, GError **error);
+uint64_t skep_parquet_written_size(const SkepFileWriter *base);
+bool skep_parquet_finish_writer(SkepFileWriter *base, GError **error);
+void skep_parquet_free_writer(SkepFileWriter *base);

@@ -1,6 +1,7 @@
 /* schema.c - from Parquet's schema elements to fields with SQL types, by the specification's rules
  * for older lists and maps. */
 #include "storage/formats/parquet/parquet.h"
+#include "storage/formats/parquet/variants.h"
 
 typedef struct {
     ParquetFooter *footer;
@@ -128,7 +129,7 @@ static bool build_struct(Walker *walker, const ParquetElement *element, Place pl
         members[i] = (SkepField){ field->children[i].name, field->children[i].type, true };
     }
     field->n_children = element->n_children;
-    field->type = skep_type_struct(arena, members, field->n_children);
+    field->type = field->group = skep_type_struct(arena, members, field->n_children);
     return true;
 }
 
@@ -183,21 +184,6 @@ static bool build_collection(Walker *walker, const ParquetElement *element, Plac
     return true;
 }
 
-/* Whether a struct is a variant that is not shredded; puts its metadata first. */
-static bool arrange_variant(ParquetField *field)
-{
-    ParquetField *parts = field->children;
-    if (field->n_children != 2 || parts[0].type->id != SKEP_TYPE_BINARY ||
-        parts[1].type->id != SKEP_TYPE_BINARY)
-        return false;
-    if (strcmp(parts[1].name, "metadata") == 0) {
-        ParquetField value = parts[0];
-        parts[0] = parts[1];
-        parts[1] = value;
-    }
-    return true;
-}
-
 /* One occurrence of `element`, whatever its repetition. */
 static bool build_value(Walker *walker, const ParquetElement *element, Place place,
                         ParquetField *field)
@@ -217,10 +203,9 @@ static bool build_value(Walker *walker, const ParquetElement *element, Place pla
     if (kind != PARQUET_LOGICAL_VARIANT)
         return true;
     field->type = skep_type(SKEP_TYPE_VARIANT);
-    return arrange_variant(field) ||
+    return skep_parquet_is_variant_group(field->group) ||
            skep_fail(walker->error, SKEP_ERROR_PARQUET_TYPE_NOT_SUPPORTED,
-                     "Its column `%s` is a shredded VARIANT, which is not supported. Write it "
-                     "with spark.sql.variant.writeShredding.enabled=false.",
+                     "Its column `%s` is a VARIANT in a layout that is not supported.",
                      element->name);
 }
 
