@@ -5,19 +5,11 @@
  * fields. */
 #include "storage/formats/parquet/variants.h"
 
-#include "storage/formats/bytes.h"
-#include "types/decimal.h"
 #include "vector/variant.h"
-#include "vector/variant_encoding.h"
-
-#define DEEPEST_VALUE 1000
 
 typedef struct {
     SkepVariantBuilder *builder;
-    const uint8_t *metadata;
-    size_t n_keys;
-    /* Items could share bytes, and a few bytes then stand for very many values. */
-    size_t n_values_left;
+    const SkepString *metadata;
 } Joiner;
 
 static size_t find_field(const SkepType *group, const char *name)
@@ -55,69 +47,6 @@ bool skep_parquet_is_variant_group(const SkepType *group)
     const SkepType *metadata = field_type(group, "metadata");
     return metadata != NULL && metadata->id == SKEP_TYPE_BINARY && is_value_group(group);
 }
-
-/* Checking. */
-
-static bool check_metadata(Joiner *joiner, const SkepString *metadata)
-{
-    SkepInput input = skep_input(skep_string_bytes(metadata), metadata->length);
-    joiner->metadata = input.next;
-    uint8_t header = skep_input_byte(&input);
-    size_t size = (size_t) (header >> 6) + 1, last = 0;
-    joiner->n_keys = skep_input_fixed(&input, size);
-    for (size_t i = 0; i <= joiner->n_keys && !input.failed; i++) {
-        size_t offset = skep_input_fixed(&input, size);
-        if (offset < last)
-            return false;
-        last = offset;
-    }
-    return (header & 15) == 1 && !skep_input_take(&input, last).failed;
-}
-
-static bool check_primitive(SkepInput input, unsigned code)
-{
-    static const uint8_t sizes[] = { 0, 0, 0, 1, 2, 4, 8, 8, 4, 8, 16, 4, 8, 8, 4 };
-    if (code > SKEP_VARIANT_STRING)
-        return false;
-    if (code >= SKEP_VARIANT_BINARY)
-        return !skep_input_take(&input, skep_input_fixed(&input, sizeof(uint32_t))).failed;
-    bool is_decimal = code >= SKEP_VARIANT_DECIMAL4 && code <= SKEP_VARIANT_DECIMAL16;
-    if (is_decimal && skep_input_byte(&input) > SKEP_MAX_PRECISION)
-        return false;
-    SkepInput bytes = skep_input_take(&input, sizes[code]);
-    SkepInt128 wide = 0;
-    if (code == SKEP_VARIANT_DECIMAL16 && !bytes.failed)
-        memcpy(&wide, bytes.next, sizeof wide);
-    return !bytes.failed && skep_decimal_fits(wide, SKEP_MAX_PRECISION);
-}
-
-static bool check_value(Joiner *joiner, SkepInput input, int depth)
-{
-    uint8_t header = skep_input_byte(&input);
-    unsigned details = header >> 2;
-    if (input.failed || joiner->n_values_left-- == 0 || depth > DEEPEST_VALUE ||
-        !skep_check_stack(NULL))
-        return false;
-    if ((header & 3) == SKEP_VARIANT_PRIMITIVE)
-        return check_primitive(input, details);
-    if ((header & 3) == SKEP_VARIANT_SHORT_STRING)
-        return details <= skep_input_left(&input);
-    bool is_object = (header & 3) == SKEP_VARIANT_OBJECT;
-    size_t offset_size = (details & 3) + 1, id_size = is_object ? ((details >> 2) & 3) + 1 : 0;
-    size_t count = skep_input_fixed(&input, (details >> (is_object ? 4 : 2)) & 1 ? 4 : 1);
-    SkepInput ids = skep_input_take(&input, count * id_size);
-    SkepInput offsets = skep_input_take(&input, (count + 1) * offset_size);
-    for (size_t i = 0; i < count; i++) {
-        SkepInput item = input;
-        skep_input_take(&item, skep_input_fixed(&offsets, offset_size));
-        if ((is_object && skep_input_fixed(&ids, id_size) >= joiner->n_keys) ||
-            !check_value(joiner, item, depth + 1))
-            return false;
-    }
-    return !input.failed;
-}
-
-/* Joining. */
 
 /* NULL if the group lacks the field, or it is NULL. */
 static const SkepVector *part_of(const SkepVector *groups, size_t slot, const char *name)
@@ -171,12 +100,11 @@ static bool add_group(Joiner *joiner, const SkepVector *groups, size_t slot)
 {
     const SkepVector *encoded = part_of(groups, slot, "value");
     const SkepVector *typed = part_of(groups, slot, "typed_value");
-    SkepVariant value = { joiner->metadata, NULL };
+    SkepVariant value = { (const uint8_t *) skep_string_bytes(joiner->metadata), NULL };
     if (encoded != NULL) {
         const SkepString *bytes = skep_vector_string(encoded, slot);
         value.value = (const uint8_t *) skep_string_bytes(bytes);
-        joiner->n_values_left = bytes->length;
-        if (!check_value(joiner, skep_input(value.value, bytes->length), 0))
+        if (!skep_variant_is_sound(joiner->metadata, bytes))
             return false;
     }
     if (typed != NULL && typed->type->id == SKEP_TYPE_STRUCT)
@@ -203,10 +131,11 @@ bool skep_parquet_join_variants(SkepArena *arena, SkepVector *groups, size_t n_s
         if (skep_vector_is_null(groups, slot))
             continue;
         const SkepVector *metadata = part_of(groups, slot, "metadata");
-        if (metadata == NULL || !check_metadata(&joiner, skep_vector_string(metadata, slot)) ||
-            !add_group(&joiner, groups, slot))
+        joiner.metadata = metadata != NULL ? skep_vector_string(metadata, slot) : NULL;
+        if (metadata == NULL || !add_group(&joiner, groups, slot))
             return skep_fail(error, SKEP_ERROR_MALFORMED_VARIANT,
-                             "A VARIANT is damaged, or holds a type that is not supported.");
+                             "A VARIANT is malformed, or holds a UUID, a time or nanoseconds, "
+                             "which are not supported.");
         if (!skep_variant_builder_finish(joiner.builder, arena, (SkepString *) variants.data + slot,
                                          error) ||
             (arena->memory != NULL && !skep_memory_check(arena->memory, error)))
