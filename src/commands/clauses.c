@@ -291,6 +291,6 @@ bool skep_table_check(SkepCommandCall *call, const SkepTable *table, GError **er
     }
     /* An external table may be one that can only be read. */
     return table->kind != SKEP_TABLE_MANAGED || format->check_writable == NULL ||
-           format->check_writable(context, skep_table_data_schema(arena, table),
+           format->check_writable(format, context, skep_table_data_schema(arena, table),
                                   skep_table_format_options(arena, table), error);
 }

@@ -37,7 +37,8 @@ static bool check_format(SkepArena *arena, const SkepTable *table, SkepFile *fil
 {
     const SkepFormat *format = skep_table_format(table, error);
     SkepFooter *footer =
-        format ? format->read_footer(file, skep_table_format_options(arena, table), error) : NULL;
+        format ? format->read_footer(format, file, skep_table_format_options(arena, table), error)
+               : NULL;
     if (footer != NULL)
         format->free_footer(footer);
     return footer != NULL;
@@ -126,6 +127,13 @@ bool skep_run_load_data(SkepCommandCall *call, const SkepPlan *plan, GError **er
         return skep_fail(error, SKEP_ERROR_FEATURE_NOT_SUPPORTED,
                          "LOAD DATA cannot sort rows into the buckets of %s. Use INSERT.",
                          skep_table_quote(context->arena, table));
+    for (size_t i = 0; i < table->schema->n_fields - table->n_partition_columns; i++) {
+        if (!table->schema->fields[i].nullable)
+            return skep_fail(error, SKEP_ERROR_FEATURE_NOT_SUPPORTED,
+                             "LOAD DATA cannot check that `%s` of %s is NOT NULL. Use INSERT.",
+                             table->schema->fields[i].name,
+                             skep_table_quote(context->arena, table));
+    }
     g_autoptr(SkepTransaction) transaction = skep_transaction_new(call->catalog, context);
     SkepTableWrite *write = skep_table_write_new(&(SkepTableWrite){
         .call = call,

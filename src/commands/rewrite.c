@@ -95,7 +95,9 @@ static bool check_no_further_columns(const SkepRewrite *rewrite, const SkepDataF
     if (rewrite->table->kind != SKEP_TABLE_EXTERNAL || !relation->format->columnar)
         return true;
     g_autoptr(SkepFile) file = relation->open_file(relation, listed, error);
-    SkepFooter *footer = file ? relation->format->read_footer(file, relation->options, error) : NULL;
+    SkepFooter *footer =
+        file ? relation->format->read_footer(relation->format, file, relation->options, error)
+             : NULL;
     if (footer == NULL)
         return false;
     bool has_more = footer->schema->n_fields > skep_table_n_data_columns(rewrite->table);

@@ -116,7 +116,8 @@ const SkepFooter *skep_file_handle_footer(SkepFileHandle *handle, GError **error
         return footer;
     if (skep_file_handle_open(handle, error) == NULL)
         return NULL;
-    footer = relation->format->read_footer(handle->file, relation->options, error);
+    footer =
+        relation->format->read_footer(relation->format, handle->file, relation->options, error);
     if (footer == NULL)
         return NULL;
     return skep_cached_file_set_footer(relation->state->table, cached, footer);

@@ -104,7 +104,7 @@ static OpenFile *open_file_new(SkepTableWriter *writer, Partition *partition, GE
     open->partition = partition;
     open->file = path == NULL ? NULL : skep_fs_create(request->fs, path, error);
     if (open->file != NULL)
-        open->encoder = request->format->open_writer(request->context, open->file,
+        open->encoder = request->format->open_writer(request->format, request->context, open->file,
                                                      writer->file_schema, request->options, error);
     if (open->encoder != NULL)
         return open;
@@ -425,7 +425,8 @@ SkepTableWriter *skep_table_writer_new(const SkepWriteRequest *request, GError *
     for (size_t i = 0; i < request->n_workers; i++)
         writer->scratch[i] = skep_arena_new(request->context->memory);
     if (format->check_writable != NULL &&
-        !format->check_writable(request->context, writer->file_schema, request->options, error))
+        !format->check_writable(format, request->context, writer->file_schema, request->options,
+                                error))
         return NULL;
     return g_steal_pointer(&writer);
 }

@@ -57,14 +57,18 @@ typedef struct {
 typedef struct SkepPieceReader SkepPieceReader;
 typedef struct SkepFileWriter SkepFileWriter;
 
-typedef struct {
+typedef struct SkepFormat SkepFormat;
+
+struct SkepFormat {
     const char *name;
+    const void *dialect;   /* the format's own, where several share their functions */
     const char *extension; /* with its dot */
     /* Optional: what follows it, such as ".gz", when the options compress whole files. */
     const char *(*codec_extension)(SkepOptions options);
     bool columnar; /* reading one column costs less than reading them all */
 
-    SkepFooter *(*read_footer)(SkepFile *file, SkepOptions options, GError **error);
+    SkepFooter *(*read_footer)(const SkepFormat *format, SkepFile *file, SkepOptions options,
+                               GError **error);
     void (*free_footer)(SkepFooter *footer);
     /* For formats whose footers have no schema; the result is in the context's arena. */
     const SkepType *(*infer_schema)(SkepContext *context, SkepFile *const *files, size_t n_files,
@@ -89,16 +93,17 @@ typedef struct {
     void (*close_piece)(SkepPieceReader *reader);
 
     /* Fails for a schema or an option that the format cannot write. Optional. */
-    bool (*check_writable)(const SkepContext *context, const SkepType *schema, SkepOptions options,
-                           GError **error);
+    bool (*check_writable)(const SkepFormat *format, const SkepContext *context,
+                           const SkepType *schema, SkepOptions options, GError **error);
     /* One thread writes one file. The caller syncs and closes `file` after `finish_writer`. */
-    SkepFileWriter *(*open_writer)(const SkepContext *context, SkepOutputFile *file,
-                                   const SkepType *schema, SkepOptions options, GError **error);
+    SkepFileWriter *(*open_writer)(const SkepFormat *format, const SkepContext *context,
+                                   SkepOutputFile *file, const SkepType *schema,
+                                   SkepOptions options, GError **error);
     bool (*write_batch)(SkepFileWriter *writer, const SkepBatch *batch, GError **error);
     uint64_t (*written_size)(const SkepFileWriter *writer); /* about, with what is buffered */
     bool (*finish_writer)(SkepFileWriter *writer, GError **error);
     void (*free_writer)(SkepFileWriter *writer);
-} SkepFormat;
+};
 
 /* By its name after USING, in any letter case. Fails by name for one that is not built. */
 const SkepFormat *skep_format_find(const char *name, GError **error);

@@ -174,7 +174,8 @@ static bool read_tail(Parser *parser, GError **error)
     return skep_orc_build_columns(footer, parser->types, parser->n_types, error);
 }
 
-SkepFooter *skep_orc_read_footer(SkepFile *file, SkepOptions options, GError **error)
+SkepFooter *skep_orc_read_footer(const SkepFormat *format, SkepFile *file, SkepOptions options,
+                                 GError **error)
 {
     SkepArena *arena = skep_arena_new(NULL);
     OrcFooter *footer = skep_new(arena, OrcFooter);

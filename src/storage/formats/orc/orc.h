@@ -82,7 +82,8 @@ typedef struct {
     bool orders_strings;     /* early writers did not compare them as UTF-8 */
 } OrcFooter;
 
-SkepFooter *skep_orc_read_footer(SkepFile *file, SkepOptions options, GError **error);
+SkepFooter *skep_orc_read_footer(const SkepFormat *format, SkepFile *file, SkepOptions options,
+                                 GError **error);
 void skep_orc_free_footer(SkepFooter *footer);
 /* Fills in the footer's columns and schema from its Type messages. */
 bool skep_orc_build_columns(OrcFooter *footer, const SkepInput *types, size_t n_types,
@@ -90,10 +91,11 @@ bool skep_orc_build_columns(OrcFooter *footer, const SkepInput *types, size_t n_
 bool skep_orc_piece_statistics(const SkepFooter *base, size_t piece, const SkepField *column,
                                SkepPieceStatistics *statistics);
 
-bool skep_orc_check_writable(const SkepContext *context, const SkepType *schema,
-                             SkepOptions options, GError **error);
-SkepFileWriter *skep_orc_open_writer(const SkepContext *context, SkepOutputFile *file,
-                                     const SkepType *schema, SkepOptions options, GError **error);
+bool skep_orc_check_writable(const SkepFormat *format, const SkepContext *context,
+                             const SkepType *schema, SkepOptions options, GError **error);
+SkepFileWriter *skep_orc_open_writer(const SkepFormat *format, const SkepContext *context,
+                                     SkepOutputFile *file, const SkepType *schema,
+                                     SkepOptions options, GError **error);
 bool skep_orc_write_batch(SkepFileWriter *base, const SkepBatch *batch, GError **error);
 uint64_t skep_orc_written_size(const SkepFileWriter *base);
 bool skep_orc_finish_writer(SkepFileWriter *base, GError **error);

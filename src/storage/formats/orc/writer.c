@@ -62,8 +62,8 @@ static bool is_writable(const SkepType *type)
            type->id != SKEP_TYPE_VARIANT && type->id != SKEP_TYPE_TIME;
 }
 
-bool skep_orc_check_writable(const SkepContext *context, const SkepType *schema,
-                             SkepOptions options, GError **error)
+bool skep_orc_check_writable(const SkepFormat *format, const SkepContext *context,
+                             const SkepType *schema, SkepOptions options, GError **error)
 {
     SkepCodec codec;
     return skep_format_check_types("ORC", schema, is_writable, error) &&
@@ -143,11 +143,12 @@ static void add_column(Writer *writer, const SkepType *type)
         add_column(writer, child_type(type, i));
 }
 
-SkepFileWriter *skep_orc_open_writer(const SkepContext *context, SkepOutputFile *file,
-                                     const SkepType *schema, SkepOptions options, GError **error)
+SkepFileWriter *skep_orc_open_writer(const SkepFormat *format, const SkepContext *context,
+                                     SkepOutputFile *file, const SkepType *schema,
+                                     SkepOptions options, GError **error)
 {
     SkepCodec codec;
-    if (!skep_orc_check_writable(context, schema, options, error) ||
+    if (!skep_orc_check_writable(format, context, schema, options, error) ||
         !find_codec(context, options, &codec, error))
         return NULL;
     SkepArena *arena = skep_arena_new(context->memory);

@@ -368,7 +368,8 @@ static bool parse_footer(ParquetFooter *footer, SkepFile *file, GError **error)
     return true;
 }
 
-SkepFooter *skep_parquet_read_footer(SkepFile *file, SkepOptions options, GError **error)
+SkepFooter *skep_parquet_read_footer(const SkepFormat *format, SkepFile *file, SkepOptions options,
+                                     GError **error)
 {
     SkepArena *arena = skep_arena_new(NULL);
     ParquetFooter *footer = skep_new(arena, ParquetFooter);

@@ -145,7 +145,8 @@ typedef struct {
     const SkepTimeZone *writer_zone; /* or NULL */
 } ParquetFooter;
 
-SkepFooter *skep_parquet_read_footer(SkepFile *file, SkepOptions options, GError **error);
+SkepFooter *skep_parquet_read_footer(const SkepFormat *format, SkepFile *file, SkepOptions options,
+                                     GError **error);
 void skep_parquet_free_footer(SkepFooter *footer);
 
 /* Fills in the footer's `root` and `n_leaves`. */
@@ -161,11 +162,11 @@ void skep_parquet_convert_statistics(const ParquetFooter *footer, const ParquetF
 bool skep_parquet_piece_statistics(const SkepFooter *footer, size_t piece, const SkepField *column,
                                    SkepPieceStatistics *statistics);
 
-bool skep_parquet_check_writable(const SkepContext *context, const SkepType *schema,
-                                 SkepOptions options, GError **error);
-SkepFileWriter *skep_parquet_open_writer(const SkepContext *context, SkepOutputFile *file,
-                                         const SkepType *schema, SkepOptions options,
-                                         GError **error);
+bool skep_parquet_check_writable(const SkepFormat *format, const SkepContext *context,
+                                 const SkepType *schema, SkepOptions options, GError **error);
+SkepFileWriter *skep_parquet_open_writer(const SkepFormat *format, const SkepContext *context,
+                                         SkepOutputFile *file, const SkepType *schema,
+                                         SkepOptions options, GError **error);
 bool skep_parquet_write_batch(SkepFileWriter *base, const SkepBatch *batch, GError **error);
 uint64_t skep_parquet_written_size(const SkepFileWriter *base);
 bool skep_parquet_finish_writer(SkepFileWriter *base, GError **error);

@@ -67,8 +67,8 @@ static bool is_writable(const SkepType *type)
     return type->id != SKEP_TYPE_NULL && type->id != SKEP_TYPE_INTERVAL;
 }
 
-bool skep_parquet_check_writable(const SkepContext *context, const SkepType *schema,
-                                 SkepOptions options, GError **error)
+bool skep_parquet_check_writable(const SkepFormat *format, const SkepContext *context,
+                                 const SkepType *schema, SkepOptions options, GError **error)
 {
     SkepCodec codec;
     return skep_format_check_types("Parquet", schema, is_writable, error) &&
@@ -233,13 +233,13 @@ static void add_field(Writer *writer, Path *path, ParquetLeafWriter above, SkepF
     path->length--;
 }
 
-SkepFileWriter *skep_parquet_open_writer(const SkepContext *context, SkepOutputFile *file,
-                                         const SkepType *schema, SkepOptions options,
-                                         GError **error)
+SkepFileWriter *skep_parquet_open_writer(const SkepFormat *format, const SkepContext *context,
+                                         SkepOutputFile *file, const SkepType *schema,
+                                         SkepOptions options, GError **error)
 {
     SkepBytes empty = { context->memory };
     ParquetOutput output = { .page = empty, .compressed = empty, .pending = empty };
-    if (!skep_parquet_check_writable(context, schema, options, error) ||
+    if (!skep_parquet_check_writable(format, context, schema, options, error) ||
         !find_codec(context, options, &output.codec, error))
         return NULL;
     skep_dictionary_builder_init(&output.dictionary, context->memory);

@@ -46,29 +46,10 @@ static const TextDialect dialect = {
     .print = skep_json_lines_print,
 };
 
-static SkepFooter *read_footer(SkepFile *file, SkepOptions options, GError **error)
-{
-    return skep_text_read_footer(&dialect, file, options, error);
-}
-
-static bool check_writable(const SkepContext *context, const SkepType *schema, SkepOptions options,
-                           GError **error)
-{
-    return skep_text_check_writable(&dialect, context, schema, options, error);
-}
-
-static SkepFileWriter *open_writer(const SkepContext *context, SkepOutputFile *file,
-                                   const SkepType *schema, SkepOptions options, GError **error)
-{
-    return skep_text_open_writer(&dialect, context, file, schema, options, error);
-}
-
 const SkepFormat skep_format_hive_json = {
     .name = "hivejson",
     .extension = "",
-    .read_footer = read_footer,
+    .dialect = &dialect,
     .infer_schema = skep_hive_infer_schema,
-    .check_writable = check_writable,
-    .open_writer = open_writer,
     SKEP_TEXT_FORMAT_PARTS,
 };

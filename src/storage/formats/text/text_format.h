@@ -46,7 +46,7 @@ bool skep_text_check_encoding(const TextRecords *source, SkepArena *arena, SkepS
 
 /* The parts of a SkepFormat. Those that take a dialect are wrapped by each format. */
 
-SkepFooter *skep_text_read_footer(const TextDialect *dialect, SkepFile *file, SkepOptions options,
+SkepFooter *skep_text_read_footer(const SkepFormat *format, SkepFile *file, SkepOptions options,
                                   GError **error);
 void skep_text_free_footer(SkepFooter *footer);
 SkepPieceReader *skep_text_open_piece(const SkepReadRequest *request, size_t piece, GError **error);
@@ -56,9 +56,9 @@ bool skep_text_read_column(SkepPieceReader *piece, size_t column, const uint32_t
 void skep_text_close_piece(SkepPieceReader *piece);
 
 const char *skep_text_file_extension(SkepOptions options);
-bool skep_text_check_writable(const TextDialect *dialect, const SkepContext *context,
+bool skep_text_check_writable(const SkepFormat *format, const SkepContext *context,
                               const SkepType *schema, SkepOptions options, GError **error);
-SkepFileWriter *skep_text_open_writer(const TextDialect *dialect, const SkepContext *context,
+SkepFileWriter *skep_text_open_writer(const SkepFormat *format, const SkepContext *context,
                                       SkepOutputFile *file, const SkepType *schema,
                                       SkepOptions options, GError **error);
 bool skep_text_write_batch(SkepFileWriter *base, const SkepBatch *batch, GError **error);
@@ -67,11 +67,13 @@ bool skep_text_finish_writer(SkepFileWriter *base, GError **error);
 void skep_text_free_writer(SkepFileWriter *base);
 
 #define SKEP_TEXT_FORMAT_PARTS                                                                     \
-    .codec_extension = skep_text_file_extension, .free_footer = skep_text_free_footer,             \
-    .open_piece = skep_text_open_piece, .advance = skep_text_advance,                              \
-    .read_column = skep_text_read_column, .close_piece = skep_text_close_piece,                    \
-    .write_batch = skep_text_write_batch, .written_size = skep_text_written_size,                  \
-    .finish_writer = skep_text_finish_writer, .free_writer = skep_text_free_writer
+    .read_footer = skep_text_read_footer, .check_writable = skep_text_check_writable,              \
+    .open_writer = skep_text_open_writer, .codec_extension = skep_text_file_extension,             \
+    .free_footer = skep_text_free_footer, .open_piece = skep_text_open_piece,                      \
+    .advance = skep_text_advance, .read_column = skep_text_read_column,                            \
+    .close_piece = skep_text_close_piece, .write_batch = skep_text_write_batch,                    \
+    .written_size = skep_text_written_size, .finish_writer = skep_text_finish_writer,              \
+    .free_writer = skep_text_free_writer
 
 /* Spark writes milliseconds unless told otherwise, which would lose digits. It reads these. */
 #define SKEP_FILE_TIMESTAMP_PATTERN "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXXXX"

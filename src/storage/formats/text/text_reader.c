@@ -63,9 +63,10 @@ static bool cut_into_pieces(TextFooter *footer, SkepFile *file, const TextLayout
     return true;
 }
 
-SkepFooter *skep_text_read_footer(const TextDialect *dialect, SkepFile *file, SkepOptions options,
+SkepFooter *skep_text_read_footer(const SkepFormat *format, SkepFile *file, SkepOptions options,
                                   GError **error)
 {
+    const TextDialect *dialect = format->dialect;
     TextLayout layout = { 0 };
     if (!dialect->describe_layout(options, &layout, error))
         return NULL;

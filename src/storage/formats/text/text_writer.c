@@ -80,10 +80,11 @@ static bool start_writer(TextWriter *writer, SkepOptions options, GError **error
     return true;
 }
 
-SkepFileWriter *skep_text_open_writer(const TextDialect *dialect, const SkepContext *context,
+SkepFileWriter *skep_text_open_writer(const SkepFormat *format, const SkepContext *context,
                                       SkepOutputFile *file, const SkepType *schema,
                                       SkepOptions options, GError **error)
 {
+    const TextDialect *dialect = format->dialect;
     SkepArena *arena = skep_arena_new(context->memory);
     TextWriter *writer = skep_new(arena, TextWriter);
     *writer = (TextWriter){
@@ -102,10 +103,10 @@ SkepFileWriter *skep_text_open_writer(const TextDialect *dialect, const SkepCont
     return NULL;
 }
 
-bool skep_text_check_writable(const TextDialect *dialect, const SkepContext *context,
+bool skep_text_check_writable(const SkepFormat *format, const SkepContext *context,
                               const SkepType *schema, SkepOptions options, GError **error)
 {
-    SkepFileWriter *writer = skep_text_open_writer(dialect, context, NULL, schema, options, error);
+    SkepFileWriter *writer = skep_text_open_writer(format, context, NULL, schema, options, error);
     skep_text_free_writer(writer);
     return writer != NULL;
 }
