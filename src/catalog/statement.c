@@ -171,22 +171,26 @@ static bool discover_now(SkepStatement *statement, SkepRelation *relation, GErro
     return true;
 }
 
-static OpenedTable *open_table(SkepStatement *statement, const SkepTable *table, GError **error)
+static OpenedTable *add_table(SkepStatement *statement, const SkepTable *table, GError **error)
 {
-    OpenedTable *opened = g_hash_table_lookup(statement->by_table, table);
-    if (opened != NULL)
-        return opened;
     SkepArena *arena = statement->context->arena;
-    opened = skep_new(arena, OpenedTable);
+    OpenedTable *opened = skep_new(arena, OpenedTable);
     opened->table = table;
     opened->listed = table->temporary;
     if (!skep_relation_init(&opened->relation, statement->catalog->warehouse, arena, table,
                             error) ||
         (table->temporary && !discover_now(statement, &opened->relation, error)))
         return NULL;
-    g_hash_table_insert(statement->by_table, (SkepTable *) table, opened);
     g_hash_table_insert(statement->by_relation, (char *) table->location, opened);
     g_ptr_array_add(statement->opened, opened);
+    return opened;
+}
+
+static OpenedTable *open_table(SkepStatement *statement, const SkepTable *table, GError **error)
+{
+    OpenedTable *opened = g_hash_table_lookup(statement->by_table, table);
+    if (opened == NULL && (opened = add_table(statement, table, error)) != NULL)
+        g_hash_table_insert(statement->by_table, (SkepTable *) table, opened);
     return opened;
 }
 
@@ -215,13 +219,19 @@ void skep_statement_stop_pruning(SkepStatement *statement)
 
 bool skep_statement_reads(SkepStatement *statement, const SkepTable *table)
 {
+    bool reads = false;
     for (guint i = 0; i < statement->opened->len; i++) {
-        const char *location = ((OpenedTable *) statement->opened->pdata[i])->table->location;
-        if (skep_path_is_within(location, table->location) ||
-            skep_path_is_within(table->location, location))
-            return true;
+        OpenedTable *opened = statement->opened->pdata[i];
+        const char *location = opened->table->location;
+        if (!skep_path_is_within(location, table->location) &&
+            !skep_path_is_within(table->location, location))
+            continue;
+        reads = true;
+        /* Files named by a path are listed again together with the table, or one that was appended
+         * in between would be replaced without having been read. */
+        opened->listed &= !opened->table->temporary;
     }
-    return false;
+    return reads;
 }
 
 const SkepRelation *skep_session_catalog_open_path(SkepSessionCatalog *catalog,
@@ -231,15 +241,14 @@ const SkepRelation *skep_session_catalog_open_path(SkepSessionCatalog *catalog,
 {
     SkepArena *arena = context->arena;
     const char *added = skep_temporary_get_path(&catalog->added_files, arena, path);
-    SkepTable table = { .provider = format, .options = options };
-    table.location =
+    SkepTable *table = skep_new(arena, SkepTable);
+    *table = (SkepTable){ .provider = format, .options = options, .temporary = true };
+    table->location =
         skep_warehouse_resolve_path(catalog->warehouse, arena, NULL, added ? added : path, error);
-    SkepRelation *relation = skep_new(arena, SkepRelation);
-    if (table.location == NULL ||
-        !skep_relation_init(relation, catalog->warehouse, arena, &table, error) ||
-        !discover_now(skep_statement_get(catalog, context), relation, error))
-        return NULL;
-    return relation;
+    OpenedTable *opened = table->location == NULL
+                              ? NULL
+                              : add_table(skep_statement_get(catalog, context), table, error);
+    return opened == NULL ? NULL : &opened->relation;
 }
 
 /* Listing. */
@@ -332,9 +341,27 @@ static bool list_external_table(SkepContext *context, OpenedTable *opened, GErro
     return true;
 }
 
+static bool list_path_again(SkepContext *context, OpenedTable *opened, GError **error)
+{
+    SkepRelation found = opened->relation;
+    found.schema = opened->table->schema;
+    found.n_partition_columns = opened->table->n_partition_columns;
+    found.state = NULL;
+    if (!skep_relation_discover(context, &found, error))
+        return false;
+    if (!skep_type_equal(found.schema, opened->relation.schema))
+        return skep_fail(error, SKEP_ERROR_WRITE_CONFLICT,
+                         "The columns of the files in %s changed while the statement ran.",
+                         found.location);
+    opened->relation = found;
+    return true;
+}
+
 static bool list_table(SkepStatement *statement, OpenedTable *opened, GError **error)
 {
     SkepContext *context = statement->context;
+    if (opened->table->temporary)
+        return list_path_again(context, opened, error);
     SkepExternalCatalog *external = statement->catalog->warehouse->external;
     const SkepTable *table = opened->table;
     const SkepTable *current = NULL;
@@ -383,6 +410,7 @@ static void share_with_copies(const OpenedTable *opened)
         used->files = opened->relation.files;
         used->n_files = opened->relation.n_files;
         used->open_file = opened->relation.open_file;
+        used->state = NULL;
     }
 }
 
@@ -402,7 +430,7 @@ bool skep_session_catalog_list_files(SkepSessionCatalog *catalog, SkepContext *c
     SkepLockKeys keys = { 0 };
     for (guint i = 0; i < statement->opened->len; i++) {
         const OpenedTable *opened = statement->opened->pdata[i];
-        if (awaits_listing(opened))
+        if (awaits_listing(opened) && !opened->table->temporary)
             skep_lock_keys_add_table(context->arena, &keys, opened->table);
     }
     if (keys.n == 0)

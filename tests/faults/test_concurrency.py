@@ -62,6 +62,8 @@ class Workload:
 
     def rewrite(self, session):
         session.run("INSERT OVERWRITE twin SELECT * FROM twin")
+        folder = self.daemon.data / "warehouse" / "twin"
+        session.run(f"INSERT OVERWRITE twin SELECT * FROM parquet.`{folder}`")
         session.run("OPTIMIZE log")
 
     def read(self, session):
