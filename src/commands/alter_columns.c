@@ -8,6 +8,7 @@
 #include "commands/rewrite.h"
 #include "functions/bind.h"
 #include "functions/cast/assignment.h"
+#include "storage/formats/detect.h"
 #include "types/lengths.h"
 
 typedef struct {
@@ -190,12 +191,11 @@ static bool old_files_fit(const Alteration *alteration, const SkepFormat *format
 {
     const SkepTable *old = alteration->old;
     bool by_place = !format->columnar && strstr(format->name, "json") == NULL;
-    bool needs_every_column = strcmp(format->name, "csv") == 0;
     size_t n_kept = 0;
     for (size_t i = 0; i < alteration->columns->len; i++) {
         const Column *column = column_at(alteration, i);
         if (column->origin < 0) {
-            if (needs_every_column || column->default_text != NULL || !column->field.nullable)
+            if (column->default_text != NULL || !column->field.nullable)
                 return false;
             continue;
         }
@@ -273,8 +273,13 @@ bool skep_run_alter_columns(SkepCommandCall *call, const SkepPlan *plan, GError 
     set_columns(&alteration, table);
     if (!skep_table_check(call, table, error))
         return false;
-    if (old_files_fit(&alteration, skep_table_format(table, NULL)))
+    const SkepFormat *format = skep_table_format(table, NULL);
+    if (old_files_fit(&alteration, format)) {
+        if (strcmp(format->name, "csv") == 0 && table->schema->n_fields > old->schema->n_fields)
+            table->options = skep_options_default(alteration.arena, table->options,
+                                                  "allowMissingColumns", "true");
         return skep_commit_table(transaction, table, error);
+    }
     SkepRewrite rewrite;
     return skep_rewrite_begin(&rewrite, call, transaction, plan, old, error) &&
            rewrite_files(&rewrite, &alteration, table, error) &&

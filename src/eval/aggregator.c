@@ -1,6 +1,7 @@
 /* aggregator.c - drives one AGGREGATE expression for one thread. */
 #include "eval/aggregator.h"
 
+#include "vector/expansion.h"
 #include "vector/narrow.h"
 #include "vector/selection.h"
 
@@ -67,6 +68,14 @@ static const uint32_t *prepare_call(SkepAggregator *aggregator, SkepArena *arena
     return rows;
 }
 
+/* A function may keep every value that it is given. */
+static bool check_arguments(const SkepAggregator *aggregator, GError **error)
+{
+    const SkepCall *call = &aggregator->call;
+    return aggregator->function->ignores_values ||
+           skep_vectors_check_copy_size(call->args, call->n_args, call->n_rows, error);
+}
+
 bool skep_aggregator_update(SkepAggregator *aggregator, SkepArena *arena, const SkepVector *inputs,
                             size_t n_rows, SkepStates states, GError **error)
 {
@@ -77,7 +86,8 @@ bool skep_aggregator_update(SkepAggregator *aggregator, SkepArena *arena, const 
         skep_gather(groups, states.groups, sizeof *groups, rows, call->n_rows);
         states.groups = groups;
     }
-    return call->n_rows == 0 || aggregator->function->update(call, states, error);
+    return call->n_rows == 0 || (check_arguments(aggregator, error) &&
+                                 aggregator->function->update(call, states, error));
 }
 
 bool skep_aggregator_update_one(SkepAggregator *aggregator, SkepArena *arena,
@@ -88,6 +98,8 @@ bool skep_aggregator_update_one(SkepAggregator *aggregator, SkepArena *arena,
     prepare_call(aggregator, arena, inputs, n_rows);
     if (call->n_rows == 0)
         return true;
+    if (!check_arguments(aggregator, error))
+        return false;
     if (aggregator->function->update_one != NULL)
         return aggregator->function->update_one(call, state, error);
     char **groups = skep_new_unset(arena, char *, call->n_rows);

@@ -4,6 +4,7 @@
  * pipelines and their units. A lane that is ahead queues its parcels, and waits once too many are
  * queued; all lanes wait while the sink is blocked. */
 #include "exec/planner.h"
+#include "vector/expansion.h"
 #include "vector/narrow.h"
 
 #define MAX_QUEUED_PARCELS 96
@@ -77,6 +78,8 @@ static bool consume(SkepOperator *self, SkepOperatorCall *call, const SkepBatch 
 {
     Result *result = (Result *) self;
     SkepSink *sink = self->execution->sink;
+    if (!skep_vectors_check_copy_size(in->columns, in->n_columns, in->n_rows, error))
+        return false;
     SkepBatch batch = skep_batch_new(call->arena, in->n_rows, in->n_columns);
     for (size_t i = 0; i < in->n_columns; i++) {
         batch.columns[i] = in->columns[i];

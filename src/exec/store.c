@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "vector/builder.h"
+#include "vector/expansion.h"
 #include "vector/narrow.h"
 
 /* A unit of the completion copies about this many rows of one column. */
@@ -99,6 +100,8 @@ static bool store_batch(SkepOperator *self, SkepOperatorCall *call, const SkepBa
                         SkepBatch *out, GError **error)
 {
     SkepStore *store = (SkepStore *) self;
+    if (!skep_vectors_check_copy_size(in->columns, in->n_columns, in->n_rows, error))
+        return false;
     if (store->spilling)
         return spill_runs(store, call, error) &&
                skep_spill_add(store->spill, call->lane->index, in, error);

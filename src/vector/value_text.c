@@ -6,8 +6,6 @@
 #include "types/text.h"
 #include "vector/variant.h"
 
-#define USUAL_TEXT_SIZE 16 /* of a number or a date, with its separator */
-
 /* How nested values are punctuated. */
 typedef struct {
     const char *array_start, *array_end;
@@ -310,40 +308,6 @@ void skep_value_append_text(GString *text, const SkepVector *vector, size_t row,
 }
 
 /* Whole vectors. */
-
-/* Adds about the length of some rows' text to *size, but stops once that is past `limit`. */
-static void add_text_size(const SkepVector *vector, size_t first_row, size_t n_rows, size_t limit,
-                          size_t *size)
-{
-    *size += n_rows * USUAL_TEXT_SIZE;
-    for (size_t row = first_row;
-         vector->physical >= SKEP_PHYSICAL_STRING && row < first_row + n_rows && *size <= limit;
-         row++) {
-        if (skep_vector_is_null(vector, row))
-            continue;
-        if (vector->physical == SKEP_PHYSICAL_STRING)
-            *size += skep_vector_string(vector, row)->length;
-        if (vector->physical == SKEP_PHYSICAL_LIST) {
-            SkepRange range = skep_vector_range(vector, row);
-            add_text_size(vector->children, range.offset, range.length, limit, size);
-        }
-        for (size_t i = 0; i < vector->type->n_fields; i++) {
-            *size += strlen(vector->type->fields[i].name);
-            add_text_size(&vector->children[i], skep_vector_slot(vector, row), 1, limit, size);
-        }
-    }
-}
-
-bool skep_vector_check_text_size(const SkepVector *vector, size_t n_rows, GError **error)
-{
-    size_t limit = MIN(skep_memory_limit() / 2, SKEP_STRING_MAX_LENGTH);
-    size_t size = 0;
-    if (skep_type_is_nested(vector->type))
-        add_text_size(vector, 0, n_rows, limit, &size);
-    return size <= limit ||
-           skep_fail(error, SKEP_ERROR_LIMIT_EXCEEDED,
-                     "Some nested values would take more than %zu MB.", limit >> 20);
-}
 
 /* Writes straight into blocks of the arena; a text that fits its view gives its room back. */
 /* Fills in a string that has only its length and address, from which 16 bytes can be read. It is a

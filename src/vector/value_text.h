@@ -17,11 +17,6 @@ void skep_value_append_text(GString *text, const SkepVector *vector, size_t row,
 /* In quotes, with JSON's escapes. */
 void skep_append_json_string(GString *text, const char *bytes, size_t length);
 
-/* Arrays can share their elements, so a small vector can stand for more text than memory holds.
- * This fails for one that does; call it before writing whole columns of users' values, and after
- * making arrays that repeat a value, since copying them undoes the sharing too. */
-bool skep_vector_check_text_size(const SkepVector *vector, size_t n_rows, GError **error);
-
 /* A flat STRING vector with each row's text, and NULL where the row is NULL. */
 SkepVector skep_vector_to_text(SkepArena *arena, const SkepVector *vector, size_t n_rows,
                                SkepTextStyle style, const SkepTimeZone *zone);

@@ -3,6 +3,7 @@
 
 #include "thrift/wire/bytes.h"
 #include "types/text.h"
+#include "vector/expansion.h"
 
 #define HIGH_BITS UINT64_C(0x8080808080808080)
 #define LENGTH_SIZE 4

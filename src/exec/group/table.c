@@ -1,5 +1,6 @@
 /* table.c - one lane's groups; see table.h. */
 #include "exec/group/table.h"
+#include "vector/expansion.h"
 
 #define ADDRESS_BITS 48
 #define ADDRESS_MASK ((UINT64_C(1) << ADDRESS_BITS) - 1)
@@ -213,7 +214,8 @@ static size_t constant_words(const SkepKeyLayout *layout)
 bool skep_group_table_find(SkepGroupTable *table, SkepArena *arena, const SkepVector *keys,
                            size_t n_rows, char **groups, GError **error)
 {
-    if (!make_room(table, n_rows, error))
+    if (!skep_vectors_check_copy_size(keys, table->layout->n_fields, n_rows, error) ||
+        !make_room(table, n_rows, error))
         return false;
     const uint64_t *encoded = skep_keys_encode(table->layout, arena, keys, n_rows);
     if (constant_words(table->layout) == 2)

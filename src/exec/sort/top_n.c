@@ -7,6 +7,7 @@
 
 #include "exec/sort/sort.h"
 #include "vector/builder.h"
+#include "vector/expansion.h"
 #include "vector/selection.h"
 
 #define SPARE_ROWS 256
@@ -130,6 +131,9 @@ static bool take_batch(SkepOperator *self, SkepOperatorCall *call, const SkepBat
     const TopN *top = (TopN *) self;
     Candidates *kept = call->state;
     SkepBatch contenders = pick_contenders(top, kept, call->arena, in);
+    if (!skep_vectors_check_copy_size(contenders.columns, contenders.n_columns, contenders.n_rows,
+                                      error))
+        return false;
     keep(kept, &contenders);
     return kept->n_rows < 2 * top->n_wanted + SPARE_ROWS || cut_back(top, kept, call->arena, error);
 }

@@ -3,6 +3,7 @@
 
 #include "exec/spill/encoding.h"
 #include "vector/compare.h"
+#include "vector/expansion.h"
 
 /* A lane writes a part's rows once they take this much, even if they are less than a vector. */
 #define SMALLEST_BLOCK_BYTES ((size_t) 48 << 10)
@@ -221,7 +222,8 @@ static bool split_batch(SkepSpill *spill, LaneRows *lane, const SkepBatch *batch
 bool skep_spill_add(SkepSpill *spill, size_t lane_index, const SkepBatch *batch, GError **error)
 {
     LaneRows *lane = &spill->lanes[lane_index];
-    if (lane->parts == NULL && !open_lane(spill, lane, error))
+    if (!skep_vectors_check_copy_size(batch->columns, batch->n_columns, batch->n_rows, error) ||
+        (lane->parts == NULL && !open_lane(spill, lane, error)))
         return false;
     for (size_t first = 0; first < batch->n_rows; first += SKEP_VECTOR_SIZE) {
         skep_arena_reset(lane->scratch);

@@ -2,6 +2,7 @@
 #include "base/names.h"
 #include "functions/cast/converters.h"
 #include "types/timestamp.h"
+#include "vector/expansion.h"
 #include "vector/read_text.h"
 #include "vector/value_text.h"
 

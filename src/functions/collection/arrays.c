@@ -3,6 +3,7 @@
 
 #include "functions/collection/elements.h"
 #include "vector/builder.h"
+#include "vector/expansion.h"
 #include "vector/value_text.h"
 
 const SkepSetting skep_setting_legacy_array_insert = {

@@ -6,6 +6,7 @@
 #include "functions/collection/lambdas.h"
 #include "functions/collection/maps.h"
 #include "vector/builder.h"
+#include "vector/expansion.h"
 #include "vector/value_text.h"
 
 const SkepSetting skep_setting_three_valued_exists = {

@@ -1,6 +1,7 @@
 /* structures.c - from_json, to_json and schema_of_json. */
 #include "codecs/json.h"
 #include "functions/json/arguments.h"
+#include "vector/expansion.h"
 #include "vector/value_text.h"
 
 static bool set_option(void *options, const char *key, const char *value, GError **error)

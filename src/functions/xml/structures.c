@@ -1,6 +1,7 @@
 /* structures.c - from_xml, to_xml and schema_of_xml. */
 #include "codecs/xml.h"
 #include "functions/json/arguments.h"
+#include "vector/expansion.h"
 #include "vector/value_text.h"
 
 static bool set_option(void *options, const char *key, const char *value, GError **error)

@@ -168,9 +168,8 @@ static void *open_parser(SkepArena *arena, const SkepReadRequest *request, const
     SkepCsvOptions *csv = skep_csv_file_options(arena, request->context, request->options, error);
     if (csv == NULL || !skep_options_flag(request->options, "enforceSchema", &by_position, error))
         return NULL;
-    /* A file that an INSERT wrote may be older than the table's last columns. */
-    const char *name = strrchr(skep_file_status(request->file)->path, '/') + 1;
-    csv->may_lack_columns = csv->forgiving && g_str_has_prefix(name, "part-");
+    if (!skep_options_flag(request->options, "allowMissingColumns", &csv->may_lack_columns, error))
+        return NULL;
     CsvFile *file = skep_csv_file_new(arena, csv, request->schema, wanted, error);
     if (file != NULL)
         file->checks_header = !by_position;

@@ -1,0 +1,46 @@
+"""Statements that need more memory than there is: they spill, or fail and leave the daemon up."""
+
+from pathlib import Path
+
+from support.daemon import Daemon, DaemonTest
+
+ROWS = "(SELECT id, id * 7919 % 1000003 AS k, lpad(id, 100, '.') AS note FROM range(1000003))"
+REPEATED = "(SELECT repeat('x', 3000000 + id) AS s FROM range(2)) a, range(5000) b"
+
+
+def unnamed_files(daemon):
+    links = Path("/proc", str(daemon.process.pid), "fd").iterdir()
+    return [link for link in links if str(link.readlink()).startswith(f"{daemon.data}/#")]
+
+
+class MemoryTest(DaemonTest):
+    options = ("--hiveconf", "skep.memory.limit=96MB", "--hiveconf", "skep.execution.threads=2")
+
+    def test_operators_larger_than_the_limit_finish(self):
+        answers = {
+            f"SELECT k FROM (SELECT * FROM {ROWS} ORDER BY k, note LIMIT 1 OFFSET 999999)": 999999,
+            f"SELECT count(*) FROM {ROWS} a JOIN {ROWS} b ON a.note = b.note": 1000003,
+            f"SELECT count(*) FROM (SELECT DISTINCT note FROM {ROWS})": 1000003,
+            "SELECT max(n) FROM (SELECT rank() OVER (PARTITION BY k % 1000 ORDER BY note) AS n"
+            f" FROM {ROWS})": 1001,
+        }
+        for sql, answer in answers.items():
+            self.assertEqual(self.session.column(sql), [answer], sql)
+        self.assertEqual(unnamed_files(self.daemon), [])
+
+    def test_a_large_value_that_many_rows_share_is_refused(self):
+        for sql in (f"SELECT s FROM {REPEATED}",
+                    f"SELECT s FROM {REPEATED} ORDER BY hash(id)",
+                    f"SELECT s FROM {REPEATED} ORDER BY hash(id) LIMIT 3000",
+                    f"SELECT count(*) FROM {REPEATED} GROUP BY s, id",
+                    f"SELECT size(collect_list(s)) FROM {REPEATED}"):
+            self.assert_fails(sql, "MEMORY_LIMIT_EXCEEDED", "skep.memory.limit")
+        self.assertEqual(self.session.column("SELECT 1"), [1])
+
+    def test_the_spill_quota_is_enforced_and_given_back(self):
+        limits = ("--hiveconf", "skep.spill.limit=20MB", "--hiveconf", "skep.spill.threshold=1MB")
+        with Daemon(*limits) as daemon, daemon.session() as session:
+            self.assert_fails(f"SELECT * FROM {ROWS} ORDER BY k", "LIMIT_EXCEEDED",
+                              "skep.spill.limit", session)
+            self.assertEqual(unnamed_files(daemon), [])
+            self.assertEqual(session.column("SELECT count(DISTINCT id) FROM range(90000)"), [90000])
