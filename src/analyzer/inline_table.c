@@ -28,7 +28,10 @@ static bool resolve_cells(const SkepScope *scope, SkepExprList rows, SkepExprLis
             return false;
         cells->items[i] = cell;
         if (skep_expr_has(cell, SKEP_HAS(SKEP_EXPR_SUBQUERY)))
-            return skep_fail_at(error, SKEP_ERROR_UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY__SCALAR_SUBQUERY_IN_VALUES, cell->span, "VALUES cannot have a subquery. Use SELECT.");
+            return skep_fail_at(
+                error,
+                SKEP_ERROR_UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY__SCALAR_SUBQUERY_IN_VALUES,
+                cell->span, "VALUES cannot have a subquery. Use SELECT.");
         if (!skep_expr_is_foldable(cell))
             return skep_fail_at(
                 error, SKEP_ERROR_INVALID_INLINE_TABLE__CANNOT_EVALUATE_EXPRESSION_IN_INLINE_TABLE,

@@ -27,7 +27,7 @@ static const SkepPlan *coerce_in(SkepContext *context, SkepExprList *values, con
 {
     SkepArena *arena = context->arena;
     SkepExprList columns = plan->output;
-    
+
     if (values->n != columns.n) {
         skep_fail(error, SKEP_ERROR_DATATYPE_MISMATCH__IN_SUBQUERY_LENGTH_MISMATCH,
                   "The left side of IN has %zu columns, but its subquery has %zu.", values->n,

@@ -154,7 +154,8 @@ static void append_hive_columns(GString *text, SkepArena *arena, const char *nam
 {
     for (size_t i = 0; i < n_columns; i++) {
         g_string_append_printf(text, i == 0 ? "struct %s { " : ", ", name);
-        g_string_append_printf(text, "%s %s", skep_type_name(arena, columns[i].type), columns[i].name);
+        g_string_append_printf(text, "%s %s", skep_type_name(arena, columns[i].type),
+                               columns[i].name);
     }
     g_string_append(text, n_columns > 0 ? "}\n" : "\n");
 }
@@ -170,9 +171,11 @@ static void append_hive_information(GString *text, SkepArena *arena, const SkepT
         { "outputformat", table->output_format },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(facts); i++)
-        g_string_append_printf(text, "%s:%s\n", facts[i].key, facts[i].value ? facts[i].value : "null");
+        g_string_append_printf(text, "%s:%s\n", facts[i].key,
+                               facts[i].value ? facts[i].value : "null");
     g_string_append(text, "columns:");
-    append_hive_columns(text, arena, "columns", table->schema->fields, skep_table_n_data_columns(table));
+    append_hive_columns(text, arena, "columns", table->schema->fields,
+                        skep_table_n_data_columns(table));
     g_string_append_printf(text, "partitioned:%s\npartitionColumns:",
                            table->n_partition_columns > 0 ? "true" : "false");
     append_hive_columns(text, arena, "partition_columns", skep_table_partition_columns(table),
@@ -190,7 +193,8 @@ static bool append_information(SkepCommandCall *call, const SkepCommand *command
         return false;
     if (skep_uses_hive_layouts(call->context)) {
         append_hive_information(text, arena, table,
-                                partition.name ? skep_partition_folder(arena, table, &partition) : table->location);
+                                partition.name ? skep_partition_folder(arena, table, &partition)
+                                               : table->location);
         return true;
     }
     SkepOptions details = partition.name ? skep_partition_details(call->context, table, &partition)
