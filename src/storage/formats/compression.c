@@ -11,7 +11,7 @@
 #include <zstd.h>
 
 #define DEFLATE_LEVEL 3
-#define ZSTD_LEVEL 3
+#define ZSTD_LEVEL 1
 #define BROTLI_QUALITY 1
 #define BZIP2_BLOCKS 9
 

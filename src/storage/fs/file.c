@@ -10,9 +10,13 @@ struct SkepFile {
     SkepFileStatus status;
 };
 
+/* The disk starts on what was written once it is this much, so the sync has little left to do. */
+#define WRITE_BACK_BYTES (2 << 20)
+
 struct SkepOutputFile {
     int descriptor;
     char *path;
+    off_t n_written, n_sent;
 };
 
 static bool open_regular_file(int located, const char *path, struct stat *details, int *descriptor,
@@ -98,6 +102,12 @@ bool skep_output_file_write(SkepOutputFile *file, const void *bytes, size_t size
             return skep_fail_errno(error, "write", file->path);
         done += (size_t) MAX(n_written, 0);
     }
+    file->n_written += (off_t) size;
+    off_t n_whole = file->n_written / WRITE_BACK_BYTES * WRITE_BACK_BYTES;
+    if (n_whole > file->n_sent) /* only a hint: the sync reports any failure */
+        sync_file_range(file->descriptor, file->n_sent, n_whole - file->n_sent,
+                        SYNC_FILE_RANGE_WRITE);
+    file->n_sent = n_whole;
     return true;
 }
 

@@ -109,6 +109,30 @@ static bool print_value(const Printer *printer, const SkepVector *vector, size_t
            differs_from_null(printer, start);
 }
 
+/* False, with nothing written, unless the value is sure to need no escape. */
+static bool print_plainly(const HiveSyntax *syntax, GString *text, const SkepVector *vector,
+                          size_t row)
+{
+    const SkepType *type = vector->type;
+    char separator = syntax->separators[0];
+    if (syntax->has_escape || skep_vector_is_null(vector, row))
+        return false;
+    if (type->id == SKEP_TYPE_STRING) {
+        const SkepString *string = skep_vector_string(vector, row);
+        const char *bytes = skep_string_bytes(string);
+        if (string->length == syntax->null_text.length ||
+            memchr(bytes, separator, string->length) != NULL)
+            return false;
+        g_string_append_len(text, bytes, string->length);
+        return true;
+    }
+    bool is_never_in_numbers = g_ascii_iscntrl(separator) || separator == ',' || separator == '|';
+    if (!is_never_in_numbers || !(skep_type_is_numeric(type) || type->id == SKEP_TYPE_DATE))
+        return false;
+    skep_value_append_text(text, vector, row, SKEP_TEXT_CAST, syntax->formats.time_zone);
+    return true;
+}
+
 bool skep_hive_print(void *printer, GString *text, const SkepVector *rows, size_t row,
                      GError **error)
 {
@@ -118,7 +142,8 @@ bool skep_hive_print(void *printer, GString *text, const SkepVector *rows, size_
                           !skep_type_is_nested(rows->children[i].type);
         if (i > 0)
             g_string_append_c(text, syntax->separators[0]);
-        if (!print_value(&(Printer){ syntax, text, rows->type->fields[i].name, error },
+        if (!print_plainly(syntax, text, &rows->children[i], row) &&
+            !print_value(&(Printer){ syntax, text, rows->type->fields[i].name, error },
                          &rows->children[i], row, takes_rest ? 0 : 1))
             return false;
     }
