@@ -3,6 +3,8 @@
 
 #include "codecs/xml.h"
 
+#define MOST_KEPT_BYTES (64 << 10)
+
 /* libxml2 wants this before any thread uses it. */
 __attribute__((constructor)) static void start_library(void)
 {
@@ -20,12 +22,26 @@ static void stop_at_entity(void *parser, const xmlChar *name, int type, const xm
     xmlStopParser(parser);
 }
 
-xmlDoc *skep_xml_parse(const char *text, size_t length, GError **error)
+/* Making a parser costs more than a small document does, so each thread keeps one. It remembers
+ * every name that it has seen, and is replaced once those take much room. */
+static GPrivate kept_parser = G_PRIVATE_INIT((GDestroyNotify) xmlFreeParserCtxt);
+
+static xmlParserCtxt *get_parser(void)
 {
-    xmlParserCtxt *parser = xmlNewParserCtxt();
+    xmlParserCtxt *parser = g_private_get(&kept_parser);
+    if (parser != NULL)
+        return parser;
+    parser = xmlNewParserCtxt();
     parser->sax->serror = ignore_error;
     parser->sax->entityDecl = stop_at_entity;
-    xmlDoc *document = xmlCtxtReadMemory(parser, text, (int) length, NULL, "UTF-8",
+    g_private_set(&kept_parser, parser);
+    return parser;
+}
+
+xmlDoc *skep_xml_parse(const char *text, size_t length, GError **error)
+{
+    xmlParserCtxt *parser = get_parser();
+    xmlDoc *document = xmlCtxtReadMemory(parser, text, (int) length, NULL, NULL,
                                          XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_NOERROR |
                                              XML_PARSE_NOWARNING | XML_PARSE_IGNORE_ENC);
     bool stopped = parser->errNo == XML_ERR_USER_STOP;
@@ -36,7 +52,9 @@ xmlDoc *skep_xml_parse(const char *text, size_t length, GError **error)
                   "An XML document is malformed: %.*s.", (int) strcspn(reason, "\n"), reason);
         g_clear_pointer(&document, xmlFreeDoc);
     }
-    xmlFreeParserCtxt(parser);
+    if (document == NULL || length > MOST_KEPT_BYTES ||
+        xmlDictGetUsage(parser->dict) > MOST_KEPT_BYTES)
+        g_private_replace(&kept_parser, NULL);
     return document;
 }
 

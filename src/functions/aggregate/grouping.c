@@ -14,7 +14,8 @@ const SkepFunction skep_grouping_functions[] = {
         .flags = SKEP_AGGREGATE | SKEP_NEVER_NULL,
         .doc = "1 in the rows whose grouping set leaves the key out, and 0 in the others.",
         .examples = SKEP_EXAMPLES(
-            { "SELECT grouping(k) FROM VALUES (7) t(k) GROUP BY ROLLUP(k) HAVING k IS NULL", "1" }),
+            { "SELECT grouping(k) FROM VALUES (7) AS t(k) GROUP BY ROLLUP(k) HAVING k IS NULL",
+              "1" }),
         .overloads =
             SKEP_OVERLOADS({ .signature = "(key ANY) -> TINYINT", .expand = expand_to_zero }),
     },
@@ -22,7 +23,7 @@ const SkepFunction skep_grouping_functions[] = {
         .name = "grouping_id",
         .flags = SKEP_AGGREGATE | SKEP_NEVER_NULL,
         .doc = "grouping() of every key as the bits of one number, the first key's highest.",
-        .examples = SKEP_EXAMPLES({ "SELECT grouping_id() FROM VALUES (7, 8) t(a, b) "
+        .examples = SKEP_EXAMPLES({ "SELECT grouping_id() FROM VALUES (7, 8) AS t(a, b) "
                                     "GROUP BY CUBE(a, b) HAVING a IS NULL AND b = 8",
                                     "2" }),
         .overloads =
