@@ -1,5 +1,6 @@
 /* xml_document.c - parsing XML safely, and the options of the XML functions. */
 #include <libxml/parser.h>
+#include <libxml/parserInternals.h>
 
 #include "codecs/xml.h"
 
@@ -38,12 +39,30 @@ static xmlParserCtxt *get_parser(void)
     return parser;
 }
 
+/* From a string and not from a buffer, which libxml2 tries to refill at every token. */
+static xmlDoc *parse_string(xmlParserCtxt *parser, const char *text, size_t length)
+{
+    g_autofree char *terminated = g_strndup(text, length);
+    xmlCtxtReset(parser);
+    xmlCtxtUseOptions(parser, XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_NOERROR |
+                                  XML_PARSE_NOWARNING | XML_PARSE_IGNORE_ENC | XML_PARSE_COMPACT);
+    inputPush(parser, xmlNewStringInputStream(parser, (const xmlChar *) terminated));
+    xmlParseDocument(parser);
+    xmlDoc *document = g_steal_pointer(&parser->myDoc);
+    if (!parser->wellFormed)
+        g_clear_pointer(&document, xmlFreeDoc);
+    return document;
+}
+
 xmlDoc *skep_xml_parse(const char *text, size_t length, GError **error)
 {
+    if (memchr(text, '\0', length) != NULL) {
+        skep_fail(error, SKEP_ERROR_MALFORMED_RECORD_IN_PARSING__WITHOUT_SUGGESTION,
+                  "An XML document is malformed: it holds a NUL.");
+        return NULL;
+    }
     xmlParserCtxt *parser = get_parser();
-    xmlDoc *document = xmlCtxtReadMemory(parser, text, (int) length, NULL, NULL,
-                                         XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_NOERROR |
-                                             XML_PARSE_NOWARNING | XML_PARSE_IGNORE_ENC);
+    xmlDoc *document = parse_string(parser, text, length);
     bool stopped = parser->errNo == XML_ERR_USER_STOP;
     if (document == NULL || stopped || xmlDocGetRootElement(document) == NULL) {
         const char *reason = stopped ? "Entities cannot be declared" : parser->lastError.message;

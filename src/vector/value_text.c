@@ -200,6 +200,14 @@ static bool is_bare_in_json(const SkepVector *vector, size_t row)
 
 static void append_scalar(const Writer *writer, const SkepVector *vector, size_t row, bool nested)
 {
+    GString *out = writer->text;
+    if (writer->style == SKEP_TEXT_CAST && out->len + SKEP_SCALAR_TEXT_SIZE < out->allocated_len) {
+        /* In place: copying text that was just written in small pieces stalls the processor. */
+        out->len += write_scalar(out->str + out->len, vector, skep_vector_slot(vector, row),
+                                 writer->style, writer->zone);
+        out->str[out->len] = '\0';
+        return;
+    }
     char text[SKEP_SCALAR_TEXT_SIZE];
     size_t length =
         write_scalar(text, vector, skep_vector_slot(vector, row), writer->style, writer->zone);
