@@ -7,7 +7,7 @@ WARNINGS = -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers $
 AM_CFLAGS = $(LANGUAGE) $(WARNINGS) $(SANITIZERS) -fstack-protector-strong
 AM_LDFLAGS = -Wl,--as-needed
 
-bin_PROGRAMS = skepd skep
+bin_PROGRAMS = skepd skep skep-passwd
 check_PROGRAMS = unit-tests
 noinst_LIBRARIES = libskep.a libskepservice.a libskepthrift.a
 
@@ -42,6 +42,7 @@ skepd_SOURCES = service/main.c
 nodist_skepd_SOURCES = declared_functions.c declared_settings.c
 nodist_skep_SOURCES = $(nodist_skepd_SOURCES)
 skep_LDADD = $(LDADD) $(EDITLINE_LIBS)
+skep_passwd_SOURCES = tools/passwd.c
 nodist_unit_tests_SOURCES = $(nodist_skepd_SOURCES) declared_suites.c
 unit_tests_LDADD = $(LDADD) $(CHECK_LIBS)
 
@@ -57,7 +58,7 @@ CLEANFILES = $(nodist_unit_tests_SOURCES) $(thrift_generated)
 
 # The groups of tests that `make check` runs; tests/run lists them.
 GROUPS_OF_TESTS =
-check-local: skepd skep unit-tests
+check-local: skepd skep skep-passwd unit-tests
 	PYTHON='$(PYTHON)' $(srcdir)/tests/run $(abs_builddir) $(GROUPS_OF_TESTS)
 
 # For tools that read the code as the compiler does.

@@ -20,10 +20,13 @@ AC_ARG_VAR([PYTHON], [the Python that runs the tests; it needs the thrift module
 
 PKG_CHECK_MODULES([ENGINE], [glib-2.0 >= 2.74 sqlite3 snappy libzstd liblz4 libdeflate zlib
     libbrotlidec libbrotlienc libxxhash libpcre2-8 yajl libcrypto icu-uc icu-i18n libxml-2.0])
-PKG_CHECK_MODULES([SERVICE], [gobject-2.0 thrift_c_glib libevent libevent_pthreads libsystemd])
+PKG_CHECK_MODULES([SERVICE], [gobject-2.0 thrift_c_glib libevent libevent_pthreads libsystemd
+    libssl libcrypt pam ldap lber])
 PKG_CHECK_MODULES([EDITLINE], [libedit])
 PKG_CHECK_MODULES([CHECK], [check])
 AC_CHECK_LIB([bz2], [BZ2_bzDecompress], [], [AC_MSG_ERROR([libbz2 is missing. Install libbz2-dev.])])
+AC_CHECK_LIB([http_parser], [http_status_str], [SERVICE_LIBS="$SERVICE_LIBS -lhttp_parser"],
+    [AC_MSG_ERROR([http-parser is missing. Install libhttp-parser-dev.])])
 AC_SEARCH_LIBS([pow], [m])
 
 dnl Libraries' headers count as the system's, so that warnings are about Skep's code alone.

@@ -28,11 +28,116 @@
   -->
 
   <!--
-    How users sign in. Under either choice the server takes clients with and without SASL PLAIN,
-    checks no password, and admits callers by their Unix account. One of: NONE, NOSASL.
+    How users sign in. Under NONE and NOSASL the server takes clients with and without SASL PLAIN,
+    checks no password, and admits callers by their Unix account. One of: NONE, NOSASL, FILE, PAM,
+    LDAP.
   <property>
     <name>hive.server2.authentication</name>
     <value>NONE</value>
+  </property>
+  -->
+
+  <!--
+    The entry under which users and groups are sought.
+  <property>
+    <name>hive.server2.authentication.ldap.baseDN</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
+    The entry as which the server searches.
+  <property>
+    <name>hive.server2.authentication.ldap.binddn</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
+    That entry's password.
+  <property>
+    <name>hive.server2.authentication.ldap.bindpw</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
+    The object class of a group.
+  <property>
+    <name>hive.server2.authentication.ldap.groupClassKey</name>
+    <value>groupOfNames</value>
+  </property>
+  -->
+
+  <!--
+    The DNs to try for such a group, with %s for its name and colons between.
+  <property>
+    <name>hive.server2.authentication.ldap.groupDNPattern</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
+    If set, only members of these groups may sign in; with commas between.
+  <property>
+    <name>hive.server2.authentication.ldap.groupFilter</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
+    The attribute of a group that holds its members' DNs or names.
+  <property>
+    <name>hive.server2.authentication.ldap.groupMembershipKey</name>
+    <value>member</value>
+  </property>
+  -->
+
+  <!--
+    The attribute that holds a user's name.
+  <property>
+    <name>hive.server2.authentication.ldap.guidKey</name>
+    <value>uid</value>
+  </property>
+  -->
+
+  <!--
+    For sign-in by LDAP, the servers to try in turn, with spaces between.
+  <property>
+    <name>hive.server2.authentication.ldap.url</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
+    The DNs to try for a user, with %s for the name and colons between.
+  <property>
+    <name>hive.server2.authentication.ldap.userDNPattern</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
+    If set, only these users may sign in; with commas between.
+  <property>
+    <name>hive.server2.authentication.ldap.userFilter</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
+    The filter that finds a user's entry, with {0} for the name.
+  <property>
+    <name>hive.server2.authentication.ldap.userSearchFilter</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
+    For sign-in by PAM, the services that must all accept the user, with commas between.
+  <property>
+    <name>hive.server2.authentication.pam.services</name>
+    <value></value>
   </property>
   -->
 
@@ -63,6 +168,22 @@
   -->
 
   <!--
+    The password of that file or of the key, if there is one.
+  <property>
+    <name>hive.server2.keystore.password</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
+    A PEM or PKCS#12 file with the server's certificate, its chain and its key.
+  <property>
+    <name>hive.server2.keystore.path</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
     How long GetOperationStatus waits for a statement to end. More than 500ms counts as 500ms, since
     JDBC cannot cancel meanwhile.
   <property>
@@ -73,7 +194,7 @@
 
   <!--
     The address to listen on; empty for 127.0.0.1 and ::1. One that other machines can reach needs
-    skep.allow.unauthenticated.
+    sign-in and TLS, or a setting that does without.
   <property>
     <name>hive.server2.thrift.bind.host</name>
     <value></value>
@@ -81,7 +202,24 @@
   -->
 
   <!--
-    An HTTP connection that is silent for this long is closed. Its sessions stay open.
+    Whether an HTTP client that has signed in gets a cookie to send in place of its password.
+  <property>
+    <name>hive.server2.thrift.http.cookie.auth.enabled</name>
+    <value>true</value>
+  </property>
+  -->
+
+  <!--
+    How long that cookie is good for.
+  <property>
+    <name>hive.server2.thrift.http.cookie.max.age</name>
+    <value>86400s</value>
+  </property>
+  -->
+
+  <!--
+    An HTTP connection that is idle for this long, or takes this long over a request's body or a
+    response, is closed. Its sessions stay open.
   <property>
     <name>hive.server2.thrift.http.max.idle.time</name>
     <value>1800s</value>
@@ -105,7 +243,7 @@
   -->
 
   <!--
-    How long a new connection to the binary port may take to sign in.
+    How long a new connection may take to sign in.
   <property>
     <name>hive.server2.thrift.login.timeout</name>
     <value>20s</value>
@@ -129,7 +267,8 @@
   -->
 
   <!--
-    Which ports the server opens. The option http-port makes it all. One of: binary, http, all.
+    Which ports the server opens. https is http with TLS. The option http-port makes binary or http
+    into all. One of: binary, http, https, all.
   <property>
     <name>hive.server2.transport.mode</name>
     <value>binary</value>
@@ -137,7 +276,7 @@
   -->
 
   <!--
-    Whether the ports speak TLS. No other value is supported.
+    Whether the ports speak TLS, and nothing else.
   <property>
     <name>hive.server2.use.SSL</name>
     <value>false</value>
@@ -145,11 +284,86 @@
   -->
 
   <!--
-    Whether anybody who reaches a port may read and change everything. It turns off the check of the
-    caller's Unix account, and is needed to listen beyond loopback.
+    Versions that are refused, with commas between. Those before TLSv1.2 always are.
+  <property>
+    <name>hive.ssl.protocol.blacklist</name>
+    <value>SSLv2,SSLv3</value>
+  </property>
+  -->
+
+  <!--
+    Whether passwords may travel between machines without TLS: from clients, and to the LDAP server.
+  <property>
+    <name>skep.allow.cleartext</name>
+    <value>false</value>
+  </property>
+  -->
+
+  <!--
+    Whether, where nobody signs in, anybody who reaches a port may read and change everything. It
+    turns off the check of the caller's Unix account, and is needed to listen beyond loopback
+    without sign-in.
   <property>
     <name>skep.allow.unauthenticated</name>
     <value>false</value>
+  </property>
+  -->
+
+  <!--
+    How long a right password is taken over HTTP without another check. Some clients send theirs
+    with every call.
+  <property>
+    <name>skep.authentication.cacheTime</name>
+    <value>60s</value>
+  </property>
+  -->
+
+  <!--
+    How long a failed sign-in waits for its refusal, and holds back the next for that user from that
+    address.
+  <property>
+    <name>skep.authentication.failureDelay</name>
+    <value>1s</value>
+  </property>
+  -->
+
+  <!--
+    For sign-in by FILE, the file of password hashes that skep-passwd keeps.
+  <property>
+    <name>skep.authentication.file</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
+    A PEM file of the authorities that vouch for the LDAP server; empty for those of ldap.conf.
+  <property>
+    <name>skep.authentication.ldap.caPath</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
+    Whether an ldap:// connection must change to TLS before a password is sent.
+  <property>
+    <name>skep.authentication.ldap.startTls</name>
+    <value>false</value>
+  </property>
+  -->
+
+  <!--
+    The folder that holds those services' files.
+  <property>
+    <name>skep.authentication.pam.directory</name>
+    <value>/etc/pam.d</value>
+  </property>
+  -->
+
+  <!--
+    Who may open a session in another's name, as in hue:alice,bob;superset:* where * is anybody.
+  <property>
+    <name>skep.authentication.proxyUsers</name>
+    <value></value>
   </property>
   -->
 
@@ -234,6 +448,22 @@
   <property>
     <name>skep.spill.limit</name>
     <value>100GB</value>
+  </property>
+  -->
+
+  <!--
+    If set, a client must also show a certificate from an authority in this PEM file.
+  <property>
+    <name>skep.tls.clientCaPath</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
+    The file of the server's key, if it is kept apart from the certificate.
+  <property>
+    <name>skep.tls.keyPath</name>
+    <value></value>
   </property>
   -->
 

@@ -1,6 +1,8 @@
 /* background.h - threads for what an event loop must not wait for: pools, and periodic work. */
 #pragma once
 
+#include <sys/time.h>
+
 #include "base/error.h"
 
 /* Before any thread or event loop starts: gives threads the stack that planning needs, makes
@@ -21,6 +23,11 @@ typedef struct SkepTicker SkepTicker;
 SkepTicker *skep_ticker_new(int64_t milliseconds, SkepJob job, void *data);
 /* Waits for a run that has begun. */
 void skep_ticker_free(SkepTicker *ticker);
+
+static inline struct timeval skep_timeval_of(int64_t milliseconds)
+{
+    return (struct timeval){ milliseconds / 1000, milliseconds % 1000 * 1000 };
+}
 
 static inline int64_t skep_monotonic_milliseconds(void)
 {

@@ -80,7 +80,7 @@ SkepEngine *skep_cli_service_get_engine(SkepCliService *cli)
     return cli->engine;
 }
 
-SkepSession *skep_cli_service_open_session(SkepCliService *cli, const char *user,
+SkepSession *skep_cli_service_open_session(SkepCliService *cli, const char *user, const char *owner,
                                            SkepTProtocolVersion protocol, GHashTable *configuration,
                                            GError **error)
 {
@@ -88,6 +88,7 @@ SkepSession *skep_cli_service_open_session(SkepCliService *cli, const char *user
         user = cli->server_user;
     g_autoptr(SkepSession) session =
         skep_session_new(cli->engine, cli->options.settings, user, protocol);
+    session->owner = g_strdup(owner);
     if (!skep_session_configure(session, configuration, error) ||
         !skep_session_manager_add(cli->sessions, session, error))
         return NULL;

@@ -15,8 +15,8 @@ SkepCliService *skep_cli_service_new(const SkepEngineOptions *options);
 SkepEngine *skep_cli_service_get_engine(SkepCliService *cli);
 
 /* Each of these returns a reference. `user` is NULL or empty if the client gave no name, and the
- * session then has the server's. */
-SkepSession *skep_cli_service_open_session(SkepCliService *cli, const char *user,
+ * session then has the server's. `owner` is the caller, who differs if it is a proxy. */
+SkepSession *skep_cli_service_open_session(SkepCliService *cli, const char *user, const char *owner,
                                            SkepTProtocolVersion protocol, GHashTable *configuration,
                                            GError **error);
 SkepSession *skep_cli_service_find_session(SkepCliService *cli, const SkepHandle *handle,

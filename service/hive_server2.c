@@ -4,19 +4,14 @@
 #include "service/notifier.h"
 #include "service/transport/thrift_cli_service.h"
 
-typedef enum {
-    TRANSPORT_BINARY,
-    TRANSPORT_HTTP,
-    TRANSPORT_ALL,
-} TransportMode;
-
 const SkepSetting skep_setting_transport_mode = {
     .name = "hive.server2.transport.mode",
     .type = SKEP_SETTING_CHOICE,
     .scope = SKEP_SCOPE_DAEMON,
     .default_value = "binary",
-    .choices = (const char *const[]){ "binary", "http", "all", NULL },
-    .doc = "Which ports the server opens. The option http-port makes it all.",
+    .choices = (const char *const[]){ "binary", "http", "https", "all", NULL },
+    .doc = "Which ports the server opens. https is http with TLS. The option http-port makes "
+           "binary or http into all.",
 };
 
 typedef struct {
@@ -27,13 +22,17 @@ typedef struct {
 static bool init(SkepService *service, GError **error)
 {
     HiveServer2 *server = (HiveServer2 *) service;
-    TransportMode mode = skep_settings_number(service->settings, &skep_setting_transport_mode);
+    SkepTransportMode mode = skep_settings_number(service->settings, &skep_setting_transport_mode);
+    SkepGatekeeper *gatekeeper = skep_gatekeeper_new(server->options);
     SkepCliService *cli = skep_cli_service_new(server->options);
+    skep_composite_service_add(&server->composite, &gatekeeper->service, NULL);
     skep_composite_service_add(&server->composite, (SkepService *) cli, NULL);
-    if (mode != TRANSPORT_HTTP)
-        skep_composite_service_add(&server->composite, skep_thrift_binary_service_new(cli), NULL);
-    if (mode != TRANSPORT_BINARY)
-        skep_composite_service_add(&server->composite, skep_thrift_http_service_new(cli), NULL);
+    if (mode == SKEP_TRANSPORT_BINARY || mode == SKEP_TRANSPORT_ALL)
+        skep_composite_service_add(&server->composite,
+                                   skep_thrift_binary_service_new(cli, gatekeeper), NULL);
+    if (mode != SKEP_TRANSPORT_BINARY)
+        skep_composite_service_add(&server->composite,
+                                   skep_thrift_http_service_new(cli, gatekeeper), NULL);
     skep_composite_service_add(&server->composite, skep_notifier_new(), NULL);
     return skep_composite_service_init(service, error);
 }

@@ -7,6 +7,13 @@
 #include "query/engine.h"
 #include "service/service.h"
 
+typedef enum {
+    SKEP_TRANSPORT_BINARY,
+    SKEP_TRANSPORT_HTTP,
+    SKEP_TRANSPORT_HTTPS,
+    SKEP_TRANSPORT_ALL,
+} SkepTransportMode;
+
 extern const SkepSetting skep_setting_transport_mode;
 
 /* The options, but for their settings, must outlive it. */

@@ -111,11 +111,18 @@ static bool set(SkepSettings *settings, const SkepSetting *setting, const char *
            skep_settings_set(settings, SKEP_SCOPE_DAEMON, setting->name, value, error);
 }
 
+/* Not in place of https, which would lose its TLS. */
+static bool open_both_ports(SkepSettings *settings, GError **error)
+{
+    return skep_settings_number(settings, &skep_setting_transport_mode) == SKEP_TRANSPORT_HTTPS ||
+           set(settings, &skep_setting_transport_mode, "all", error);
+}
+
 SkepSettings *skep_daemon_options_load_settings(const SkepDaemonOptions *options, GError **error)
 {
     g_autoptr(SkepSettings) settings = skep_settings_new(NULL);
     if (!load_file(settings, options->config_file, error) ||
-        !set(settings, &skep_setting_transport_mode, options->http_port ? "all" : NULL, error))
+        (options->http_port != NULL && !open_both_ports(settings, error)))
         return NULL;
     for (char **next = options->assignments; next != NULL && *next != NULL; next++) {
         if (!assign(settings, *next, error))

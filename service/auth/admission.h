@@ -1,30 +1,25 @@
-/* admission.h - decides whether the caller at the other end of a connection may use the server.
+/* admission.h - one decision on a caller, by its Unix account or by its password.
  *
- * Nobody signs in, so the server admits by Unix account: its own, root, the one that started it
- * through sudo, and the members of the group `skep`. */
+ * It belongs to an event loop. What may block is done on the gatekeeper's threads, and what is
+ * delayed waits on a timer, so a slow or failing caller holds no thread. */
 #pragma once
 
 #include <event2/event.h>
 
-#include "base/settings.h"
+#include "service/auth/gatekeeper.h"
 
-extern const SkepSetting skep_setting_allow_unauthenticated;
-
-/* Safe from any thread. */
-typedef struct SkepGatekeeper SkepGatekeeper;
-
-SkepGatekeeper *skep_gatekeeper_new(const SkepSettings *settings);
-/* After all its admissions. */
-void skep_gatekeeper_free(SkepGatekeeper *gatekeeper);
-
-/* One decision, which belongs to an event loop. Groups may come from a directory server, so they
- * are looked up on another thread. */
 typedef struct SkepAdmission SkepAdmission;
 
-/* `refusal` is NULL if the caller is admitted. It lasts as long as the admission. */
-typedef void (*SkepAdmissionDecided)(void *data, const char *refusal);
+/* Either `user` or `refusal` is set, and lasts as long as the admission. A refusal is for the
+ * client's eyes: ACCESS_DENIED, or another condition if the fault is the server's. */
+typedef void (*SkepAdmissionDecided)(void *data, const char *user, const GError *refusal);
 
-/* Calls `decided` from the loop, later, unless it is freed before. */
-SkepAdmission *skep_admission_new(SkepGatekeeper *gatekeeper, struct event_base *base,
-                                  int connection, SkepAdmissionDecided decided, void *data);
+/* These call `decided` from the loop, later, unless the admission is freed before. The first is for
+ * a gatekeeper that has accounts, and the second, which copies the credentials, for one that has
+ * passwords. */
+SkepAdmission *skep_admission_by_account(SkepGatekeeper *gatekeeper, struct event_base *base,
+                                         int connection, SkepAdmissionDecided decided, void *data);
+SkepAdmission *skep_admission_by_password(SkepGatekeeper *gatekeeper, struct event_base *base,
+                                          const SkepCredentials *credentials,
+                                          SkepAdmissionDecided decided, void *data);
 void skep_admission_free(SkepAdmission *admission);

@@ -3,6 +3,7 @@
  * Thrift's generated processor does all that in one step and so cannot park. Every request about a
  * session or an operation begins with its handle, and every response but one with its status, so
  * the code here treats them as the structs that have only that field. */
+#include "service/background.h"
 #include "service/rpc/handlers.h"
 
 #define REQUEST_FIELD 1
@@ -105,7 +106,7 @@ static void wake(SkepWatcher *watcher)
 
 static void start_watching(SkepRpc *rpc)
 {
-    struct timeval timeout = { rpc->timeout / 1000, rpc->timeout % 1000 * 1000 };
+    struct timeval timeout = skep_timeval_of(rpc->timeout);
     rpc->wake_up = event_new(rpc->dispatcher->base, -1, EV_PERSIST, on_wake_up, rpc);
     event_add(rpc->wake_up, rpc->timeout > 0 ? &timeout : NULL);
     rpc->watcher.wake = wake;
@@ -144,6 +145,17 @@ static SkepHandle read_handle(const SkepTHandleIdentifier *identifier)
     return handle;
 }
 
+/* A gateway serves many users under one name, and says with each call which it acts for. */
+static bool check_owner(const SkepCaller *caller, const SkepSession *session, GError **error)
+{
+    if (!caller->is_verified ||
+        (g_strcmp0(caller->user, session->owner) == 0 &&
+         (caller->acts_for == NULL || strcmp(caller->acts_for, session->user) == 0)))
+        return true;
+    g_message("Refused '%s' a handle of '%s'.", caller->user, session->user);
+    return skep_fail(error, SKEP_ERROR_ACCESS_DENIED, "The handle belongs to another user.");
+}
+
 static bool find_target(SkepRpc *rpc, GError **error)
 {
     SkepCliService *cli = rpc->dispatcher->cli;
@@ -151,13 +163,13 @@ static bool find_target(SkepRpc *rpc, GError **error)
         const SkepTSessionReq *request = rpc->request;
         SkepHandle handle = read_handle(request->sessionHandle->sessionId);
         rpc->session = skep_cli_service_find_session(cli, &handle, error);
-        return rpc->session != NULL;
+        return rpc->session != NULL && check_owner(rpc->caller, rpc->session, error);
     }
     if (rpc->method->target == SKEP_RPC_ON_OPERATION) {
         const SkepTOperationReq *request = rpc->request;
         SkepHandle handle = read_handle(request->operationHandle->operationId);
         rpc->operation = skep_cli_service_find_operation(cli, &handle, error);
-        return rpc->operation != NULL;
+        return rpc->operation != NULL && check_owner(rpc->caller, rpc->operation->session, error);
     }
     return true;
 }

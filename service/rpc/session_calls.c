@@ -1,5 +1,8 @@
 /* session_calls.c - the handlers of the calls that open, close and ask about a session. */
+#include "service/auth/proxy.h"
 #include "service/rpc/handlers.h"
+
+#define PROXY_KEY "hive.server2.proxy.user"
 
 /* Hive's JDBC driver 4.0.0 does not connect unless the response holds this. */
 const SkepSetting skep_setting_default_fetch_size = {
@@ -20,6 +23,18 @@ static bool check_catalog(GHashTable *configuration, GError **error)
                      catalog);
 }
 
+/* The user whose session it is to be, if that is not the caller. */
+static const char *find_acts_for(const SkepCaller *caller, GHashTable *configuration)
+{
+    const char *names[] = { caller->acts_for, g_hash_table_lookup(configuration, PROXY_KEY),
+                            g_hash_table_lookup(configuration, "set:hiveconf:" PROXY_KEY) };
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        if (names[i] != NULL && *names[i] != '\0')
+            return names[i];
+    }
+    return NULL;
+}
+
 /* Leaves rpc->operation set if the session must first move to another database. */
 static bool begin_session(SkepRpc *rpc, GError **error)
 {
@@ -33,8 +48,13 @@ static bool begin_session(SkepRpc *rpc, GError **error)
     if (!check_catalog(request->configuration, error))
         return false;
 
-    const char *user = rpc->caller->user != NULL ? rpc->caller->user : request->username;
-    rpc->session = skep_cli_service_open_session(cli, user, response->serverProtocolVersion,
+    const char *owner = rpc->caller->user != NULL ? rpc->caller->user : request->username;
+    const char *acts_for = find_acts_for(rpc->caller, request->configuration);
+    if (acts_for != NULL && rpc->caller->is_verified &&
+        !skep_proxy_check(rpc->dispatcher->settings, owner, acts_for, error))
+        return false;
+    rpc->session = skep_cli_service_open_session(cli, acts_for != NULL ? acts_for : owner, owner,
+                                                 response->serverProtocolVersion,
                                                  request->configuration, error);
     if (rpc->session == NULL)
         return false;

@@ -38,6 +38,7 @@ static void clear_session(gpointer data)
     g_mutex_clear(&session->lock);
     skep_sql_context_free(session->sql_context);
     g_free(session->user);
+    g_free(session->owner);
 }
 
 void skep_session_unref(SkepSession *session)

@@ -17,6 +17,7 @@ typedef enum {
 typedef struct {
     SkepHandle handle;
     char *user;
+    char *owner; /* who opened it: the user, or a proxy */
     SkepTProtocolVersion protocol;
     SkepEngine *engine;
     const SkepSettings *daemon_settings;

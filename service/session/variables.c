@@ -66,8 +66,8 @@ const char *skep_variable_lookup(const SkepSettings *settings, const char *name)
 
 bool skep_variable_is_secret(const char *name)
 {
-    static const char *const words[] = { "secret",     "password",  "token",
-                                         "access.key", "accesskey", "account.key" };
+    static const char *const words[] = { "secret",    "password",    "token", "access.key",
+                                         "accesskey", "account.key", "bindpw" };
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
         if (strcasestr(name, words[i]) != NULL)
             return true;

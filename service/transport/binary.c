@@ -1,17 +1,10 @@
 /* binary.c - ThriftBinaryCLIService: Thrift straight over TCP, with SASL PLAIN or without SASL.
  *
- * The client's first byte tells which. Either way the caller is admitted before anything more is
- * read. A connection has one call at a time, and the sessions that it opened end with it. */
-#include <sys/socket.h>
-
-#include "service/transport/channel.h"
+ * The client's first byte tells which. Its Unix account is checked before anything more is read, or
+ * else its password before any call. A connection has one call at a time, and the sessions that it
+ * opened end with it. */
 #include "service/transport/thrift_cli_service.h"
 #include "thrift/wire/sasl.h"
-
-#define FIRST_BYTE_OF_MESSAGE 0x80
-#define FIRST_BYTE_OF_TLS 0x16
-/* Closing with unread input would reset the connection, and the client would lose our reason. */
-#define LINGER_MILLISECONDS 2000
 
 const SkepSetting skep_setting_binary_port = {
     .name = "hive.server2.thrift.port",
@@ -21,17 +14,6 @@ const SkepSetting skep_setting_binary_port = {
     .minimum = 1,
     .maximum = 65535,
     .doc = "The port of the binary transport. The option port sets it too.",
-};
-
-const SkepSetting skep_setting_login_timeout = {
-    .name = "hive.server2.thrift.login.timeout",
-    .type = SKEP_SETTING_DURATION,
-    .scope = SKEP_SCOPE_DAEMON,
-    .default_value = "20s",
-    .default_unit = "s",
-    .minimum = 1,
-    .maximum = INT32_MAX,
-    .doc = "How long a new connection to the binary port may take to sign in.",
 };
 
 const SkepSetting skep_setting_close_on_disconnect = {
@@ -54,27 +36,23 @@ typedef enum {
 } Stage;
 
 typedef struct {
-    SkepEventLoop *loop;
-    GQueue connections;
-} Transport;
-
-typedef struct {
     SkepChannel channel;
     SkepCaller caller;
-    Transport *transport;
+    SkepEventLoop *loop;
     GList link;
     Stage stage;
     bool uses_sasl;
     char *user;
-    struct event *deadline;
+    char *acts_for;
     SkepAdmission *admission;
     SkepScanner scanner; /* without SASL, nothing else finds a message's end */
     SkepRpc *parked;
 } Connection;
 
-static void free_connection(Connection *connection)
+static void free_connection(void *data)
 {
-    SkepDispatcher *dispatcher = &connection->transport->loop->dispatcher;
+    Connection *connection = data;
+    SkepDispatcher *dispatcher = &connection->loop->dispatcher;
     GArray *sessions = connection->caller.sessions;
     skep_rpc_abandon(connection->parked);
     if (skep_settings_boolean(dispatcher->settings, &skep_setting_close_on_disconnect)) {
@@ -82,20 +60,14 @@ static void free_connection(Connection *connection)
             skep_cli_service_close_session(dispatcher->cli,
                                            &g_array_index(sessions, SkepHandle, i));
     }
-    g_queue_unlink(&connection->transport->connections, &connection->link);
+    g_queue_unlink(&connection->loop->connections, &connection->link);
     g_array_unref(sessions);
     evbuffer_free(connection->caller.reply);
     skep_admission_free(connection->admission);
-    event_free(connection->deadline);
     skep_channel_close(&connection->channel);
     g_free(connection->user);
+    g_free(connection->acts_for);
     g_free(connection);
-}
-
-static void set_deadline(Connection *connection, int64_t milliseconds)
-{
-    struct timeval timeout = { milliseconds / 1000, milliseconds % 1000 * 1000 };
-    event_add(connection->deadline, &timeout);
 }
 
 static void send_reply(Connection *connection)
@@ -109,7 +81,7 @@ static void send_reply(Connection *connection)
 static void begin_closing(Connection *connection)
 {
     connection->stage = AWAITING_CLOSE;
-    set_deadline(connection, LINGER_MILLISECONDS);
+    skep_channel_hang_up(&connection->channel);
 }
 
 /* Gives the reason in the form that the client expects at this stage, and hangs up. */
@@ -127,8 +99,8 @@ static void refuse(Connection *connection, const char *reason)
 
 static void refuse_other_protocol(Connection *connection, uint8_t first_byte)
 {
-    const char *reason = first_byte == FIRST_BYTE_OF_TLS
-                             ? "This port does not speak TLS. Connect without ssl=true."
+    const char *reason = first_byte == SKEP_FIRST_BYTE_OF_TLS
+                             ? SKEP_NO_TLS_TEXT
                              : "This port speaks binary Thrift, not HTTP. Connect without "
                                "transportMode=http, or to the port that --http-port opens.";
     g_message("Refused a connection. %s", reason);
@@ -141,37 +113,57 @@ static void refuse_other_protocol(Connection *connection, uint8_t first_byte)
 
 static void await_calls(Connection *connection)
 {
+    if (connection->uses_sasl)
+        skep_sasl_write_handshake(connection->channel.output, SKEP_SASL_COMPLETE, "");
+    connection->caller.user = connection->user;
+    connection->caller.acts_for = connection->acts_for;
     connection->stage = AWAITING_CALL;
-    event_del(connection->deadline);
+    skep_channel_clear_deadline(&connection->channel);
+}
+
+static void await_handshake_or_calls(Connection *connection)
+{
+    if (connection->uses_sasl)
+        connection->stage = AWAITING_MECHANISM;
+    else
+        await_calls(connection);
 }
 
 static void proceed(Connection *connection);
 
-static void on_admission_decided(void *data, const char *refusal)
+static void on_admission_decided(void *data, const char *user, const GError *refusal)
 {
     Connection *connection = data;
+    connection->user = g_strdup(user);
     if (refusal != NULL)
-        refuse(connection, refusal);
-    else if (connection->uses_sasl)
-        connection->stage = AWAITING_MECHANISM;
-    else
+        refuse(connection, refusal->message);
+    else if (connection->loop->gatekeeper->passwords != NULL)
         await_calls(connection);
+    else
+        await_handshake_or_calls(connection);
     g_clear_pointer(&connection->admission, skep_admission_free);
     proceed(connection);
 }
 
 static void take_first_byte(Connection *connection, uint8_t first_byte)
 {
-    if (first_byte != SKEP_SASL_START && first_byte != FIRST_BYTE_OF_MESSAGE) {
-        refuse_other_protocol(connection, first_byte);
-        return;
-    }
-    SkepEventLoop *loop = connection->transport->loop;
+    SkepEventLoop *loop = connection->loop;
     connection->uses_sasl = first_byte == SKEP_SASL_START;
-    connection->stage = AWAITING_ADMISSION;
-    connection->admission =
-        skep_admission_new(loop->gatekeeper, loop->dispatcher.base, connection->channel.socket,
-                           on_admission_decided, connection);
+    if (!connection->uses_sasl && first_byte != SKEP_FIRST_BYTE_OF_MESSAGE) {
+        refuse_other_protocol(connection, first_byte);
+    } else if (loop->gatekeeper->tls != NULL && connection->channel.tls == NULL) {
+        refuse(connection, SKEP_TLS_NEEDED_TEXT);
+    } else if (loop->gatekeeper->passwords != NULL && !connection->uses_sasl) {
+        refuse(connection, "hive.server2.authentication asks for a password, which needs SASL "
+                           "PLAIN. Connect without auth=noSasl.");
+    } else if (loop->gatekeeper->accounts != NULL) {
+        connection->stage = AWAITING_ADMISSION;
+        connection->admission =
+            skep_admission_by_account(loop->gatekeeper, loop->dispatcher.base,
+                                      connection->channel.socket, on_admission_decided, connection);
+    } else {
+        await_handshake_or_calls(connection);
+    }
 }
 
 static bool take_mechanism(Connection *connection, const SkepSaslMessage *message, GError **error)
@@ -189,10 +181,22 @@ static bool take_credentials(Connection *connection, const SkepSaslMessage *mess
 {
     if (message->status != SKEP_SASL_OK && message->status != SKEP_SASL_COMPLETE)
         return skep_fail(error, SKEP_ERROR_PROTOCOL_VIOLATION, "The SASL handshake was given up.");
-    connection->caller.user = connection->user = skep_sasl_plain_user(message, error);
-    if (connection->user == NULL)
+    g_auto(SkepSaslPlain) plain = { 0 };
+    if (!skep_sasl_read_plain(message, &plain, error))
         return false;
-    skep_sasl_write_handshake(connection->channel.output, SKEP_SASL_COMPLETE, "");
+    if (*plain.acts_for != '\0' && strcmp(plain.acts_for, plain.user) != 0)
+        connection->acts_for = g_steal_pointer(&plain.acts_for);
+
+    SkepEventLoop *loop = connection->loop;
+    if (loop->gatekeeper->passwords != NULL) {
+        SkepCredentials given = { plain.user, plain.password, connection->channel.host };
+        connection->stage = AWAITING_ADMISSION;
+        connection->admission = skep_admission_by_password(
+            loop->gatekeeper, loop->dispatcher.base, &given, on_admission_decided, connection);
+        return true;
+    }
+    if (connection->user == NULL) /* no account was checked */
+        connection->user = g_steal_pointer(&plain.user);
     await_calls(connection);
     return true;
 }
@@ -214,7 +218,7 @@ static SkepScanStatus take_handshake(Connection *connection, const uint8_t *inpu
 static SkepScanStatus find_call(Connection *connection, const uint8_t *input, size_t length,
                                 SkepSaslMessage *call, GError **error)
 {
-    SkepScanLimits limits = connection->transport->loop->limits;
+    SkepScanLimits limits = connection->loop->limits;
     if (connection->uses_sasl) {
         SkepScanStatus status = skep_sasl_read_frame(limits, input, length, call, error);
         if (status == SKEP_SCAN_COMPLETE &&
@@ -236,8 +240,8 @@ static SkepScanStatus take_call(Connection *connection, const uint8_t *input, si
     SkepScanStatus status = find_call(connection, input, length, &call, error);
     if (status != SKEP_SCAN_COMPLETE)
         return status;
-    connection->parked = skep_rpc_dispatch(&connection->transport->loop->dispatcher,
-                                           &connection->caller, call.payload, call.payload_length);
+    connection->parked = skep_rpc_dispatch(&connection->loop->dispatcher, &connection->caller,
+                                           call.payload, call.payload_length);
     skep_channel_consume(&connection->channel, call.length);
     if (connection->parked != NULL)
         connection->stage = AWAITING_ANSWER;
@@ -256,12 +260,7 @@ static bool take_input(Connection *connection)
 {
     size_t length = 0;
     const uint8_t *input = skep_channel_input(&connection->channel, &length);
-    if (connection->stage == AWAITING_CLOSE) {
-        shutdown(connection->channel.socket, SHUT_WR);
-        skep_channel_consume(&connection->channel, length);
-        return false;
-    }
-    if (length == 0 || is_waiting_for_server(connection))
+    if (length == 0 || connection->stage == AWAITING_CLOSE || is_waiting_for_server(connection))
         return false;
     if (connection->stage == AWAITING_FIRST_BYTE) {
         take_first_byte(connection, input[0]);
@@ -302,52 +301,23 @@ static void on_ready(SkepChannel *channel)
 
 static void on_broken(SkepChannel *channel)
 {
-    free_connection((Connection *) channel);
+    free_connection(channel);
 }
 
-static void on_deadline(evutil_socket_t unused, short what, void *connection)
+static void accept_connection(SkepEventLoop *loop, int socket, const struct sockaddr *peer)
 {
-    free_connection(connection);
-}
-
-static void on_accept(struct evconnlistener *listener, evutil_socket_t socket,
-                      struct sockaddr *address, int address_length, void *data)
-{
-    Transport *transport = data;
-    const SkepDispatcher *dispatcher = &transport->loop->dispatcher;
     Connection *connection = g_new(Connection, 1);
     *connection = (Connection){
         .channel = { .ready = on_ready, .broken = on_broken },
-        .caller = { NULL, g_array_new(false, false, sizeof(SkepHandle)), evbuffer_new(),
-                    on_answered },
-        .transport = transport,
+        .caller = { .sessions = g_array_new(false, false, sizeof(SkepHandle)),
+                    .reply = evbuffer_new(),
+                    .answered = on_answered },
+        .loop = loop,
         .link.data = connection,
-        .deadline = evtimer_new(dispatcher->base, on_deadline, connection),
     };
-    skep_scanner_init(&connection->scanner, transport->loop->limits);
-    skep_channel_open(&connection->channel, dispatcher->base, socket);
-    set_deadline(connection,
-                 skep_settings_number(dispatcher->settings, &skep_setting_login_timeout));
-    g_queue_push_tail_link(&transport->connections, &connection->link);
-}
-
-static void *open_transport(SkepEventLoop *loop)
-{
-    Transport *transport = g_new0(Transport, 1);
-    transport->loop = loop;
-    for (guint i = 0; i < loop->listeners->len; i++)
-        evconnlistener_set_cb(loop->listeners->pdata[i], on_accept, transport);
-    return transport;
-}
-
-static void close_transport(void *data)
-{
-    Transport *transport = data;
-    for (guint i = 0; i < transport->loop->listeners->len; i++)
-        evconnlistener_free(transport->loop->listeners->pdata[i]);
-    while (transport->connections.head != NULL)
-        free_connection(transport->connections.head->data);
-    g_free(transport);
+    skep_scanner_init(&connection->scanner, loop->limits);
+    skep_event_loop_adopt(loop, &connection->channel, &connection->caller, socket, peer);
+    g_queue_push_tail_link(&loop->connections, &connection->link);
 }
 
 static char *url_suffix(const SkepSettings *settings)
@@ -360,12 +330,12 @@ static const SkepThriftCliServiceClass binary_service_class = {
                  .start = skep_thrift_cli_service_start,
                  .stop = skep_thrift_cli_service_stop },
     .port = &skep_setting_binary_port,
-    .open = open_transport,
-    .close = close_transport,
+    .accept = accept_connection,
+    .drop = free_connection,
     .url_suffix = url_suffix,
 };
 
-SkepService *skep_thrift_binary_service_new(SkepCliService *cli)
+SkepService *skep_thrift_binary_service_new(SkepCliService *cli, SkepGatekeeper *gatekeeper)
 {
-    return skep_thrift_cli_service_new(&binary_service_class, cli);
+    return skep_thrift_cli_service_new(&binary_service_class, cli, gatekeeper);
 }

@@ -1,25 +1,20 @@
-/* http.c - ThriftHttpCLIService: a Thrift message in each POST, on libevent's HTTP server.
+/* http.c - ThriftHttpCLIService: a Thrift message in each POST.
+ *
+ * A request's head is judged, and its caller admitted, before its body is read. Every refusal ends
+ * the connection. Sessions outlive connections here, since some clients connect anew for each call.
  *
  * A web page in the user's browser calls from the user's own account, so the account check does not
  * stop it. Two rules do: a page cannot send Thrift's content type to another origin, and one that
- * has pointed its own name at this machine cannot hide that name in the Host header.
- *
- * Sessions outlive connections here, since some clients connect anew for each call. There are no
- * cookies: every client sends its name each time, and PyHive fails on them. */
-#include <event2/bufferevent.h>
-#include <event2/http.h>
-#include <sys/socket.h>
-
+ * has pointed its own name at this machine cannot hide that name in the Host header. */
+#include "service/auth/cookie.h"
+#include "service/background.h"
+#include "service/transport/http_request.h"
 #include "service/transport/listen.h"
 #include "service/transport/thrift_cli_service.h"
 #include "thrift/wire/sasl.h"
 
 #define THRIFT_CONTENT_TYPE "application/x-thrift"
-#define MAX_HEADERS_SIZE (64 << 10)
-#define FIRST_BYTE_OF_MESSAGE 0x80
-#define HTTP_UNAUTHORIZED 401
-#define HTTP_FORBIDDEN 403
-#define HTTP_UNSUPPORTED_TYPE 415
+#define BASIC_SCHEME "Basic "
 
 const SkepSetting skep_setting_http_port = {
     .name = "hive.server2.thrift.http.port",
@@ -46,60 +41,270 @@ const SkepSetting skep_setting_http_idle_time = {
     .default_value = "1800s",
     .minimum = 1000,
     .maximum = INT32_MAX,
-    .doc = "An HTTP connection that is silent for this long is closed. Its sessions stay open.",
+    .doc = "An HTTP connection that is idle for this long, or takes this long over a request's "
+           "body or a response, is closed. Its sessions stay open.",
 };
 
-typedef struct {
-    SkepEventLoop *loop;
-    struct evhttp *server;
-    GHashTable *admitted; /* the open connections whose account has been checked */
-    GQueue exchanges;
-} Transport;
+typedef enum {
+    AWAITING_FIRST_BYTE,
+    AWAITING_INPUT,
+    AWAITING_ADMISSION,
+    AWAITING_ANSWER,
+    AWAITING_CLOSE,
+} Stage;
 
-/* A request that has not been answered. */
 typedef struct {
+    SkepChannel channel;
     SkepCaller caller;
-    Transport *transport;
+    SkepEventLoop *loop;
     GList link;
-    struct evhttp_request *request;
-    char *user;
+    Stage stage;
+    SkepHttpRequest request;
     SkepAdmission *admission;
     SkepRpc *parked;
-} Exchange;
+    bool has_answered;
 
-static const char *header(struct evhttp_request *request, const char *name)
+    char *user;
+    char *acts_for;
+    char *authorization; /* the header that proved `user`, if one did */
+    int64_t authorized_until;
+} Connection;
+
+static const SkepSettings *settings_of(const Connection *connection)
 {
-    return evhttp_find_header(evhttp_request_get_input_headers(request), name);
+    return connection->loop->dispatcher.settings;
 }
 
-/* Sends the output buffer, and frees the exchange. */
-static void respond(Exchange *exchange, int status, const char *content_type)
+static const char *header(const Connection *connection, const char *name)
 {
-    struct evkeyvalq *headers = evhttp_request_get_output_headers(exchange->request);
-    evhttp_add_header(headers, "Content-Type", content_type);
-    evhttp_add_header(headers, "X-Content-Type-Options", "nosniff");
-    if (status == HTTP_UNAUTHORIZED)
-        evhttp_add_header(headers, "WWW-Authenticate", "Basic realm=\"Skep\"");
-    evhttp_send_reply(exchange->request, status, NULL, NULL);
-
-    g_queue_unlink(&exchange->transport->exchanges, &exchange->link);
-    skep_rpc_abandon(exchange->parked);
-    skep_admission_free(exchange->admission);
-    g_free(exchange->user);
-    g_free(exchange);
+    return skep_http_request_header(&connection->request, name);
 }
 
-static void refuse(Exchange *exchange, int status, const char *reason)
+static void free_connection(void *data)
 {
-    evbuffer_add_printf(exchange->caller.reply, "%s\n", reason);
-    respond(exchange, status, "text/plain; charset=utf-8");
+    Connection *connection = data;
+    skep_rpc_abandon(connection->parked);
+    g_queue_unlink(&connection->loop->connections, &connection->link);
+    evbuffer_free(connection->caller.reply);
+    skep_admission_free(connection->admission);
+    skep_http_request_clear(&connection->request);
+    skep_channel_close(&connection->channel);
+    g_free(connection->user);
+    g_free(connection->acts_for);
+    g_free(connection->authorization);
+    g_free(connection);
 }
 
-static void on_answered(SkepCaller *caller)
+static void hang_up(Connection *connection)
 {
-    Exchange *exchange = (Exchange *) caller;
-    exchange->parked = NULL;
-    respond(exchange, HTTP_OK, THRIFT_CONTENT_TYPE);
+    connection->stage = AWAITING_CLOSE;
+    skep_channel_hang_up(&connection->channel);
+}
+
+/* Moves the caller's reply into a response. `cookie` may be NULL. */
+static void respond(Connection *connection, enum http_status status, const char *content_type,
+                    const char *cookie, bool keeps_alive)
+{
+    struct evbuffer *output = connection->channel.output;
+    evbuffer_add_printf(output,
+                        "HTTP/1.1 %d %s\r\nContent-Type: %s\r\nContent-Length: %zu\r\n"
+                        "X-Content-Type-Options: nosniff\r\n",
+                        status, http_status_str(status), content_type,
+                        evbuffer_get_length(connection->caller.reply));
+    if (status == HTTP_STATUS_UNAUTHORIZED)
+        evbuffer_add_printf(output, "WWW-Authenticate: Basic realm=\"Skep\"\r\n");
+    if (cookie != NULL)
+        evbuffer_add_printf(output, "Set-Cookie: %s\r\n", cookie);
+    evbuffer_add_printf(output, "%s\r\n", keeps_alive ? "" : "Connection: close\r\n");
+    evbuffer_add_buffer(output, connection->caller.reply);
+    if (!keeps_alive)
+        hang_up(connection);
+}
+
+static void refuse(Connection *connection, enum http_status status, const char *reason)
+{
+    evbuffer_add_printf(connection->caller.reply, "%s\n", reason);
+    respond(connection, status, "text/plain; charset=utf-8", NULL, false);
+}
+
+static bool has_right_type(const Connection *connection)
+{
+    const char *type = header(connection, "Content-Type");
+    size_t length = strlen(THRIFT_CONTENT_TYPE);
+    return type != NULL && g_ascii_strncasecmp(type, THRIFT_CONTENT_TYPE, length) == 0 &&
+           strchr("; ", type[length]) != NULL;
+}
+
+/* Thrift's clients show an exception's text, but of an HTTP error only the number. */
+static void refuse_in_words(Connection *connection, const char *reason)
+{
+    if (!has_right_type(connection)) {
+        refuse(connection, HTTP_STATUS_FORBIDDEN, reason);
+        return;
+    }
+    skep_message_write_exception(connection->caller.reply, NULL,
+                                 THRIFT_APPLICATION_EXCEPTION_ERROR_UNKNOWN, reason);
+    respond(connection, HTTP_STATUS_OK, THRIFT_CONTENT_TYPE, NULL, false);
+}
+
+/* Until its first request is admitted, a connection has only the time to sign in. */
+static void await_input(Connection *connection)
+{
+    connection->stage = AWAITING_INPUT;
+    skep_channel_set_deadline(
+        &connection->channel,
+        skep_settings_number(settings_of(connection), &skep_setting_http_idle_time));
+}
+
+/* PyHive fails on any cookie. It connects anew for each call, so a connection's first answer sets
+ * none. Only a password earns one, or else a cookie would never expire. */
+static void send_answer(Connection *connection)
+{
+    g_autofree char *cookie = NULL;
+    if (connection->authorization != NULL && connection->has_answered)
+        cookie = skep_cookie_issue(connection->loop->gatekeeper, connection->user);
+    connection->has_answered = true;
+    await_input(connection);
+    respond(connection, HTTP_STATUS_OK, THRIFT_CONTENT_TYPE, cookie,
+            connection->request.keeps_alive);
+    skep_http_request_clear(&connection->request);
+    skep_http_request_init(&connection->request, connection->loop->limits.max_bytes);
+}
+
+static void dispatch(Connection *connection)
+{
+    SkepEventLoop *loop = connection->loop;
+    const SkepHttpRequest *request = &connection->request;
+    g_autoptr(GError) error = NULL;
+    if (!skep_scan_whole_message(loop->limits, request->body, request->body_length, &error)) {
+        refuse(connection, HTTP_STATUS_BAD_REQUEST, error->message);
+        return;
+    }
+    connection->caller.user = connection->user;
+    connection->caller.acts_for = connection->acts_for;
+    connection->parked = skep_rpc_dispatch(&loop->dispatcher, &connection->caller, request->body,
+                                           request->body_length);
+    if (connection->parked == NULL) {
+        send_answer(connection);
+        return;
+    }
+    connection->stage = AWAITING_ANSWER;
+    skep_channel_clear_deadline(&connection->channel);
+}
+
+static void await_body(Connection *connection)
+{
+    const char *expectation = header(connection, "Expect");
+    if (expectation != NULL && g_ascii_strcasecmp(expectation, "100-continue") == 0)
+        evbuffer_add_printf(connection->channel.output, "HTTP/1.1 100 Continue\r\n\r\n");
+    await_input(connection);
+}
+
+static void proceed(Connection *connection);
+
+static void on_admission_decided(void *data, const char *user, const GError *refusal)
+{
+    Connection *connection = data;
+    const SkepPasswords *passwords = connection->loop->gatekeeper->passwords;
+    if (refusal == NULL) {
+        connection->user = g_strdup(user);
+        if (passwords != NULL) {
+            connection->authorization = g_strdup(header(connection, "Authorization"));
+            connection->authorized_until =
+                skep_monotonic_milliseconds() + skep_passwords_memory_span(passwords);
+        }
+        await_body(connection);
+    } else if (passwords != NULL && refusal->code == SKEP_ERROR_ACCESS_DENIED) {
+        refuse(connection, HTTP_STATUS_UNAUTHORIZED, refusal->message);
+    } else {
+        refuse_in_words(connection, refusal->message);
+    }
+    g_clear_pointer(&connection->admission, skep_admission_free);
+    proceed(connection);
+}
+
+/* The user and the password; NULL if the header is not Basic authorization. */
+static GStrv read_credentials(const char *authorization)
+{
+    if (g_ascii_strncasecmp(authorization, BASIC_SCHEME, strlen(BASIC_SCHEME)) != 0)
+        return NULL;
+    gsize length = 0;
+    g_autofree guchar *bytes = g_base64_decode(authorization + strlen(BASIC_SCHEME), &length);
+    g_autofree char *text = g_strndup((const char *) bytes, length);
+    return strlen(text) == length && strchr(text, ':') != NULL ? g_strsplit(text, ":", 2) : NULL;
+}
+
+static void forget_user(Connection *connection)
+{
+    g_clear_pointer(&connection->user, g_free);
+    g_clear_pointer(&connection->authorization, g_free);
+}
+
+static void admit_by_cookie(Connection *connection)
+{
+    g_autoptr(GError) error = NULL;
+    forget_user(connection);
+    connection->user =
+        skep_cookie_check(connection->loop->gatekeeper, header(connection, "Cookie"), &error);
+    if (connection->user != NULL) {
+        await_body(connection);
+        return;
+    }
+    if (error != NULL)
+        g_message("Refused a cookie from %s. %s", connection->channel.host, error->message);
+    refuse(connection, HTTP_STATUS_UNAUTHORIZED,
+           error != NULL ? error->message : "Sign in with a user name and a password.");
+}
+
+static void admit_by_password(Connection *connection, const char *authorization, char **credentials)
+{
+    if (connection->authorization != NULL &&
+        skep_secrets_equal(connection->authorization, authorization) &&
+        skep_monotonic_milliseconds() < connection->authorized_until) {
+        await_body(connection);
+        return;
+    }
+    forget_user(connection);
+    SkepEventLoop *loop = connection->loop;
+    SkepCredentials given = { credentials[0], credentials[1], connection->channel.host,
+                              .repeated = true };
+    connection->stage = AWAITING_ADMISSION;
+    connection->admission = skep_admission_by_password(loop->gatekeeper, loop->dispatcher.base,
+                                                       &given, on_admission_decided, connection);
+}
+
+/* A connection's account does not change. */
+static void admit_by_account(Connection *connection)
+{
+    if (connection->user != NULL) {
+        await_body(connection);
+        return;
+    }
+    SkepEventLoop *loop = connection->loop;
+    connection->stage = AWAITING_ADMISSION;
+    connection->admission =
+        skep_admission_by_account(loop->gatekeeper, loop->dispatcher.base,
+                                  connection->channel.socket, on_admission_decided, connection);
+}
+
+static void admit(Connection *connection)
+{
+    const SkepGatekeeper *gatekeeper = connection->loop->gatekeeper;
+    const char *authorization = header(connection, "Authorization");
+    g_auto(GStrv) credentials = authorization != NULL ? read_credentials(authorization) : NULL;
+    if (authorization != NULL && credentials == NULL) {
+        refuse(connection, HTTP_STATUS_UNAUTHORIZED, "The server takes only Basic authorization.");
+    } else if (gatekeeper->accounts != NULL) {
+        admit_by_account(connection);
+    } else if (gatekeeper->passwords == NULL) {
+        forget_user(connection);
+        connection->user = credentials != NULL ? g_strdup(credentials[0]) : NULL;
+        await_body(connection);
+    } else if (credentials != NULL) {
+        admit_by_password(connection, authorization, credentials);
+    } else {
+        admit_by_cookie(connection);
+    }
 }
 
 static char *trim_slashes(const char *path)
@@ -115,198 +320,170 @@ static char *service_path(const SkepSettings *settings)
     return trim_slashes(skep_settings_text(settings, &skep_setting_http_path));
 }
 
-static bool has_right_path(struct evhttp_request *request, const SkepSettings *settings)
+static bool has_right_path(const Connection *connection)
 {
-    const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request));
+    const char *path = connection->request.path;
     g_autofree char *asked = trim_slashes(path != NULL ? path : "");
-    g_autofree char *served = service_path(settings);
+    g_autofree char *served = service_path(settings_of(connection));
     return strcmp(asked, served) == 0;
 }
 
-static bool has_right_host(struct evhttp_request *request, const SkepSettings *settings)
+static bool has_right_host(const Connection *connection)
 {
-    const char *host = evhttp_request_get_host(request);
-    return skep_settings_boolean(settings, &skep_setting_allow_unauthenticated) ||
-           (host != NULL && (skep_host_is_loopback(host) ||
-                             g_ascii_strcasecmp(host, skep_listen_host(settings)) == 0));
-}
-
-static bool has_right_type(struct evhttp_request *request)
-{
-    const char *type = header(request, "Content-Type");
-    size_t length = strlen(THRIFT_CONTENT_TYPE);
-    return type != NULL && g_ascii_strncasecmp(type, THRIFT_CONTENT_TYPE, length) == 0 &&
-           strchr("; ", type[length]) != NULL;
-}
-
-/* Without the header, the user is the one that OpenSession names. */
-static bool read_user(Exchange *exchange)
-{
-    const char *authorization = header(exchange->request, "Authorization");
-    if (authorization == NULL)
+    if (connection->loop->gatekeeper->accounts == NULL)
         return true;
-    if (g_ascii_strncasecmp(authorization, "Basic ", strlen("Basic ")) != 0)
-        return false;
-    gsize length = 0;
-    g_autofree char *credentials =
-        (char *) g_base64_decode(authorization + strlen("Basic "), &length);
-    const char *colon = memchr(credentials, ':', length);
-    if (colon != NULL)
-        exchange->caller.user = exchange->user = g_strndup(credentials, colon - credentials);
-    return colon != NULL;
+    g_autofree char *origin = g_strconcat("http://", header(connection, "Host"), NULL);
+    g_autofree char *host = NULL;
+    return g_uri_split_network(origin, G_URI_FLAGS_NONE, NULL, &host, NULL, NULL) &&
+           (skep_host_is_loopback(host) ||
+            g_ascii_strcasecmp(host, skep_listen_host(settings_of(connection))) == 0);
 }
 
-static void dispatch(Exchange *exchange)
+/* A gateway names the user that it acts for in each request's URL. */
+static bool read_query(Connection *connection)
 {
-    SkepEventLoop *loop = exchange->transport->loop;
-    struct evbuffer *body = evhttp_request_get_input_buffer(exchange->request);
-    size_t length = evbuffer_get_length(body);
-    const uint8_t *message = evbuffer_pullup(body, -1);
-    g_autoptr(GError) error = NULL;
-    if (!skep_scan_whole_message(loop->limits, message, message != NULL ? length : 0, &error)) {
-        refuse(exchange, HTTP_BADREQUEST, error->message);
-        return;
-    }
-    exchange->parked = skep_rpc_dispatch(&loop->dispatcher, &exchange->caller, message, length);
-    if (exchange->parked == NULL)
-        on_answered(&exchange->caller);
+    g_clear_pointer(&connection->acts_for, g_free);
+    if (connection->request.query == NULL)
+        return true;
+    g_autoptr(GHashTable) parameters =
+        g_uri_parse_params(connection->request.query, -1, "&",
+                           G_URI_PARAMS_CASE_INSENSITIVE | G_URI_PARAMS_WWW_FORM, NULL);
+    const char *name = parameters != NULL ? g_hash_table_lookup(parameters, "doAs") : NULL;
+    if (name != NULL && *name != '\0')
+        connection->acts_for = g_strdup(name);
+    return parameters != NULL;
 }
 
-static void serve(Exchange *exchange)
+static void take_head(Connection *connection)
 {
-    const SkepSettings *settings = exchange->transport->loop->dispatcher.settings;
-    struct evhttp_request *request = exchange->request;
-    if (!has_right_host(request, settings))
-        refuse(exchange, HTTP_FORBIDDEN,
+    if (connection->loop->gatekeeper->tls != NULL && connection->channel.tls == NULL)
+        refuse_in_words(connection, SKEP_TLS_NEEDED_TEXT);
+    else if (!has_right_host(connection))
+        refuse(connection, HTTP_STATUS_FORBIDDEN,
                "Without sign-in, the server answers only to localhost or a loopback address.");
-    else if (!has_right_path(request, settings))
-        refuse(exchange, HTTP_NOTFOUND,
+    else if (!has_right_path(connection))
+        refuse(connection, HTTP_STATUS_NOT_FOUND,
                "Nothing is here. Use the path in hive.server2.thrift.http.path, which is "
                "cliservice unless it was changed.");
-    else if (evhttp_request_get_command(request) != EVHTTP_REQ_POST)
-        refuse(exchange, HTTP_BADMETHOD,
+    else if (connection->request.parser.method != HTTP_POST)
+        refuse(connection, HTTP_STATUS_METHOD_NOT_ALLOWED,
                "This is a SQL server. Connect with a HiveServer2 client, such as beeline.");
-    else if (!has_right_type(request))
-        refuse(exchange, HTTP_UNSUPPORTED_TYPE,
+    else if (!has_right_type(connection))
+        refuse(connection, HTTP_STATUS_UNSUPPORTED_MEDIA_TYPE,
                "The Content-Type must be " THRIFT_CONTENT_TYPE ".");
-    else if (!read_user(exchange))
-        refuse(exchange, HTTP_UNAUTHORIZED, "The server takes only Basic authorization.");
+    else if (!read_query(connection))
+        refuse(connection, HTTP_STATUS_BAD_REQUEST, "The URL's query is not KEY=VALUE pairs.");
     else
-        dispatch(exchange);
+        admit(connection);
 }
 
-/* Thrift's clients show an exception's text, but of an HTTP error only the number. */
-static void refuse_account(Exchange *exchange, const char *refusal)
-{
-    if (!has_right_type(exchange->request)) {
-        refuse(exchange, HTTP_FORBIDDEN, refusal);
-        return;
-    }
-    skep_message_write_exception(exchange->caller.reply, NULL,
-                                 THRIFT_APPLICATION_EXCEPTION_ERROR_UNKNOWN, refusal);
-    respond(exchange, HTTP_OK, THRIFT_CONTENT_TYPE);
-}
-
-static void on_connection_closed(struct evhttp_connection *connection, void *transport)
-{
-    g_hash_table_remove(((Transport *) transport)->admitted, connection);
-}
-
-static void on_admission_decided(void *data, const char *refusal)
-{
-    Exchange *exchange = data;
-    struct evhttp_connection *connection = evhttp_request_get_connection(exchange->request);
-    if (refusal != NULL) {
-        refuse_account(exchange, refusal);
-        return;
-    }
-    if (connection != NULL) {
-        g_hash_table_add(exchange->transport->admitted, connection);
-        evhttp_connection_set_closecb(connection, on_connection_closed, exchange->transport);
-    }
-    serve(exchange);
-}
-
-static void on_request(struct evhttp_request *request, void *data)
-{
-    Transport *transport = data;
-    Exchange *exchange = g_new(Exchange, 1);
-    *exchange = (Exchange){
-        .caller = { .reply = evhttp_request_get_output_buffer(request), .answered = on_answered },
-        .transport = transport,
-        .link.data = exchange,
-        .request = request,
-    };
-    g_queue_push_tail_link(&transport->exchanges, &exchange->link);
-    struct evhttp_connection *connection = evhttp_request_get_connection(request);
-    if (g_hash_table_contains(transport->admitted, connection)) {
-        serve(exchange);
-        return;
-    }
-    int socket = bufferevent_getfd(evhttp_connection_get_bufferevent(connection));
-    exchange->admission =
-        skep_admission_new(transport->loop->gatekeeper, transport->loop->dispatcher.base, socket,
-                           on_admission_decided, exchange);
-}
-
-/* A client of the binary port sends no line break, and both sides would wait for ever. */
-static void on_first_bytes(struct evbuffer *input, const struct evbuffer_cb_info *change,
-                           void *stream)
+/* A client of the binary port is told in its own language. */
+static void take_first_byte(Connection *connection, uint8_t first_byte)
 {
     static const char reason[] = "This port speaks HTTP. Add transportMode=http and httpPath to "
                                  "the URL, or connect to the binary port.";
-    uint8_t first_byte = 0;
-    if (evbuffer_copyout(input, &first_byte, 1) != 1)
-        return;
-    evbuffer_remove_cb(input, on_first_bytes, stream);
-    if (g_ascii_isprint(first_byte) || g_ascii_isspace(first_byte))
-        return;
-    struct evbuffer *refusal = evbuffer_new();
-    if (first_byte == FIRST_BYTE_OF_MESSAGE)
-        skep_message_write_exception(refusal, NULL,
+    connection->stage = AWAITING_INPUT;
+    if (first_byte == SKEP_FIRST_BYTE_OF_TLS) {
+        g_message("Refused a connection. " SKEP_NO_TLS_TEXT);
+        refuse(connection, HTTP_STATUS_BAD_REQUEST, SKEP_NO_TLS_TEXT);
+    } else if (first_byte == SKEP_FIRST_BYTE_OF_MESSAGE) {
+        skep_message_write_exception(connection->channel.output, NULL,
                                      THRIFT_APPLICATION_EXCEPTION_ERROR_PROTOCOL_ERROR, reason);
+        hang_up(connection);
+    } else if (first_byte == SKEP_SASL_START) {
+        skep_sasl_write_handshake(connection->channel.output, SKEP_SASL_BAD, reason);
+        hang_up(connection);
+    }
+}
+
+static void take_request(Connection *connection, const uint8_t *input, size_t length)
+{
+    size_t used = 0;
+    SkepHttpProgress progress = skep_http_request_read(&connection->request, input, length, &used);
+    skep_channel_consume(&connection->channel, used);
+    switch (progress) {
+    case SKEP_HTTP_INCOMPLETE:
+        break;
+    case SKEP_HTTP_HEAD_READ:
+        take_head(connection);
+        break;
+    case SKEP_HTTP_BODY_READ:
+        dispatch(connection);
+        break;
+    case SKEP_HTTP_MALFORMED:
+        refuse(connection, HTTP_STATUS_BAD_REQUEST,
+               "The request is not HTTP, or its headers are larger than 80 KB.");
+        break;
+    case SKEP_HTTP_TOO_LARGE:
+        refuse(connection, HTTP_STATUS_PAYLOAD_TOO_LARGE,
+               "The request is larger than hive.server2.thrift.max.message.size.");
+        break;
+    case SKEP_HTTP_NO_MEMORY:
+        refuse(connection, HTTP_STATUS_SERVICE_UNAVAILABLE,
+               "The request needs more memory than is left.");
+        break;
+    }
+}
+
+static bool wants_input(const Connection *connection)
+{
+    return connection->stage == AWAITING_FIRST_BYTE || connection->stage == AWAITING_INPUT;
+}
+
+/* Returns whether anything was done. */
+static bool take_input(Connection *connection)
+{
+    size_t length = 0;
+    const uint8_t *input = skep_channel_input(&connection->channel, &length);
+    if (length == 0 || !wants_input(connection))
+        return false;
+    if (connection->stage == AWAITING_FIRST_BYTE)
+        take_first_byte(connection, input[0]);
     else
-        skep_sasl_write_handshake(refusal, SKEP_SASL_BAD, reason);
-    evbuffer_write(refusal, bufferevent_getfd(stream));
-    evbuffer_free(refusal);
-    shutdown(bufferevent_getfd(stream), SHUT_WR);
+        take_request(connection, input, length);
+    return true;
 }
 
-static struct bufferevent *new_stream(struct event_base *base, void *unused)
+/* A client that does not read its replies gets no more of them. */
+static void proceed(Connection *connection)
 {
-    struct bufferevent *stream = bufferevent_socket_new(base, -1, 0);
-    bufferevent_set_max_single_write(stream, EV_SSIZE_MAX);
-    evbuffer_add_cb(bufferevent_get_input(stream), on_first_bytes, stream);
-    return stream;
+    bool flushed;
+    do
+        flushed = skep_channel_flush(&connection->channel);
+    while (flushed && take_input(connection));
+    skep_channel_want_input(&connection->channel, flushed && wants_input(connection));
 }
 
-static void *open_transport(SkepEventLoop *loop)
+static void on_answered(SkepCaller *caller)
 {
-    Transport *transport = g_new0(Transport, 1);
-    transport->loop = loop;
-    transport->admitted = g_hash_table_new(NULL, NULL);
-    struct evhttp *server = transport->server = evhttp_new(loop->dispatcher.base);
-    int64_t idle_time =
-        skep_settings_number(loop->dispatcher.settings, &skep_setting_http_idle_time);
-    evhttp_set_timeout(server, (int) (idle_time / 1000));
-    evhttp_set_max_headers_size(server, MAX_HEADERS_SIZE);
-    evhttp_set_max_body_size(server, (ev_ssize_t) loop->limits.max_bytes);
-    evhttp_set_flags(server, EVHTTP_SERVER_LINGERING_CLOSE);
-    evhttp_set_bevcb(server, new_stream, NULL);
-    evhttp_set_gencb(server, on_request, transport);
-    for (guint i = 0; i < loop->listeners->len; i++)
-        evhttp_bind_listener(server, loop->listeners->pdata[i]);
-    return transport;
+    Connection *connection = (Connection *) ((char *) caller - offsetof(Connection, caller));
+    connection->parked = NULL;
+    send_answer(connection);
+    proceed(connection);
 }
 
-static void close_transport(void *data)
+static void on_ready(SkepChannel *channel)
 {
-    Transport *transport = data;
-    while (transport->exchanges.head != NULL)
-        refuse(transport->exchanges.head->data, HTTP_SERVUNAVAIL, "The server is stopping.");
-    evhttp_free(transport->server);
-    g_hash_table_unref(transport->admitted);
-    g_free(transport);
+    proceed((Connection *) channel);
+}
+
+static void on_broken(SkepChannel *channel)
+{
+    free_connection(channel);
+}
+
+static void accept_connection(SkepEventLoop *loop, int socket, const struct sockaddr *peer)
+{
+    Connection *connection = g_new(Connection, 1);
+    *connection = (Connection){
+        .channel = { .ready = on_ready, .broken = on_broken },
+        .caller = { .reply = evbuffer_new(), .answered = on_answered },
+        .loop = loop,
+        .link.data = connection,
+    };
+    skep_http_request_init(&connection->request, loop->limits.max_bytes);
+    skep_event_loop_adopt(loop, &connection->channel, &connection->caller, socket, peer);
+    g_queue_push_tail_link(&loop->connections, &connection->link);
 }
 
 static char *url_suffix(const SkepSettings *settings)
@@ -320,12 +497,12 @@ static const SkepThriftCliServiceClass http_service_class = {
                  .start = skep_thrift_cli_service_start,
                  .stop = skep_thrift_cli_service_stop },
     .port = &skep_setting_http_port,
-    .open = open_transport,
-    .close = close_transport,
+    .accept = accept_connection,
+    .drop = free_connection,
     .url_suffix = url_suffix,
 };
 
-SkepService *skep_thrift_http_service_new(SkepCliService *cli)
+SkepService *skep_thrift_http_service_new(SkepCliService *cli, SkepGatekeeper *gatekeeper)
 {
-    return skep_thrift_cli_service_new(&http_service_class, cli);
+    return skep_thrift_cli_service_new(&http_service_class, cli, gatekeeper);
 }

@@ -7,15 +7,13 @@
 #include <netinet/tcp.h>
 #include <unistd.h>
 
-#include "service/auth/admission.h"
-
 const SkepSetting skep_setting_bind_host = {
     .name = "hive.server2.thrift.bind.host",
     .type = SKEP_SETTING_TEXT,
     .scope = SKEP_SCOPE_DAEMON,
     .default_value = "",
     .doc = "The address to listen on; empty for 127.0.0.1 and ::1. One that other machines can "
-           "reach needs skep.allow.unauthenticated.",
+           "reach needs sign-in and TLS, or a setting that does without.",
 };
 
 typedef struct addrinfo AddressList;
@@ -69,16 +67,13 @@ static void close_socket(gpointer descriptor)
     close(*(int *) descriptor);
 }
 
-static bool open_sockets(const SkepSettings *settings, const AddressList *addresses,
+static bool open_sockets(const SkepGatekeeper *gatekeeper, const AddressList *addresses,
                          const char *where, GArray *sockets, GError **error)
 {
-    bool may_go_beyond = skep_settings_boolean(settings, &skep_setting_allow_unauthenticated);
     for (const struct addrinfo *address = addresses; address != NULL; address = address->ai_next) {
-        if (!may_go_beyond && !is_loopback(address->ai_addr))
-            return skep_fail(error, SKEP_ERROR_ACCESS_DENIED,
-                             "Will not listen on %s: other machines could connect without signing "
-                             "in. If that is meant, set %s=true.",
-                             where, skep_setting_allow_unauthenticated.name);
+        if (!is_loopback(address->ai_addr) &&
+            !skep_gatekeeper_check_exposure(gatekeeper, where, error))
+            return false;
         int descriptor = open_socket(address);
         if (descriptor >= 0)
             g_array_append_val(sockets, descriptor);
@@ -94,8 +89,9 @@ const char *skep_listen_host(const SkepSettings *settings)
     return *host != '\0' ? host : "localhost";
 }
 
-GArray *skep_listen(const SkepSettings *settings, int port, GError **error)
+GArray *skep_listen(const SkepGatekeeper *gatekeeper, int port, GError **error)
 {
+    const SkepSettings *settings = gatekeeper->service.settings;
     const char *host = skep_settings_text(settings, &skep_setting_bind_host);
     g_autofree char *service = g_strdup_printf("%d", port);
     g_autofree char *where = g_strdup_printf("%s:%d", skep_listen_host(settings), port);
@@ -109,6 +105,6 @@ GArray *skep_listen(const SkepSettings *settings, int port, GError **error)
     }
     g_autoptr(GArray) sockets = g_array_new(false, false, sizeof(int));
     g_array_set_clear_func(sockets, close_socket);
-    return open_sockets(settings, addresses, where, sockets, error) ? g_steal_pointer(&sockets)
-                                                                    : NULL;
+    return open_sockets(gatekeeper, addresses, where, sockets, error) ? g_steal_pointer(&sockets)
+                                                                      : NULL;
 }

@@ -1,11 +1,11 @@
 /* listen.h - the sockets that the server listens on. */
 #pragma once
 
-#include "base/settings.h"
+#include "service/auth/gatekeeper.h"
 
 /* Non-blocking descriptors, which close with the array: one for each address of
  * hive.server2.thrift.bind.host. */
-GArray *skep_listen(const SkepSettings *settings, int port, GError **error);
+GArray *skep_listen(const SkepGatekeeper *gatekeeper, int port, GError **error);
 /* A name by which this machine's clients reach them. */
 const char *skep_listen_host(const SkepSettings *settings);
 

@@ -18,6 +18,17 @@ const SkepSetting skep_setting_max_message_size = {
     .doc = "The largest request, and so the longest statement.",
 };
 
+const SkepSetting skep_setting_login_timeout = {
+    .name = "hive.server2.thrift.login.timeout",
+    .type = SKEP_SETTING_DURATION,
+    .scope = SKEP_SCOPE_DAEMON,
+    .default_value = "20s",
+    .default_unit = "s",
+    .minimum = 1,
+    .maximum = INT32_MAX,
+    .doc = "How long a new connection may take to sign in.",
+};
+
 const SkepSetting skep_setting_event_loops = {
     .name = "skep.server.eventLoops",
     .type = SKEP_SETTING_INTEGER,
@@ -38,6 +49,23 @@ typedef struct {
 static const SkepThriftCliServiceClass *class_of(const ThriftCliService *self)
 {
     return (const SkepThriftCliServiceClass *) self->service.class;
+}
+
+void skep_event_loop_adopt(SkepEventLoop *loop, SkepChannel *channel, SkepCaller *caller,
+                           int socket, const struct sockaddr *peer)
+{
+    const SkepGatekeeper *gatekeeper = loop->gatekeeper;
+    caller->is_verified = gatekeeper->accounts != NULL || gatekeeper->passwords != NULL;
+    skep_channel_open(channel, loop->dispatcher.base, socket, peer, gatekeeper->tls);
+    skep_channel_set_deadline(
+        channel, skep_settings_number(loop->dispatcher.settings, &skep_setting_login_timeout));
+}
+
+static void on_accept(struct evconnlistener *listener, evutil_socket_t socket,
+                      struct sockaddr *peer, int peer_length, void *data)
+{
+    SkepEventLoop *loop = data;
+    loop->class->accept(loop, socket, peer);
 }
 
 static void resume_accepting(evutil_socket_t unused, short what, void *listener)
@@ -72,28 +100,29 @@ static SkepEventLoop *start_loop(ThriftCliService *self, GError **error)
     }
     SkepEventLoop *loop = g_new(SkepEventLoop, 1);
     *loop = (SkepEventLoop){
+        .class = class_of(self),
         .dispatcher = { self->cli, settings, base, skep_message_codec_new() },
         .gatekeeper = self->gatekeeper,
         .limits = { skep_settings_number(settings, &skep_setting_max_message_size),
                     MAX_VALUES_IN_REQUEST },
-        .listeners = g_ptr_array_new(),
+        .listeners = g_ptr_array_new_with_free_func((GDestroyNotify) evconnlistener_free),
     };
     for (guint i = 0; i < self->sockets->len; i++) {
         struct evconnlistener *listener = evconnlistener_new(
-            base, NULL, NULL, LEV_OPT_CLOSE_ON_EXEC, 0, g_array_index(self->sockets, int, i));
+            base, on_accept, loop, LEV_OPT_CLOSE_ON_EXEC, 0, g_array_index(self->sockets, int, i));
         evconnlistener_set_error_cb(listener, on_accept_error);
         g_ptr_array_add(loop->listeners, listener);
     }
-    loop->transport = class_of(self)->open(loop);
     loop->thread = g_thread_new("skep-loop", run_loop, loop);
     return loop;
 }
 
-static void stop_loop(ThriftCliService *self, SkepEventLoop *loop)
+static void stop_loop(SkepEventLoop *loop)
 {
     event_base_loopexit(loop->dispatcher.base, NULL);
     g_thread_join(loop->thread);
-    class_of(self)->close(loop->transport);
+    while (loop->connections.head != NULL)
+        loop->class->drop(loop->connections.head->data);
     g_ptr_array_unref(loop->listeners);
     skep_message_codec_free(loop->dispatcher.codec);
     event_base_free(loop->dispatcher.base);
@@ -110,10 +139,9 @@ bool skep_thrift_cli_service_start(SkepService *service, GError **error)
 {
     ThriftCliService *self = (ThriftCliService *) service;
     int port = (int) skep_settings_number(service->settings, class_of(self)->port);
-    self->sockets = skep_listen(service->settings, port, error);
+    self->sockets = skep_listen(self->gatekeeper, port, error);
     if (self->sockets == NULL)
         return false;
-    self->gatekeeper = skep_gatekeeper_new(service->settings);
     self->loops = g_ptr_array_new();
     while (self->loops->len < count_loops(service->settings)) {
         SkepEventLoop *loop = start_loop(self, error);
@@ -124,8 +152,8 @@ bool skep_thrift_cli_service_start(SkepService *service, GError **error)
         g_ptr_array_add(self->loops, loop);
     }
     g_autofree char *suffix = class_of(self)->url_suffix(service->settings);
-    g_message("Listening at jdbc:hive2://%s:%d/%s", skep_listen_host(service->settings), port,
-              suffix);
+    g_message("Listening at jdbc:hive2://%s:%d/%s%s", skep_listen_host(service->settings), port,
+              suffix, self->gatekeeper->tls != NULL ? ";ssl=true" : "");
     return true;
 }
 
@@ -133,16 +161,16 @@ void skep_thrift_cli_service_stop(SkepService *service)
 {
     ThriftCliService *self = (ThriftCliService *) service;
     for (guint i = 0; i < self->loops->len; i++)
-        stop_loop(self, self->loops->pdata[i]);
+        stop_loop(self->loops->pdata[i]);
     g_ptr_array_unref(self->loops);
-    skep_gatekeeper_free(self->gatekeeper);
     g_array_unref(self->sockets);
 }
 
 SkepService *skep_thrift_cli_service_new(const SkepThriftCliServiceClass *class,
-                                         SkepCliService *cli)
+                                         SkepCliService *cli, SkepGatekeeper *gatekeeper)
 {
     ThriftCliService *self = skep_service_new(&class->service, sizeof *self);
     self->cli = cli;
+    self->gatekeeper = gatekeeper;
     return &self->service;
 }

@@ -8,35 +8,47 @@
 
 #include "service/auth/admission.h"
 #include "service/rpc/rpc.h"
+#include "service/transport/channel.h"
+
+#define SKEP_TLS_NEEDED_TEXT                                                                       \
+    "This port speaks only TLS, as hive.server2.use.SSL or https asks. Connect with ssl=true."
+#define SKEP_NO_TLS_TEXT "This port does not speak TLS. Connect without ssl=true."
 
 extern const SkepSetting skep_setting_binary_port;
 extern const SkepSetting skep_setting_http_port;
 
+typedef struct SkepThriftCliServiceClass SkepThriftCliServiceClass;
+
 typedef struct {
+    const SkepThriftCliServiceClass *class;
     SkepDispatcher dispatcher;
     SkepGatekeeper *gatekeeper;
     SkepScanLimits limits;
-    GPtrArray *listeners; /* evconnlisteners, which the transport takes over */
-    void *transport;      /* the subclass's state */
+    GPtrArray *listeners;
+    GQueue connections; /* the subclass links and unlinks them */
     GThread *thread;
 } SkepEventLoop;
 
-/* `open` and `close` are called while the loop is not running. */
-typedef struct {
+struct SkepThriftCliServiceClass {
     SkepServiceClass service; /* with the two methods below */
     const SkepSetting *port;
-    void *(*open)(SkepEventLoop *loop);
-    /* Drops every connection, and frees the listeners. */
-    void (*close)(void *transport);
+    void (*accept)(SkepEventLoop *loop, int socket, const struct sockaddr *peer);
+    /* Frees a connection, once the loop has stopped. */
+    void (*drop)(void *connection);
     /* What a JDBC URL needs after host and port. The caller frees it. */
     char *(*url_suffix)(const SkepSettings *settings);
-} SkepThriftCliServiceClass;
+};
+
+/* Opens a new connection's channel, with the time to sign in as its deadline, and says in `caller`
+ * whether its name will have been checked. */
+void skep_event_loop_adopt(SkepEventLoop *loop, SkepChannel *channel, SkepCaller *caller,
+                           int socket, const struct sockaddr *peer);
 
 SkepService *skep_thrift_cli_service_new(const SkepThriftCliServiceClass *class,
-                                         SkepCliService *cli);
+                                         SkepCliService *cli, SkepGatekeeper *gatekeeper);
 bool skep_thrift_cli_service_start(SkepService *service, GError **error);
 void skep_thrift_cli_service_stop(SkepService *service);
 
-/* ThriftBinaryCLIService and ThriftHttpCLIService. The CLIService must outlive them. */
-SkepService *skep_thrift_binary_service_new(SkepCliService *cli);
-SkepService *skep_thrift_http_service_new(SkepCliService *cli);
+/* ThriftBinaryCLIService and ThriftHttpCLIService. The arguments must outlive them. */
+SkepService *skep_thrift_binary_service_new(SkepCliService *cli, SkepGatekeeper *gatekeeper);
+SkepService *skep_thrift_http_service_new(SkepCliService *cli, SkepGatekeeper *gatekeeper);

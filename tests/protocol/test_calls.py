@@ -5,7 +5,7 @@ import math
 from support import wire
 from support.client import (CANCELED, ERROR, FINISHED, FIRST, RUNNING, TIMEDOUT, Connection,
                             Operation, SqlError, ThriftError)
-from support.daemon import Daemon, DaemonTest, wait_until
+from support.daemon import ACCOUNT, Daemon, DaemonTest, wait_until
 
 ENDLESS = "SELECT max(hash(id)) FROM range(1000000000000000)"
 UNKNOWN_METHOD = 1
@@ -16,7 +16,7 @@ class SessionCalls(DaemonTest):
         for transport in "sasl", "nosasl", "http":
             with self.subTest(transport), self.daemon.session(transport=transport) as session:
                 result = session.run("SELECT 1 AS one, current_user() AS who")
-                self.assertEqual((result.names, result.rows), (["one", "who"], [[1, "tester"]]))
+                self.assertEqual((result.names, result.rows), (["one", "who"], [[1, ACCOUNT]]))
 
     def test_the_version_is_the_lower_of_both_sides(self):
         for asked, answered in (0, 0), (5, 5), (9, 9), (10, 10), (42, 10):
@@ -24,12 +24,6 @@ class SessionCalls(DaemonTest):
                 self.assertEqual(session.opened[2], answered)
         with self.assertRaisesRegex(SqlError, "no protocol version -1"):
             self.daemon.session(protocol=-1)
-
-    def test_the_sasl_user_wins_over_the_request(self):
-        with Connection(self.daemon.port, user="alice") as connection:
-            handle = connection.call("OpenSession", {1: 9, 2: "bob"})[3]
-            response = connection.call("ExecuteStatement", {1: handle, 2: "SELECT current_user()"})
-            self.assertEqual(Operation(connection, response[2]).fetch(), [["alice"]])
 
     def test_configuration_sets_settings_variables_and_the_database(self):
         self.session.run("CREATE DATABASE opened")

@@ -11,7 +11,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from support import wire
-from support.client import Connection, ThriftError
+from support.client import Connection, Operation, SqlError, ThriftError
 from support.daemon import PATIENCE, ROOT, SKEPD, Daemon, free_ports
 
 ENDLESS = "SELECT max(hash(id)) AS m FROM range(1000000000000000)"
@@ -51,8 +51,8 @@ class Starting(unittest.TestCase):
         self.assert_refused("nowhere", "--config", self.folder / "nowhere")
 
     def test_security_that_is_not_built_stops_the_start(self):
-        for setting in ("hive.server2.authentication=LDAP", "hive.server2.use.SSL=true",
-                        "hive.server2.transport.mode=https",
+        for setting in ("hive.server2.authentication=KERBEROS",
+                        "hive.server2.authentication=CUSTOM",
                         "hive.security.authorization.enabled=true"):
             self.assert_refused(setting.split("=")[0], "--hiveconf", setting)
 
@@ -138,13 +138,15 @@ class Systemd(unittest.TestCase):
 class Accounts(unittest.TestCase):
     nobody = pwd.getpwnam("nobody")
 
-    def call_as_nobody(self, daemon, transport):
-        """A socket belongs to the account that made it."""
+    def call_as_nobody(self, daemon, transport, handle=None):
+        """Returns the session's user. A socket belongs to the account that made it."""
         os.seteuid(self.nobody.pw_uid)
         try:
             port = daemon.http_port if transport == "http" else daemon.port
             with Connection(port, transport) as connection:
-                return connection.call("OpenSession", {1: 9})[1]
+                handle = handle or connection.call("OpenSession", {1: 9, 2: "asked"})[3]
+                answer = connection.call("ExecuteStatement", {1: handle, 2: "SELECT user()"})
+                return Operation(connection, answer[2]).fetch()[0][0]
         finally:
             os.seteuid(0)
 
@@ -155,14 +157,29 @@ class Accounts(unittest.TestCase):
                     self.call_as_nobody(daemon, transport)
             self.assertIn("Refused a connection", daemon.log())
 
+    def test_a_stranger_is_refused_before_the_body_comes(self):
+        with Daemon(http=True, environment={"SUDO_UID": "0"}) as daemon:
+            os.seteuid(self.nobody.pw_uid)
+            try:
+                client = socket.create_connection(("127.0.0.1", daemon.http_port), PATIENCE)
+            finally:
+                os.seteuid(0)
+            with client, client.makefile("rb") as reply:
+                client.sendall(b"POST /cliservice HTTP/1.1\r\nHost: localhost\r\nContent-Type: "
+                               b"application/x-thrift\r\nContent-Length: 90000000\r\n\r\n")
+                self.assertIn(b"account nobody", reply.read())
+
     def test_the_account_behind_sudo_is_admitted(self):
         with Daemon(http=True, environment={"SUDO_UID": str(self.nobody.pw_uid)}) as daemon:
             for transport in "sasl", "nosasl", "http":
-                self.assertEqual(self.call_as_nobody(daemon, transport), {1: 0})
+                self.assertEqual(self.call_as_nobody(daemon, transport), "nobody")
+                with daemon.session() as roots, self.assertRaisesRegex(SqlError, "another user"):
+                    self.call_as_nobody(daemon, transport, roots.handle)
 
     def test_everybody_can_be_admitted(self):
-        with Daemon("--hiveconf", "skep.allow.unauthenticated=true") as daemon:
-            self.assertEqual(self.call_as_nobody(daemon, "sasl"), {1: 0})
+        with Daemon("--hiveconf", "skep.allow.unauthenticated=true", http=True) as daemon:
+            for transport, user in ("sasl", "tester"), ("nosasl", "asked"), ("http", "tester"):
+                self.assertEqual(self.call_as_nobody(daemon, transport), user)
 
     def test_the_group_is_admitted(self):
         """The daemon gets a list of groups of its own, in a private mount namespace."""
@@ -173,4 +190,4 @@ class Accounts(unittest.TestCase):
             wrapper = ("unshare", "--mount", "sh", "-c",
                        'mount --bind "$0" /etc/group && exec "$@"', groups.name)
             with Daemon(wrapper=wrapper) as daemon:
-                self.assertEqual(self.call_as_nobody(daemon, "sasl"), {1: 0})
+                self.assertEqual(self.call_as_nobody(daemon, "sasl"), "nobody")

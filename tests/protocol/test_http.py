@@ -8,6 +8,7 @@ from support.client import CANCELED, Connection, Operation
 from support.daemon import DaemonTest
 
 OPEN_SESSION = wire.message("OpenSession", {1: {1: 9}})
+HEAD = b"POST /cliservice HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/x-thrift\r\n"
 
 
 class Http(DaemonTest):
@@ -61,6 +62,29 @@ class Http(DaemonTest):
                                b"Connection: close\r\nTransfer-Encoding: chunked\r\n\r\n"
                                b"%x\r\n%s\r\n0\r\n\r\n" % (len(OPEN_SESSION), OPEN_SESSION))
             self.assertIn(b"HTTP/1.1 200 OK", connection.makefile("rb").read())
+
+    def exchange(self, *pieces):
+        with socket.create_connection(("127.0.0.1", self.daemon.http_port), 60) as connection:
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            for piece in pieces:
+                connection.sendall(piece)
+            with connection.makefile("rb") as replies:
+                return replies.read()
+
+    def test_requests_may_come_together_or_byte_by_byte(self):
+        request = HEAD + b"Empty:\r\nContent-Length: %d\r\n" % len(OPEN_SESSION)
+        both = (request + b"\r\n" + OPEN_SESSION
+                + request + b"Connection: close\r\n\r\n" + OPEN_SESSION)
+        for pieces in [both], [bytes([byte]) for byte in both]:
+            self.assertEqual(self.exchange(*pieces).count(b"HTTP/1.1 200 OK"), 2)
+
+    def test_a_malformed_request_is_refused(self):
+        for rest, status in ((b"Content-Length: -1\r\n\r\n", 400), (b"A: \0\r\n\r\n", 400),
+                             (b"Content-Length: 1\r\nTransfer-Encoding: chunked\r\n\r\n", 400),
+                             (b"Transfer-Encoding: chunked\r\n\r\nxyz\r\n", 400),
+                             (b"A: " + b"a" * 200_000, 400), (b"\r\n", 400),
+                             (b"Content-Length: 999999999999\r\n\r\n", 413)):
+            self.assertEqual(self.exchange(HEAD + rest)[:12], b"HTTP/1.1 %d" % status, rest[:60])
 
     def test_a_client_may_leave_while_its_call_is_parked(self):
         with self.daemon.session(transport="http") as session:

@@ -66,7 +66,7 @@ class Messages(DaemonTest):
         with self.connect("sasl") as connection:
             connection.socket.sendall(wire.INT.pack(3 << 20))
             self.assertRaisesRegex(ThriftError, "max.message.size", connection.receive)
-        self.assert_refused(bytes(3 << 20), "Too Large", ("http",))
+        self.assert_refused(bytes(3 << 20), "max.message.size", ("http",))
 
     def test_missing_fields_get_an_exception_on_a_connection_that_stays_open(self):
         for arguments in {}, {1: {}}, {1: {1: {}}}, {1: {1: {1: {1: bytes(16)}}}}, {1: 5}:

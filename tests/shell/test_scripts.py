@@ -7,7 +7,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from support.daemon import PATIENCE, SKEPD, Daemon, DaemonTest, free_ports
+from support.daemon import ACCOUNT, PATIENCE, SKEPD, Daemon, DaemonTest, free_ports
 
 SKEP = str(Path(SKEPD).with_name("skep"))
 AWKWARD = ("SELECT * FROM VALUES (1, 'a,\"b\"\\n', 0.1F, true), (-20, '', NULL, NULL), "
@@ -147,7 +147,8 @@ class Connected(ShellTest, DaemonTest):
         for url in binary, binary + ";auth=noSasl", http + ";httpPath=cliservice":
             output = self.csv("-u", url + "?a=1#b=2", "-n", "ann", "-p", "secret", "-e",
                               "SELECT current_user(), ${a}${b}; SELECT id FROM range(30000)")
-            self.assertTrue(output == "ann,12\n" + "".join(f"{n}\n" for n in range(30000)), url)
+            self.assertTrue(output == f"{ACCOUNT},12\n" + "".join(f"{n}\n" for n in range(30000)),
+                            url)
 
     def test_rows_are_the_same_as_in_process(self):
         (self.folder / "password").write_text("secret\n")

@@ -50,15 +50,20 @@ class Result:
 
 
 class Connection:
-    """One connection: `transport` is sasl, nosasl or http."""
+    """One connection: `transport` is sasl, nosasl or http, and `tls` an SSLContext."""
 
-    def __init__(self, port, transport="sasl", user="tester", timeout=120, host="127.0.0.1"):
-        self.transport, self.user = transport, user
+    def __init__(self, port, transport="sasl", user="tester", timeout=120, host="127.0.0.1",
+                 password="x", tls=None, acts_for=""):
+        self.transport, self.user, self.password = transport, user, password
+        self.acts_for = acts_for
         if transport == "http":
-            self.http = http.client.HTTPConnection(host, port, timeout=timeout)
+            self.http = (http.client.HTTPSConnection(host, port, timeout=timeout, context=tls)
+                         if tls else http.client.HTTPConnection(host, port, timeout=timeout))
             return
         self.socket = socket.create_connection((host, port), timeout)
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_hostname=host)
         self.input = self.socket.makefile("rb")
         if transport == "sasl":
             try:
@@ -68,7 +73,7 @@ class Connection:
                 raise
 
     def _sign_in(self):
-        credentials = wire.encode(f"\0{self.user}\0x")[1]
+        credentials = wire.encode(f"{self.acts_for}\0{self.user}\0{self.password}")[1]
         self.socket.sendall(b"\x01" + wire.encode("PLAIN")[1] + b"\x02" + credentials)
         status, text = self.read(1)[0], wire.Reader(self.read).value(wire.STRING)
         if status != 5:
@@ -82,8 +87,9 @@ class Connection:
 
     def send(self, message):
         if self.transport == "http":
-            token = base64.b64encode(f"{self.user}:x".encode()).decode()
-            self.http.request("POST", "/cliservice", message, {
+            token = base64.b64encode(f"{self.user}:{self.password}".encode()).decode()
+            query = f"?doAs={self.acts_for}" if self.acts_for else ""
+            self.http.request("POST", "/cliservice" + query, message, {
                 "Content-Type": "application/x-thrift", "Authorization": f"Basic {token}"})
         else:
             self.socket.sendall(wire.encode(message)[1] if self.transport == "sasl" else message)

@@ -7,6 +7,7 @@
 """
 
 import os
+import pwd
 import shutil
 import socket
 import subprocess
@@ -20,6 +21,7 @@ from .client import Session, SqlError
 ROOT = Path(__file__).resolve().parents[2]
 SKEPD = str(Path(os.environ.get("SKEPD", ROOT / "build" / "skepd")).resolve())
 PATIENCE = 60
+ACCOUNT = pwd.getpwuid(os.geteuid()).pw_name
 
 
 def free_ports(count):

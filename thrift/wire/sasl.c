@@ -54,14 +54,24 @@ void skep_sasl_write_frame(struct evbuffer *output, struct evbuffer *message)
     evbuffer_add_buffer(output, message);
 }
 
-char *skep_sasl_plain_user(const SkepSaslMessage *response, GError **error)
+void skep_sasl_plain_clear(SkepSaslPlain *plain)
+{
+    g_free(plain->acts_for);
+    g_free(plain->user);
+    g_free(plain->password);
+}
+
+bool skep_sasl_read_plain(const SkepSaslMessage *response, SkepSaslPlain *plain, GError **error)
 {
     const char *text = (const char *) response->payload;
     const char *end = text + response->payload_length;
-    const char *before_user = memchr(text, '\0', end - text);
-    if (before_user != NULL && memchr(before_user + 1, '\0', end - before_user - 1) != NULL)
-        return g_utf8_make_valid(before_user + 1, -1);
-    skep_error_set(error, SKEP_ERROR_PROTOCOL_VIOLATION, SKEP_NO_SPAN,
-                   "The SASL PLAIN response does not hold a user and a password.");
-    return NULL;
+    const char *first_mark = memchr(text, '\0', end - text);
+    const char *last_mark = memrchr(text, '\0', end - text);
+    if (first_mark == last_mark || strchr(first_mark + 1, '\0') != last_mark)
+        return skep_fail(error, SKEP_ERROR_PROTOCOL_VIOLATION,
+                         "The SASL PLAIN response does not hold a user and a password.");
+    plain->acts_for = g_strdup(text);
+    plain->user = g_strdup(first_mark + 1);
+    plain->password = g_strndup(last_mark + 1, end - last_mark - 1);
+    return true;
 }

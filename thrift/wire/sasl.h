@@ -29,5 +29,14 @@ void skep_sasl_write_handshake(struct evbuffer *output, SkepSaslStatus status, c
 /* Moves all of `message` into a frame. */
 void skep_sasl_write_frame(struct evbuffer *output, struct evbuffer *message);
 
-/* The user that a PLAIN response names. The caller frees it. */
-char *skep_sasl_plain_user(const SkepSaslMessage *response, GError **error);
+typedef struct {
+    char *acts_for; /* empty if the user acts for nobody else */
+    char *user;
+    char *password;
+} SkepSaslPlain;
+
+void skep_sasl_plain_clear(SkepSaslPlain *plain);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SkepSaslPlain, skep_sasl_plain_clear)
+
+/* The parts are the client's bytes, which need not be UTF-8. */
+bool skep_sasl_read_plain(const SkepSaslMessage *response, SkepSaslPlain *plain, GError **error);
