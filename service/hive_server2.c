@@ -23,10 +23,10 @@ static bool init(SkepService *service, GError **error)
 {
     HiveServer2 *server = (HiveServer2 *) service;
     SkepTransportMode mode = skep_settings_number(service->settings, &skep_setting_transport_mode);
-    SkepGatekeeper *gatekeeper = skep_gatekeeper_new(server->options);
     SkepCliService *cli = skep_cli_service_new(server->options);
-    skep_composite_service_add(&server->composite, &gatekeeper->service, NULL);
+    SkepGatekeeper *gatekeeper = skep_gatekeeper_new(cli);
     skep_composite_service_add(&server->composite, (SkepService *) cli, NULL);
+    skep_composite_service_add(&server->composite, &gatekeeper->service, NULL);
     if (mode == SKEP_TRANSPORT_BINARY || mode == SKEP_TRANSPORT_ALL)
         skep_composite_service_add(&server->composite,
                                    skep_thrift_binary_service_new(cli, gatekeeper), NULL);

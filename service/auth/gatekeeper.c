@@ -5,6 +5,7 @@
 
 #include "service/background.h"
 #include "service/hive_server2.h"
+#include "storage/fs/sandbox.h"
 
 /* They mostly wait for a directory server. A password's hash takes 16 MB while it is made. */
 #define CHECK_THREADS 8
@@ -70,33 +71,21 @@ bool skep_gatekeeper_check_exposure(const SkepGatekeeper *gatekeeper, const char
     return true;
 }
 
-static bool lies_in_any(const char *real_path, const char *const *folders)
-{
-    for (; folders != NULL && *folders != NULL; folders++) {
-        g_autofree char *folder = realpath(*folders, NULL);
-        g_autofree char *prefix = g_build_filename(folder, "/", NULL);
-        if (folder != NULL && g_str_has_prefix(real_path, prefix))
-            return true;
-    }
-    return false;
-}
-
 /* Every user could read such a file with DFS, and perhaps replace it. */
 static bool check_hidden_from_sql(const SkepGatekeeper *gatekeeper, const SkepSetting *setting,
                                   GError **error)
 {
-    const SkepEngineOptions *options = gatekeeper->options;
     g_autofree char *path =
         realpath(skep_settings_text(gatekeeper->service.settings, setting), NULL);
-    g_autofree char *warehouse = g_build_filename(options->data_directory, "warehouse", NULL);
-    if (path != NULL &&
-        (lies_in_any(path, options->readable_paths) || lies_in_any(path, options->writable_paths) ||
-         lies_in_any(path, (const char *const[]){ warehouse, NULL })))
-        return skep_fail(error, SKEP_ERROR_ACCESS_DENIED,
-                         "SQL could read %s, which %s names. Move it out of the warehouse and the "
-                         "allowed folders.",
-                         path, setting->name);
-    return true;
+    if (path == NULL)
+        return true;
+    const SkepFileSystem *fs = skep_engine_get_fs(skep_cli_service_get_engine(gatekeeper->cli));
+    g_auto(SkepDescriptor) reached = skep_sandbox_locate(fs, path, NULL);
+    return reached < 0 ||
+           skep_fail(error, SKEP_ERROR_ACCESS_DENIED,
+                     "SQL could read %s, which %s names. Move it out of the warehouse and the "
+                     "allowed folders.",
+                     path, setting->name);
 }
 
 static bool init_tls(SkepGatekeeper *gatekeeper, GError **error)
@@ -115,10 +104,7 @@ static bool init(SkepService *service, GError **error)
 {
     SkepGatekeeper *gatekeeper = (SkepGatekeeper *) service;
     const SkepSettings *settings = service->settings;
-    if (!check_hidden_from_sql(gatekeeper, &skep_setting_keystore, error) ||
-        !check_hidden_from_sql(gatekeeper, &skep_setting_private_key, error) ||
-        !check_hidden_from_sql(gatekeeper, &skep_setting_password_file, error) ||
-        !init_tls(gatekeeper, error))
+    if (!init_tls(gatekeeper, error))
         return false;
 
     const SkepPasswordMethod *method =
@@ -134,7 +120,12 @@ static bool init(SkepService *service, GError **error)
 
 static bool start(SkepService *service, GError **error)
 {
-    ((SkepGatekeeper *) service)->checks = skep_job_pool_new(CHECK_THREADS);
+    SkepGatekeeper *gatekeeper = (SkepGatekeeper *) service;
+    if (!check_hidden_from_sql(gatekeeper, &skep_setting_keystore, error) ||
+        !check_hidden_from_sql(gatekeeper, &skep_setting_private_key, error) ||
+        !check_hidden_from_sql(gatekeeper, &skep_setting_password_file, error))
+        return false;
+    gatekeeper->checks = skep_job_pool_new(CHECK_THREADS);
     return true;
 }
 
@@ -159,10 +150,10 @@ static const SkepServiceClass gatekeeper_class = {
     .finalize = finalize,
 };
 
-SkepGatekeeper *skep_gatekeeper_new(const SkepEngineOptions *options)
+SkepGatekeeper *skep_gatekeeper_new(SkepCliService *cli)
 {
     SkepGatekeeper *gatekeeper = skep_service_new(&gatekeeper_class, sizeof *gatekeeper);
-    gatekeeper->options = options;
+    gatekeeper->cli = cli;
     gatekeeper->cookie_signer = skep_signer_random();
     return gatekeeper;
 }

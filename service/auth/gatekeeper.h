@@ -4,16 +4,15 @@
  * From then on nothing in the struct changes, and its parts are safe from any thread. */
 #pragma once
 
-#include "query/engine.h"
 #include "service/auth/accounts.h"
 #include "service/auth/passwords.h"
 #include "service/auth/signer.h"
 #include "service/auth/tls.h"
-#include "service/service.h"
+#include "service/cli_service.h"
 
 typedef struct {
     SkepService service;
-    const SkepEngineOptions *options;
+    SkepCliService *cli;
 
     /* At most one is set. With neither, everybody is admitted under the name that they give. */
     SkepAccounts *accounts;
@@ -24,8 +23,8 @@ typedef struct {
     GThreadPool *checks; /* between start and stop */
 } SkepGatekeeper;
 
-/* The options must outlive it, and it must outlive its admissions. */
-SkepGatekeeper *skep_gatekeeper_new(const SkepEngineOptions *options);
+/* The CLIService must start before it and outlive it. It must outlive its admissions. */
+SkepGatekeeper *skep_gatekeeper_new(SkepCliService *cli);
 
 /* Whether a port may be opened at `where`, which other machines reach. */
 bool skep_gatekeeper_check_exposure(const SkepGatekeeper *gatekeeper, const char *where,

@@ -48,12 +48,13 @@ class Plain(unittest.TestCase):
             username="bob", password=password))
 
     def test_impyla(self):
-        for port in self.daemon.port, self.daemon.http_port:
+        """It cannot check a certificate over HTTP."""
+        authority = str(certificate("root")) if self.tls else None
+        for port, ca_cert in (self.daemon.port, authority), (self.daemon.http_port, None):
             self.assert_needs_the_password(lambda password: impala.dbapi.connect(
                 "localhost", port, auth_mechanism="PLAIN", user="bob", password=password,
                 use_http_transport=port == self.daemon.http_port, http_path="cliservice",
-                use_ssl=self.tls, ca_cert=str(certificate("root")) if self.tls else None,
-                retries=1))
+                use_ssl=self.tls, ca_cert=ca_cert, retries=1))
 
     def url_options(self):
         return ""

@@ -214,6 +214,8 @@ class Settings(SignInTest):
         self.assert_refused("needs skep.authentication.file",
                             {"hive.server2.authentication": "FILE"})
         self.assert_refused("SQL could read", file_settings(), "--allow-write", SECRETS)
+        self.assert_refused("SQL could read",
+                            {**file_settings(), "spark.sql.warehouse.dir": SECRETS})
         self.assert_refused("PROXY:USER", {"skep.authentication.proxyUsers": "hue"})
         path = SECRETS / "unsafe"
         settings = write_passwords(path, {})
