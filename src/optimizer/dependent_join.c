@@ -123,6 +123,12 @@ static const SkepPlan *outer_rows_again(SkepOuterRows *outer)
         skep_plans_add(optimizer->arena, outer->definitions, outer->shared);
         outer->plan = skep_common_table_read(optimizer->arena, outer->shared, outer->plan->output);
     }
+    /* A copy that is not shared would draw other numbers, and lose the rows that it no longer
+     * matches. */
+    if (skep_plan_has(outer->plan, SKEP_HAS_NONDETERMINISTIC))
+        skep_error_set(&optimizer->failure, SKEP_ERROR_FEATURE_NOT_SUPPORTED, SKEP_NO_SPAN,
+                       "Inside a recursion or another correlated subquery, this subquery cannot "
+                       "refer to nondeterministic rows.");
     return skep_copy_plan(optimizer, outer->plan);
 }
 
