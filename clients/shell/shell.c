@@ -4,9 +4,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/quotes.h"
 #include "clients/shell/interrupts.h"
 #include "parser/parser.h"
-#include "service/session/variables.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define COMMANDS                                                                                   \

@@ -1,6 +1,8 @@
 /* variables.c - settings by the names that users give them, and ${...} in statements. */
 #include "service/session/variables.h"
 
+#include "base/quotes.h"
+
 #define VARIABLE_PREFIX "hivevar:"
 #define MAX_NAME_LENGTH 1024
 #define MAX_DEPTH 40
@@ -120,50 +122,6 @@ static bool append_variable(Substitution *substitution, const char *name, bool q
                          "Cannot substitute ${%s}: it is not defined. Define it with SET.", name);
     g_string_append_printf(substitution->output, "${%s}", name);
     return true;
-}
-
-static const char *end_of_quotes(const char *start, const char *end, bool has_escapes)
-{
-    for (const char *at = start + 1; at < end; at++) {
-        if (*at == *start)
-            return at + 1;
-        at += has_escapes && *at == '\\' && at + 1 < end;
-    }
-    return end;
-}
-
-static const char *end_of_block_comment(const char *start, const char *end)
-{
-    size_t depth = 0;
-    for (const char *at = start; at + 1 < end; at++) {
-        if (at[0] == '/' && at[1] == '*') {
-            depth++;
-            at++;
-        } else if (at[0] == '*' && at[1] == '/') {
-            at++;
-            if (--depth == 0)
-                return at + 1;
-        }
-    }
-    return end;
-}
-
-const char *skep_end_of_quoted(const char *text, const char *at, const char *end)
-{
-    if (*at == '\'' || *at == '"') {
-        bool raw = at > text && g_ascii_tolower(at[-1]) == 'r' &&
-                   (at - 1 == text || !g_ascii_isalnum(at[-2]));
-        return end_of_quotes(at, end, !raw);
-    }
-    if (*at == '`')
-        return end_of_quotes(at, end, false);
-    if (end - at >= 2 && at[0] == '/' && at[1] == '*')
-        return end_of_block_comment(at, end);
-    if (end - at >= 2 && at[0] == '-' && at[1] == '-') {
-        const char *line_end = memchr(at, '\n', end - at);
-        return line_end != NULL ? line_end : end;
-    }
-    return at;
 }
 
 static bool append_substituted(Substitution *substitution, const char *text, const char *end,

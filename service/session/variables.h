@@ -14,10 +14,6 @@ const char *skep_variable_lookup(const SkepSettings *settings, const char *name)
 /* Whether a value is kept from clients: the name suggests a password or a key. */
 bool skep_variable_is_secret(const char *name);
 
-/* Where the quotes or the comment that begin at `at`, in `text`, end: `end` if they are not closed,
- * and `at` if none begin there. */
-const char *skep_end_of_quoted(const char *text, const char *at, const char *end);
-
 /* `sql` with each ${name} replaced. An undefined name is an error, except that one without a prefix
  * stays as it is inside quotes or a comment. */
 GString *skep_substitute_variables(const SkepSettings *settings,

@@ -5,7 +5,31 @@
 #define REQUEST_FIELD 1
 #define RESPONSE_FIELD 0
 
-G_DEFINE_QUARK(skep_server_error, skep_server_error)
+typedef struct {
+    char sqlstate[sizeof "HY000"];
+} SkepServerErrorPrivate;
+
+static void skep_server_error_private_init(SkepServerErrorPrivate *details)
+{
+    details->sqlstate[0] = '\0';
+}
+
+static void skep_server_error_private_copy(const SkepServerErrorPrivate *from,
+                                           SkepServerErrorPrivate *to)
+{
+    *to = *from;
+}
+
+static void skep_server_error_private_clear(SkepServerErrorPrivate *details)
+{
+}
+
+G_DEFINE_EXTENDED_ERROR(SkepServerError, skep_server_error)
+
+const char *skep_server_error_sqlstate(const GError *error)
+{
+    return skep_server_error_get_private(error)->sqlstate;
+}
 
 typedef struct {
     SkepLink *link;
@@ -16,11 +40,15 @@ typedef struct {
 struct SkepClient {
     Line line;
     SkepTSessionHandle *session;
-    GMutex lock; /* of `operation`, for cancel */
+    bool is_branch;
+    int64_t timeout_seconds;
+    GMutex lock; /* of the next two, for cancel */
     SkepTOperationHandle *operation;
+    bool is_canceled; /* since the last start, perhaps before there was a handle to name */
     SkepOutcome outcome;
     SkepTRowSet *rows;
     SkepCell *cells;
+    SkepWireValue *values;
     bool is_fetching; /* a FetchResults has been sent, and its reply not read */
 };
 
@@ -45,12 +73,15 @@ static bool send_call(Line *line, const char *method, gpointer request, GError *
 }
 
 /* Spark puts a Java stack trace after its message. */
-static bool fail_as_server(GError **error, const char *message)
+static bool fail_as_server(GError **error, const char *message, const char *sqlstate)
 {
     const char *text = message != NULL ? message : "The server gave no reason.";
     const char *trace = strstr(text, "\n\tat ");
     g_set_error(error, SKEP_SERVER_ERROR, 0, "%.*s", trace != NULL ? (int) (trace - text) : INT_MAX,
                 text);
+    if (error != NULL && sqlstate != NULL)
+        g_strlcpy(skep_server_error_get_private(*error)->sqlstate, sqlstate,
+                  sizeof(SkepServerErrorPrivate));
     return false;
 }
 
@@ -61,7 +92,7 @@ static bool fail_as_exception(GError **error, const uint8_t *fields)
     g_autofree char *text = fields[0] == T_STRING ? g_strndup((const char *) fields + text_offset,
                                                               skep_wire_get_i32(fields + 3))
                                                   : NULL;
-    return fail_as_server(error, text);
+    return fail_as_server(error, text, NULL);
 }
 
 /* `response` is a struct that begins with its status. */
@@ -84,7 +115,7 @@ static bool receive_reply(Line *line, gpointer response, GError **error)
     }
     const SkepTStatus *status = ((SkepTStatusResp *) response)->status;
     return status->statusCode <= SKEP_T_STATUS_CODE_SUCCESS_WITH_INFO ||
-           fail_as_server(error, status->errorMessage);
+           fail_as_server(error, status->errorMessage, status->sqlState);
 }
 
 /* Takes the request, and returns the response. */
@@ -141,15 +172,32 @@ static bool open_session(SkepClient *client, const SkepUrl *url, GError **error)
     return true;
 }
 
-SkepClient *skep_client_open(SkepLink *link, const SkepUrl *url, GError **error)
+static SkepClient *client_new(SkepLink *link)
 {
     SkepClient *client = g_new0(SkepClient, 1);
     client->line = (Line){ link, skep_message_codec_new() };
     g_mutex_init(&client->lock);
+    return client;
+}
+
+SkepClient *skep_client_open(SkepLink *link, const SkepUrl *url, GError **error)
+{
+    SkepClient *client = client_new(link);
     if (open_session(client, url, error))
         return client;
     skep_client_close(client);
     return NULL;
+}
+
+SkepClient *skep_client_branch(const SkepClient *client, GError **error)
+{
+    SkepLink *link = client->line.link->clone(client->line.link, error);
+    if (link == NULL)
+        return NULL;
+    SkepClient *branch = client_new(link);
+    branch->session = g_object_ref(client->session);
+    branch->is_branch = true;
+    return branch;
 }
 
 void skep_client_close(SkepClient *client)
@@ -157,13 +205,30 @@ void skep_client_close(SkepClient *client)
     if (client == NULL)
         return;
     skep_client_finish(client);
-    if (client->session != NULL)
+    if (client->session != NULL && !client->is_branch)
         call_and_forget(&client->line, "CloseSession",
                         session_request(client, SKEP_TYPE_T_SESSION_REQ));
     g_clear_object(&client->session);
     line_clear(&client->line);
     g_mutex_clear(&client->lock);
     g_free(client);
+}
+
+char *skep_client_get_info(SkepClient *client, SkepTGetInfoType type, GError **error)
+{
+    SkepTGetInfoReq *request = session_request(client, SKEP_TYPE_T_GET_INFO_REQ);
+    request->infoType = type;
+    g_autoptr(GObject) reply =
+        call(&client->line, "GetInfo", request, SKEP_TYPE_T_GET_INFO_RESP, error);
+    if (reply == NULL)
+        return NULL;
+    const char *text = ((SkepTGetInfoResp *) reply)->infoValue->stringValue;
+    return g_strdup(text != NULL ? text : "");
+}
+
+void skep_client_set_timeout(SkepClient *client, int64_t seconds)
+{
+    client->timeout_seconds = seconds;
 }
 
 /* The server holds each poll for a while, so this does not spin. */
@@ -185,12 +250,34 @@ static bool wait_for_outcome(SkepClient *client, GError **error)
             client->outcome.n_modified_rows =
                 status->__isset_numModifiedRows ? status->numModifiedRows : -1;
             return true;
+        case SKEP_T_OPERATION_STATE_CANCELED:
+            return fail_as_server(error,
+                                  status->errorMessage != NULL ? status->errorMessage
+                                                               : "The statement was canceled.",
+                                  "HY008");
+        case SKEP_T_OPERATION_STATE_TIMEDOUT:
+            return fail_as_server(error,
+                                  status->errorMessage != NULL ? status->errorMessage
+                                                               : "The statement timed out.",
+                                  "HYT00");
         default:
-            return fail_as_server(error, status->errorMessage != NULL
-                                             ? status->errorMessage
-                                             : "The statement was canceled, or timed out.");
+            return fail_as_server(error, status->errorMessage, status->sqlState);
         }
     }
+}
+
+static int32_t qualifier(const SkepTPrimitiveTypeEntry *entry, const char *name)
+{
+    const SkepTTypeQualifierValue *value =
+        g_hash_table_lookup(entry->typeQualifiers->qualifiers, name);
+    return value != NULL ? value->i32Value : 0;
+}
+
+static SkepColumnSize size_of(const SkepTPrimitiveTypeEntry *entry)
+{
+    if (entry->type == SKEP_T_TYPE_ID_DECIMAL)
+        return (SkepColumnSize){ qualifier(entry, "precision"), qualifier(entry, "scale") };
+    return (SkepColumnSize){ qualifier(entry, "characterMaximumLength") };
 }
 
 static bool read_schema(SkepClient *client, GError **error)
@@ -205,14 +292,17 @@ static bool read_schema(SkepClient *client, GError **error)
     outcome->n_columns = columns->len;
     outcome->names = g_new0(char *, columns->len + 1);
     outcome->types = g_new(SkepTTypeId, columns->len);
+    outcome->sizes = g_new(SkepColumnSize, columns->len);
     client->cells = g_new(SkepCell, columns->len);
+    client->values = g_new(SkepWireValue, columns->len);
     for (guint i = 0; i < columns->len; i++) {
         const SkepTColumnDesc *column = columns->pdata[i];
         const GPtrArray *entries = column->typeDesc->types;
         outcome->names[i] = g_strdup(column->columnName != NULL ? column->columnName : "");
-        outcome->types[i] = entries->len > 0
-                                ? ((SkepTTypeEntry *) entries->pdata[0])->primitiveEntry->type
-                                : SKEP_T_TYPE_ID_STRING;
+        const SkepTPrimitiveTypeEntry *entry =
+            entries->len > 0 ? ((SkepTTypeEntry *) entries->pdata[0])->primitiveEntry : NULL;
+        outcome->types[i] = entry != NULL ? entry->type : SKEP_T_TYPE_ID_STRING;
+        outcome->sizes[i] = entry != NULL ? size_of(entry) : (SkepColumnSize){ 0 };
     }
     return true;
 }
@@ -228,14 +318,21 @@ static bool ask_for_batch(SkepClient *client, GError **error)
 static const SkepOutcome *start(SkepClient *client, const char *method, gpointer request,
                                 GError **error)
 {
+    g_mutex_lock(&client->lock);
+    client->is_canceled = false;
+    g_mutex_unlock(&client->lock);
     g_autoptr(GObject) reply =
         call(&client->line, method, request, SKEP_TYPE_T_OPERATION_RESP, error);
     const SkepTOperationResp *response = (SkepTOperationResp *) reply;
-    if (response == NULL || (!response->__isset_operationHandle && !fail_as_server(error, NULL)))
+    if (response == NULL ||
+        (!response->__isset_operationHandle && !fail_as_server(error, NULL, NULL)))
         return NULL;
     g_mutex_lock(&client->lock);
     client->operation = g_object_ref(response->operationHandle);
+    bool missed_cancel = client->is_canceled;
     g_mutex_unlock(&client->lock);
+    if (missed_cancel)
+        skep_client_cancel(client);
     if (!wait_for_outcome(client, error))
         return NULL;
     if (client->operation->hasResultSet &&
@@ -249,22 +346,50 @@ const SkepOutcome *skep_client_execute(SkepClient *client, const char *sql, GErr
     SkepTExecuteStatementReq *request = session_request(client, SKEP_TYPE_T_EXECUTE_STATEMENT_REQ);
     request->statement = g_byte_array_append(g_byte_array_new(), (const guint8 *) sql, strlen(sql));
     request->runAsync = request->__isset_runAsync = true;
+    request->queryTimeout = client->timeout_seconds;
+    request->__isset_queryTimeout = client->timeout_seconds > 0;
     return start(client, "ExecuteStatement", request, error);
+}
+
+static void set_pattern(gpointer request, const char *field, const char *pattern)
+{
+    if (pattern != NULL)
+        g_object_set(request, field, pattern, NULL);
+}
+
+const SkepOutcome *skep_client_search_schemas(SkepClient *client, GError **error)
+{
+    return start(client, "GetSchemas", session_request(client, SKEP_TYPE_T_GET_SCHEMAS_REQ), error);
+}
+
+const SkepOutcome *skep_client_search_tables(SkepClient *client, const char *schema,
+                                             const char *table, GError **error)
+{
+    gpointer request = session_request(client, SKEP_TYPE_T_GET_TABLES_REQ);
+    set_pattern(request, "schemaName", schema);
+    set_pattern(request, "tableName", table);
+    return start(client, "GetTables", request, error);
+}
+
+const SkepOutcome *skep_client_search_columns(SkepClient *client, const char *schema,
+                                              const char *table, const char *column, GError **error)
+{
+    gpointer request = session_request(client, SKEP_TYPE_T_GET_COLUMNS_REQ);
+    set_pattern(request, "schemaName", schema);
+    set_pattern(request, "tableName", table);
+    set_pattern(request, "columnName", column);
+    return start(client, "GetColumns", request, error);
 }
 
 const SkepOutcome *skep_client_list_tables(SkepClient *client, const char *pattern, GError **error)
 {
-    gpointer request = session_request(client, SKEP_TYPE_T_GET_TABLES_REQ);
-    g_object_set(request, "tableName", pattern, NULL);
-    return start(client, "GetTables", request, error);
+    return skep_client_search_tables(client, NULL, pattern, error);
 }
 
 const SkepOutcome *skep_client_list_columns(SkepClient *client, const char *table_pattern,
                                             GError **error)
 {
-    gpointer request = session_request(client, SKEP_TYPE_T_GET_COLUMNS_REQ);
-    g_object_set(request, "tableName", table_pattern, NULL);
-    return start(client, "GetColumns", request, error);
+    return skep_client_search_columns(client, NULL, table_pattern, NULL, error);
 }
 
 static bool receive_batch(SkepClient *client, GError **error)
@@ -287,15 +412,33 @@ static bool has_row(const SkepClient *client)
     return client->rows != NULL && skep_row_reader_count_rows_left(client->rows) > 0;
 }
 
+static bool refill(SkepClient *client, GError **error)
+{
+    if (has_row(client) || !client->is_fetching)
+        return true;
+    return receive_batch(client, error) && (!has_row(client) || ask_for_batch(client, error));
+}
+
 bool skep_client_next_row(SkepClient *client, const SkepCell **cells, GError **error)
 {
     *cells = NULL;
-    if (!has_row(client) && client->is_fetching &&
-        (!receive_batch(client, error) || (has_row(client) && !ask_for_batch(client, error))))
+    if (!refill(client, error))
         return false;
     if (has_row(client)) {
         skep_row_reader_next(client->rows, client->outcome.types, client->cells);
         *cells = client->cells;
+    }
+    return true;
+}
+
+bool skep_client_next_values(SkepClient *client, const SkepWireValue **values, GError **error)
+{
+    *values = NULL;
+    if (!refill(client, error))
+        return false;
+    if (has_row(client)) {
+        skep_row_reader_next_values(client->rows, client->values);
+        *values = client->values;
     }
     return true;
 }
@@ -316,7 +459,9 @@ void skep_client_finish(SkepClient *client)
     g_mutex_unlock(&client->lock);
     g_clear_object(&client->rows);
     g_clear_pointer(&client->cells, g_free);
+    g_clear_pointer(&client->values, g_free);
     g_strfreev(client->outcome.names);
+    g_free(client->outcome.sizes);
     g_free(client->outcome.types);
     client->outcome = (SkepOutcome){ 0 };
 }
@@ -324,6 +469,7 @@ void skep_client_finish(SkepClient *client)
 void skep_client_cancel(SkepClient *client)
 {
     g_mutex_lock(&client->lock);
+    client->is_canceled = true;
     g_autoptr(GObject) request =
         client->operation != NULL ? operation_request(client, SKEP_TYPE_T_OPERATION_REQ) : NULL;
     g_mutex_unlock(&client->lock);

@@ -1,6 +1,7 @@
 /* http_link.c - a Thrift message in each POST, on libevent's HTTP client. */
 #include <event2/event.h>
 #include <event2/http.h>
+#include <signal.h>
 
 #include "thrift/client/link.h"
 
@@ -40,6 +41,20 @@ static void add_headers(struct evkeyvalq *headers, const SkepUrl *url)
     evhttp_add_header(headers, "X-XSRF-HEADER", "true");
 }
 
+/* libevent's writes can raise SIGPIPE, which would end a program that has loaded the ODBC driver.
+ */
+static void run_loop(HttpLink *self, int flags)
+{
+    sigset_t broken_pipe, before;
+    sigemptyset(&broken_pipe);
+    sigaddset(&broken_pipe, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
+    event_base_loop(self->base, flags);
+    if (!sigismember(&before, SIGPIPE))
+        sigtimedwait(&broken_pipe, NULL, &(struct timespec){ 0 });
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
 static bool fail_silent(const HttpLink *self, GError **error)
 {
     return skep_fail(error, SKEP_ERROR_IO_ERROR, "No HTTP answer came from %s:%d.", self->url->host,
@@ -55,11 +70,11 @@ static bool send_message(SkepLink *link, struct evbuffer *message, GError **erro
     const char *written = self->url->http_path;
     g_autofree char *escaped = g_uri_escape_string(written + (*written == '/'), "/", false);
     g_autofree char *path = g_strconcat("/", escaped, NULL);
-    event_base_loop(self->base, EVLOOP_NONBLOCK); /* notices if the server closed an idle one */
+    run_loop(self, EVLOOP_NONBLOCK); /* notices if the server closed an idle one */
     self->is_waiting = true;
     if (evhttp_make_request(self->connection, request, EVHTTP_REQ_POST, path) != 0)
         return fail_silent(self, error);
-    event_base_loop(self->base, EVLOOP_NONBLOCK);
+    run_loop(self, EVLOOP_NONBLOCK);
     return true;
 }
 
@@ -67,7 +82,7 @@ static GBytes *receive_message(SkepLink *link, GError **error)
 {
     HttpLink *self = (HttpLink *) link;
     while (self->is_waiting)
-        event_base_loop(self->base, EVLOOP_ONCE);
+        run_loop(self, EVLOOP_ONCE);
     size_t length = evbuffer_get_length(self->body);
     g_autofree char *body = g_malloc(length + 1);
     evbuffer_remove(self->body, body, length);

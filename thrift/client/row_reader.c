@@ -153,21 +153,35 @@ static int64_t read_integer(const uint8_t *bytes, size_t width)
     return value;
 }
 
-static SkepCell to_text(Column *column, const uint8_t *value, SkepTTypeId type)
+static SkepWireValue take_value(Column *column, size_t row)
 {
+    const uint8_t *start = column->next;
     size_t width = skep_wire_kind_width(column->kind);
+    SkepWireValue value = { column->kind };
     if (width == 0)
-        return (SkepCell){ (const char *) value + sizeof(int32_t), skep_wire_get_i32(value) };
-    int64_t bits = read_integer(value, width);
-    if (column->kind == SKEP_WIRE_BOOL)
-        return bits != 0 ? (SkepCell){ "true", 4 } : (SkepCell){ "false", 5 };
-    if (column->kind != SKEP_WIRE_DOUBLE)
-        return (SkepCell){ column->text, skep_write_integer(column->text, bits) };
-    double number;
-    memcpy(&number, &bits, sizeof number);
-    return (SkepCell){ column->text, type == SKEP_T_TYPE_ID_FLOAT
-                                         ? skep_write_float(column->text, (float) number)
-                                         : skep_write_double(column->text, number) };
+        value.bytes =
+            (SkepCell){ (const char *) start + sizeof(int32_t), skep_wire_get_i32(start) };
+    else
+        value.integer = read_integer(start, width); /* a double's bits too */
+    column->next += width == 0 ? sizeof(int32_t) + value.bytes.length : width;
+    if (row / 8 < column->n_null_bytes && (column->nulls[row / 8] >> row % 8 & 1))
+        value.kind = 0;
+    return value;
+}
+
+static SkepCell to_text(SkepWireValue value, SkepTTypeId type, char *text)
+{
+    if (value.kind == 0)
+        return (SkepCell){ 0 };
+    if (value.kind >= SKEP_WIRE_STRING)
+        return value.bytes;
+    if (value.kind == SKEP_WIRE_BOOL)
+        return value.integer != 0 ? (SkepCell){ "true", 4 } : (SkepCell){ "false", 5 };
+    if (value.kind != SKEP_WIRE_DOUBLE)
+        return (SkepCell){ text, skep_write_integer(text, value.integer) };
+    return (SkepCell){ text, type == SKEP_T_TYPE_ID_FLOAT
+                                 ? skep_write_float(text, (float) value.real)
+                                 : skep_write_double(text, value.real) };
 }
 
 void skep_row_reader_next(SkepTRowSet *reader, const SkepTTypeId *types, SkepCell *cells)
@@ -176,8 +190,14 @@ void skep_row_reader_next(SkepTRowSet *reader, const SkepTTypeId *types, SkepCel
     size_t row = self->next_row++;
     for (guint i = 0; i < self->columns->len; i++) {
         Column *column = &g_array_index(self->columns, Column, i);
-        bool is_null = row / 8 < column->n_null_bytes && (column->nulls[row / 8] >> row % 8 & 1);
-        cells[i] = is_null ? (SkepCell){ 0 } : to_text(column, column->next, types[i]);
-        column->next = skep_wire_skip_values(column->next, column->kind, 1);
+        cells[i] = to_text(take_value(column, row), types[i], column->text);
     }
+}
+
+void skep_row_reader_next_values(SkepTRowSet *reader, SkepWireValue *values)
+{
+    SkepRowReader *self = (SkepRowReader *) reader;
+    size_t row = self->next_row++;
+    for (guint i = 0; i < self->columns->len; i++)
+        values[i] = take_value(&g_array_index(self->columns, Column, i), row);
 }
