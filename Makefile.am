@@ -58,7 +58,7 @@ CLEANFILES = $(nodist_unit_tests_SOURCES) $(thrift_generated)
 
 # The groups of tests that `make check` runs; tests/run lists them.
 GROUPS_OF_TESTS =
-check-local: skepd skep skep-passwd unit-tests
+check-local: skepd skep skep-passwd libskepodbc.so unit-tests
 	PYTHON='$(PYTHON)' $(srcdir)/tests/run $(abs_builddir) $(GROUPS_OF_TESTS)
 
 # For tools that read the code as the compiler does.

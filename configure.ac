@@ -23,6 +23,7 @@ PKG_CHECK_MODULES([ENGINE], [glib-2.0 >= 2.74 sqlite3 snappy libzstd liblz4 libd
 PKG_CHECK_MODULES([SERVICE], [gobject-2.0 thrift_c_glib libevent libevent_pthreads libsystemd
     libssl libcrypt pam ldap lber])
 PKG_CHECK_MODULES([EDITLINE], [libedit])
+PKG_CHECK_MODULES([ODBC], [odbcinst gobject-2.0 thrift_c_glib libevent])
 PKG_CHECK_MODULES([CHECK], [check])
 AC_CHECK_LIB([bz2], [BZ2_bzDecompress], [], [AC_MSG_ERROR([libbz2 is missing. Install libbz2-dev.])])
 AC_CHECK_LIB([http_parser], [http_status_str], [SERVICE_LIBS="$SERVICE_LIBS -lhttp_parser"],
