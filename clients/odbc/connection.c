@@ -51,7 +51,8 @@ static bool open_session(SkepOdbcConnection *connection, GError **error)
     connection->session = link != NULL ? skep_client_open(link, url, error) : NULL;
     if (connection->session == NULL)
         return false;
-    connection->is_dead = connection->has_changes = false;
+    connection->is_dead = false;
+    connection->has_changes = false;
     skep_odbc_connection_add(connection, &connection->idle_clients, connection->session);
     connection->server_name =
         skep_client_get_info(connection->session, SKEP_T_GET_INFO_TYPE_DBMS_NAME, error);

@@ -112,7 +112,8 @@ bool skep_odbc_start_afresh(SkepOdbcStatement *statement)
     g_clear_pointer(&statement->sql, skep_odbc_sql_free);
     g_clear_pointer(&statement->targets, g_array_unref);
     g_array_set_size(statement->columns.records, 0);
-    statement->is_described = statement->is_canceled = false;
+    statement->is_described = false;
+    statement->is_canceled = false;
     statement->n_modified_rows = -1;
     return true;
 }

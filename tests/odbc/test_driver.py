@@ -16,7 +16,7 @@ VALUES = [True, -128, 2**63 - 1, 0.1, Decimal("-12.50"), "é🐝", b"\0\xff", da
           datetime(2020, 1, 2, 3, 4, 5, 120000)]
 odbc = c.CDLL("libodbc.so.2")
 CHAR, NUMERIC, LONG, BIGINT, DATE, TINYINT = 1, 2, 4, -25, 91, -26
-SUCCESS = 0
+SUCCESS, NEED_DATA = 0, 99
 
 
 def call(name, *arguments):
@@ -135,11 +135,36 @@ class DriverTest(DaemonTest):
             call("SQLGetDiagField", 3, statement, 1, 4, found, 6, None)
             self.assertEqual((found.value, data.raw[:len(expected)]), (state, expected), sql)
 
+    def test_data_in_pieces(self):
+        statement = self.prepare("SELECT ?")
+        late, token, data = c.c_long(-2), c.c_long(), c.create_string_buffer(4)
+        call("SQLBindParameter", statement, 1, 1, CHAR, 12, 0, 0, 77, 0, c.byref(late))
+        self.assertEqual(call("SQLExecute", statement), NEED_DATA)
+        self.assertEqual(call("SQLParamData", statement, c.byref(token)), NEED_DATA)
+        self.assertEqual(token.value, 77)
+        for piece in b"ab'", b"cdef":
+            call("SQLPutData", statement, piece, len(piece))
+        self.assertEqual(call("SQLParamData", statement, c.byref(token)), SUCCESS)
+        call("SQLFetch", statement)
+        pieces = []
+        while call("SQLGetData", statement, 1, CHAR, data, 4, c.byref(late)) in (0, 1):
+            pieces.append((data.value, late.value))
+        self.assertEqual(pieces, [(b"ab'", 7), (b"cde", 4), (b"f", 1)])
+
+    def test_a_late_failure_is_not_the_end(self):
+        self.cursor.execute("SELECT repeat('x', 4000), assert_true(id < 40000) FROM range(50000)")
+        for _ in range(2):
+            self.assert_state("P0001", lambda: sum(1 for _ in self.cursor))
+
     def test_isql_with_a_dsn(self):
         file = self.daemon.folder / "odbc.ini"
         file.write_text("[skep]\n" + self.address.replace(";", "\n") + "\n")
+        # iusql copies a string onto itself, which ASan would stop.
+        environment = {**os.environ, "ODBCINI": str(file),
+                       "ASAN_OPTIONS": "detect_leaks=0:replace_str=0:intercept_strlen=0:"
+                                       "intercept_strchr=0:intercept_strndup=0"}
         for program in "isql", "iusql":
             output = subprocess.run([program, "skep", "-b", "-d,"], input="SELECT 42, 'bee'\n",
-                                    env={**os.environ, "ODBCINI": str(file)}, text=True,
+                                    env=environment, text=True,
                                     stdout=subprocess.PIPE, check=True).stdout
             self.assertIn("42,bee", output, program)
