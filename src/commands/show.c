@@ -311,10 +311,13 @@ bool skep_run_show_properties(SkepCommandCall *call, const SkepPlan *plan, GErro
         properties = skep_properties_with(arena, properties, "comment", table->comment);
     if (as_hive && table->kind == SKEP_TABLE_EXTERNAL)
         properties = skep_properties_with(arena, properties, "EXTERNAL", "TRUE");
-    for (size_t i = 0; i < table->options.n && !as_hive && key == NULL; i++)
-        properties = skep_properties_with(
-            arena, properties, skep_arena_printf(arena, "option.%s", table->options.items[i].key),
-            table->options.items[i].value);
+    for (size_t i = 0; i < table->options.n && !as_hive && key == NULL; i++) {
+        const SkepOption *option = &table->options.items[i];
+        if (strcmp(option->key, "allowMissingColumns") != 0) /* which ADD COLUMN sets unasked */
+            properties = skep_properties_with(arena, properties,
+                                              skep_arena_printf(arena, "option.%s", option->key),
+                                              option->value);
+    }
     properties = skep_properties_to_show(arena, properties);
     for (size_t i = 0; i < properties.n && key == NULL; i++)
         skep_rows_add(rows, properties.items[i].key, properties.items[i].value);
