@@ -94,6 +94,9 @@ class Terminal(unittest.TestCase):
         self.expect("... ")
         self.type("more")
         self.expect("more")
+        # libedit sees a signal only if it interrupts the read that follows the echo.
+        status = Path(f"/proc/{self.process.pid}/status")
+        wait_until(lambda: "(sleeping)" in status.read_text(), "it waits for a key")
         self.type(CONTROL_C)
         self.expect("skep> ")
         self.type("SELECT max(hash(id)) FROM range(1000000000000000);\n")
