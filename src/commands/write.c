@@ -105,6 +105,13 @@ static const SkepPlan *with_buckets(SkepContext *context, const SkepTable *table
     return skep_plan_over(arena, SKEP_PLAN_PROJECT, columns, plan);
 }
 
+/* The client hears of a failure before the write is freed, and may need the space at once. */
+static bool abandon(SkepTableWrite *write)
+{
+    skep_table_writer_abandon(write->writer);
+    return false;
+}
+
 bool skep_table_write_run(SkepTableWrite *write, const SkepPlan *analyzed, GError **error)
 {
     SkepCommandCall *call = write->call;
@@ -114,13 +121,17 @@ bool skep_table_write_run(SkepTableWrite *write, const SkepPlan *analyzed, GErro
         return false;
     if (write->table->n_buckets > 0)
         analyzed = with_buckets(call->context, write->table, analyzed, error);
-    return analyzed != NULL &&
-           call->run_query(call, analyzed, skep_table_writer_get_sink(write->writer), error);
+    SkepSink *sink = skep_table_writer_get_sink(write->writer);
+    if (analyzed == NULL || !call->run_query(call, analyzed, sink, error))
+        return abandon(write);
+    return true;
 }
 
 bool skep_table_write_finish(SkepTableWrite *write, GError **error)
 {
-    return write->writer == NULL || skep_table_writer_finish(write->writer, &write->written, error);
+    if (write->writer != NULL && !skep_table_writer_finish(write->writer, &write->written, error))
+        return abandon(write);
+    return true;
 }
 
 int64_t skep_table_write_count(const SkepTableWrite *write)

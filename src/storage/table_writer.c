@@ -431,12 +431,20 @@ SkepTableWriter *skep_table_writer_new(const SkepWriteRequest *request, GError *
     return g_steal_pointer(&writer);
 }
 
-void skep_table_writer_free(SkepTableWriter *writer)
+void skep_table_writer_abandon(SkepTableWriter *writer)
 {
     for (guint i = 0; i < writer->partitions->len; i++) {
         Partition *partition = writer->partitions->pdata[i];
         while (partition->idle.length > 0)
             open_file_free(writer, g_queue_pop_head(&partition->idle));
+    }
+}
+
+void skep_table_writer_free(SkepTableWriter *writer)
+{
+    skep_table_writer_abandon(writer);
+    for (guint i = 0; i < writer->partitions->len; i++) {
+        Partition *partition = writer->partitions->pdata[i];
         skep_arena_free(partition->gathered.arena);
         g_mutex_clear(&partition->mutex);
     }

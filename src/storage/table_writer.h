@@ -49,6 +49,8 @@ SkepSink *skep_table_writer_get_sink(SkepTableWriter *writer);
 int64_t skep_table_writer_count_rows(const SkepTableWriter *writer);
 /* The result lasts as long as the writer. */
 bool skep_table_writer_finish(SkepTableWriter *writer, SkepWriteResult *result, GError **error);
+/* Closes unfinished files, which hold their disk space while open. No worker may be running. */
+void skep_table_writer_abandon(SkepTableWriter *writer);
 
 /* Fails if a NOT NULL column or field of these rows is NULL. */
 bool skep_check_not_null(const SkepType *schema, const SkepBatch *batch, GError **error);
