@@ -44,6 +44,7 @@ static xmlDoc *parse_string(xmlParserCtxt *parser, const char *text, size_t leng
 {
     g_autofree char *terminated = g_strndup(text, length);
     xmlCtxtReset(parser);
+    parser->nsNr = 0; /* before libxml2 2.10, a malformed document's namespaces outlive the reset */
     xmlCtxtUseOptions(parser, XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_NOERROR |
                                   XML_PARSE_NOWARNING | XML_PARSE_IGNORE_ENC | XML_PARSE_COMPACT);
     inputPush(parser, xmlNewStringInputStream(parser, (const xmlChar *) terminated));
@@ -71,8 +72,7 @@ xmlDoc *skep_xml_parse(const char *text, size_t length, GError **error)
                   "An XML document is malformed: %.*s.", (int) strcspn(reason, "\n"), reason);
         g_clear_pointer(&document, xmlFreeDoc);
     }
-    if (document == NULL || length > MOST_KEPT_BYTES ||
-        xmlDictGetUsage(parser->dict) > MOST_KEPT_BYTES)
+    if (stopped || length > MOST_KEPT_BYTES || xmlDictGetUsage(parser->dict) > MOST_KEPT_BYTES)
         g_private_replace(&kept_parser, NULL);
     return document;
 }
