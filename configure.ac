@@ -21,12 +21,13 @@ AC_ARG_VAR([PYTHON], [the Python that runs the tests; it needs the thrift module
 PKG_CHECK_MODULES([ENGINE], [glib-2.0 >= 2.74 sqlite3 snappy libzstd liblz4 libdeflate zlib
     libbrotlidec libbrotlienc libxxhash libpcre2-8 yajl libcrypto icu-uc icu-i18n libxml-2.0])
 PKG_CHECK_MODULES([SERVICE], [gobject-2.0 thrift_c_glib libevent libevent_pthreads libsystemd
-    libssl libcrypt pam ldap lber])
+    libssl krb5-gssapi libcrypt pam ldap lber])
 PKG_CHECK_MODULES([EDITLINE], [libedit])
-PKG_CHECK_MODULES([ODBC], [odbcinst gobject-2.0 thrift_c_glib libevent])
+PKG_CHECK_MODULES([ODBC], [odbcinst gobject-2.0 thrift_c_glib libevent openssl krb5-gssapi])
 PKG_CHECK_MODULES([CHECK], [check])
 AC_CHECK_LIB([bz2], [BZ2_bzDecompress], [], [AC_MSG_ERROR([libbz2 is missing. Install libbz2-dev.])])
-AC_CHECK_LIB([http_parser], [http_status_str], [SERVICE_LIBS="$SERVICE_LIBS -lhttp_parser"],
+AC_CHECK_LIB([http_parser], [http_status_str],
+    [SERVICE_LIBS="$SERVICE_LIBS -lhttp_parser" ODBC_LIBS="$ODBC_LIBS -lhttp_parser"],
     [AC_MSG_ERROR([http-parser is missing. Install libhttp-parser-dev.])])
 AC_SEARCH_LIBS([pow], [m])
 

@@ -38,6 +38,23 @@
   -->
 
   <!--
+    The keytab file with that principal's keys.
+  <property>
+    <name>hive.server2.authentication.kerberos.keytab</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
+    The server's Kerberos principal, such as hive/_HOST@EXAMPLE.COM. _HOST stands for this machine's
+    full name.
+  <property>
+    <name>hive.server2.authentication.kerberos.principal</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
     The entry under which users and groups are sought.
   <property>
     <name>hive.server2.authentication.ldap.baseDN</name>

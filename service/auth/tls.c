@@ -1,11 +1,6 @@
 /* tls.c - makes the TLS context from files in PEM or PKCS#12. */
 #include "service/auth/tls.h"
 
-#include <openssl/err.h>
-#include <openssl/store.h>
-#include <openssl/ui.h>
-#include <unistd.h>
-
 #include "service/auth/lists.h"
 
 const SkepSetting skep_setting_use_tls = {
@@ -62,51 +57,7 @@ static const char *const unsupported_keys[] = {
     "hive.server2.http.exclude.ciphersuites",
 };
 
-/* What the files hold. */
-typedef struct {
-    GPtrArray *certificates;
-    EVP_PKEY *key;
-} Identity;
-
-const char *skep_tls_take_failure(void)
-{
-    const char *reason = ERR_reason_error_string(ERR_peek_last_error());
-    ERR_clear_error();
-    return reason != NULL ? reason : "no reason given";
-}
-
-static int give_password(char *buffer, int size, int is_writing, void *password)
-{
-    size_t length = g_strlcpy(buffer, password, size);
-    return length < (size_t) size ? (int) length : -1;
-}
-
-static void take_item(Identity *identity, const OSSL_STORE_INFO *item)
-{
-    if (OSSL_STORE_INFO_get_type(item) == OSSL_STORE_INFO_CERT)
-        g_ptr_array_add(identity->certificates, OSSL_STORE_INFO_get1_CERT(item));
-    else if (OSSL_STORE_INFO_get_type(item) == OSSL_STORE_INFO_PKEY && identity->key == NULL)
-        identity->key = OSSL_STORE_INFO_get1_PKEY(item);
-}
-
-static bool read_file(Identity *identity, const char *path, const char *password, GError **error)
-{
-    if (access(path, R_OK) != 0)
-        return skep_fail_errno(error, "read", path);
-    UI_METHOD *prompt = UI_UTIL_wrap_read_pem_callback(give_password, 0);
-    OSSL_STORE_CTX *store = OSSL_STORE_open(path, prompt, (void *) password, NULL, NULL);
-    OSSL_STORE_INFO *item = NULL;
-    while (store != NULL && (item = OSSL_STORE_load(store)) != NULL) {
-        take_item(identity, item);
-        OSSL_STORE_INFO_free(item);
-    }
-    OSSL_STORE_close(store);
-    UI_destroy_method(prompt);
-    ERR_clear_error();
-    return true;
-}
-
-static bool read_identity(Identity *identity, const SkepSettings *settings, GError **error)
+static bool read_identity(SkepKeystore *identity, const SkepSettings *settings, GError **error)
 {
     const char *path = skep_settings_text(settings, &skep_setting_keystore);
     const char *key_path = skep_settings_text(settings, &skep_setting_private_key);
@@ -114,14 +65,13 @@ static bool read_identity(Identity *identity, const SkepSettings *settings, GErr
     if (*path == '\0')
         return skep_fail(error, SKEP_ERROR_INVALID_CONF_VALUE, "TLS needs %s.",
                          skep_setting_keystore.name);
-    if (!read_file(identity, path, password, error) ||
-        (*key_path != '\0' && !read_file(identity, key_path, password, error)))
+    if (!skep_keystore_read(identity, path, password, error) ||
+        (*key_path != '\0' && !skep_keystore_read(identity, key_path, password, error)))
         return false;
-    if (identity->certificates->len == 0)
+    if (identity->certificates == NULL)
         return skep_fail(error, SKEP_ERROR_INVALID_CONF_VALUE,
                          "Found no certificate in %s. Either %s is wrong, or the file is not PEM "
-                         "or PKCS#12 with today's ciphers. To convert a JKS file, run: keytool "
-                         "-importkeystore -srckeystore OLD -destkeystore NEW -deststoretype PKCS12",
+                         "or PKCS#12 with today's ciphers. " SKEP_JKS_ADVICE,
                          path, skep_setting_keystore_password.name);
     if (identity->key == NULL)
         return skep_fail(error, SKEP_ERROR_INVALID_CONF_VALUE,
@@ -131,33 +81,11 @@ static bool read_identity(Identity *identity, const SkepSettings *settings, GErr
     return true;
 }
 
-/* The certificate of the key is the server's, and the others are its chain. */
-static bool use_identity(SSL_CTX *context, const Identity *identity, GError **error)
-{
-    X509 *own = NULL;
-    STACK_OF(X509) *chain = sk_X509_new_null();
-    for (guint i = 0; i < identity->certificates->len; i++) {
-        X509 *certificate = identity->certificates->pdata[i];
-        if (own == NULL && EVP_PKEY_eq(X509_get0_pubkey(certificate), identity->key) == 1)
-            own = certificate;
-        else
-            sk_X509_push(chain, certificate);
-    }
-    bool used = own != NULL && SSL_CTX_use_cert_and_key(context, own, identity->key, chain, 1) == 1;
-    sk_X509_free(chain);
-    return used || skep_fail(error, SKEP_ERROR_INVALID_CONF_VALUE,
-                             "Cannot use the certificate of %s: %s.", skep_setting_keystore.name,
-                             own != NULL ? skep_tls_take_failure() : "it is not that of the key");
-}
-
 static bool set_identity(SSL_CTX *context, const SkepSettings *settings, GError **error)
 {
-    g_autoptr(GPtrArray) certificates = g_ptr_array_new_with_free_func((GDestroyNotify) X509_free);
-    Identity identity = { certificates };
-    bool used =
-        read_identity(&identity, settings, error) && use_identity(context, &identity, error);
-    EVP_PKEY_free(identity.key);
-    return used;
+    g_auto(SkepKeystore) identity = { 0 };
+    return read_identity(&identity, settings, error) &&
+           skep_keystore_identify(&identity, context, skep_setting_keystore.name, error);
 }
 
 static bool set_client_authorities(SSL_CTX *context, const SkepSettings *settings, GError **error)

@@ -1,9 +1,8 @@
 /* tls.h - the server's certificate and key, and what it asks of clients' TLS. */
 #pragma once
 
-#include <openssl/ssl.h>
-
 #include "base/settings.h"
+#include "thrift/wire/keystore.h"
 
 extern const SkepSetting skep_setting_use_tls;
 extern const SkepSetting skep_setting_keystore;
@@ -12,6 +11,3 @@ extern const SkepSetting skep_setting_client_authorities;
 
 /* The caller frees it with SSL_CTX_free. */
 SSL_CTX *skep_tls_context_new(const SkepSettings *settings, GError **error);
-
-/* OpenSSL's words for this thread's last failure, which it then forgets. */
-const char *skep_tls_take_failure(void);

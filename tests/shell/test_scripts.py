@@ -159,10 +159,10 @@ class Connected(ShellTest, DaemonTest):
     def test_what_keeps_it_from_connecting_is_named(self):
         here = "jdbc:hive2://localhost"
         for url, words in ((f"{here}:{free_ports(1)[0]}", "Connection refused"),
-                           (f"{here}:{free_ports(1)[0]}/;transportMode=http", "No HTTP answer"),
+                           (f"{here}:{free_ports(1)[0]}/;transportMode=http", "Connection refused"),
                            (f"{here}:{self.daemon.http_port}", "speaks HTTP"),
                            (f"{here}:{self.daemon.port}/;transportMode=http", "not HTTP"),
                            (f"{here}:{self.daemon.port}/nowhere", "SCHEMA_NOT_FOUND"),
-                           (f"{here}:{self.daemon.port}/;ssl=true", "ssl is not supported"),
+                           (f"{here}:{self.daemon.port}/;ssl=true", "does not speak TLS"),
                            ("localhost", "begins with jdbc:hive2://")):
             self.assertIn(words, self.skep("-u", url, "-e", "SELECT 1", status=1).stderr)

@@ -5,9 +5,6 @@
 #include "thrift/client/url.h"
 #include "thrift/wire/message.h"
 
-/* A client trusts its server with memory, though not with its stack. */
-#define SKEP_REPLY_LIMITS ((SkepScanLimits){ INT32_MAX, INT32_MAX })
-
 typedef struct SkepLink SkepLink;
 
 struct SkepLink {

@@ -38,27 +38,84 @@ static bool is_pair(char **pair, const char *name, const char *value)
     return strcmp(pair[0], name) == 0 && (value == NULL || g_ascii_strcasecmp(pair[1], value) == 0);
 }
 
+bool skep_url_set_protection(SkepUrl *url, const char *name)
+{
+    for (int i = 0; skep_protection_names[i] != NULL; i++) {
+        if (g_ascii_strcasecmp(name, skep_protection_names[i]) == 0) {
+            url->protection = 1 << i;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool skep_url_check(const SkepUrl *url, GError **error)
+{
+    if (!url->tls.enabled && (url->tls.trust_store != NULL || url->tls.keystore != NULL))
+        return skep_fail(error, SKEP_ERROR_INVALID_URL,
+                         "A trust store or a keystore is named, but SSL is not turned on.");
+    if (url->principal != NULL && !url->uses_sasl && !url->uses_http)
+        return skep_fail(error, SKEP_ERROR_INVALID_URL, "Kerberos does not go with noSasl.");
+    if (url->protection > SKEP_PROTECTION_NONE && (url->principal == NULL || url->uses_http))
+        return skep_fail(error, SKEP_ERROR_INVALID_URL,
+                         "auth-int and auth-conf need Kerberos and the binary transport.");
+    return true;
+}
+
+/* The field of an option that takes any text; NULL for another option. */
+static char **find_text_field(SkepUrl *url, const char *name)
+{
+    const struct {
+        const char *name;
+        char **field;
+    } fields[] = {
+        { "httpPath", &url->http_path },
+        { "user", &url->user },
+        { "password", &url->password },
+        { "principal", &url->principal },
+        { "sslTrustStore", &url->tls.trust_store },
+        { "trustStorePassword", &url->tls.trust_store_password },
+        { "sslKeyStore", &url->tls.keystore },
+        { "keyStorePassword", &url->tls.keystore_password },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
+        if (strcmp(fields[i].name, name) == 0)
+            return fields[i].field;
+    }
+    return NULL;
+}
+
+/* A keystore is shown whenever there is one, so twoWay adds nothing. */
+static bool changes_nothing(char **pair)
+{
+    return is_pair(pair, "transportMode", "binary") || is_pair(pair, "ssl", "false") ||
+           is_pair(pair, "auth", "none") || is_pair(pair, "fetchSize", NULL) ||
+           is_pair(pair, "twoWay", "true");
+}
+
 static bool apply_option(SkepUrl *url, const char *option, GError **error)
 {
     g_auto(GStrv) pair = g_strsplit(option, "=", 2);
     if (g_strv_length(pair) != 2)
         return *option == '\0' || skep_fail(error, SKEP_ERROR_INVALID_SET_SYNTAX,
                                             "The URL's option '%s' has no value.", option);
-    if (is_pair(pair, "transportMode", "http"))
+    char **field = find_text_field(url, pair[0]);
+    if (field != NULL)
+        replace(field, pair[1]);
+    else if (is_pair(pair, "transportMode", "http"))
         url->uses_http = true;
     else if (is_pair(pair, "auth", "noSasl"))
         url->uses_sasl = false;
-    else if (is_pair(pair, "httpPath", NULL))
-        replace(&url->http_path, pair[1]);
-    else if (is_pair(pair, "user", NULL))
-        replace(&url->user, pair[1]);
-    else if (is_pair(pair, "password", NULL))
-        replace(&url->password, pair[1]);
-    else if (!is_pair(pair, "transportMode", "binary") && !is_pair(pair, "ssl", "false") &&
-             !is_pair(pair, "auth", "none") && !is_pair(pair, "fetchSize", NULL))
+    else if (is_pair(pair, "ssl", "true"))
+        url->tls.enabled = true;
+    else if (is_pair(pair, "saslQop", NULL))
+        return skep_url_set_protection(url, pair[1]) ||
+               skep_fail(error, SKEP_ERROR_INVALID_URL, "saslQop is auth, auth-int or auth-conf.");
+    else if (!changes_nothing(pair))
         return skep_fail(error, SKEP_ERROR_FEATURE_NOT_SUPPORTED,
                          "The URL's option %s is not supported. The options are transportMode, "
-                         "httpPath, auth=noSasl, user and password.",
+                         "httpPath, auth=noSasl, user, password, principal, saslQop, ssl, "
+                         "sslTrustStore, trustStorePassword, sslKeyStore and keyStorePassword.",
                          pair[0]);
     return true;
 }
@@ -130,6 +187,11 @@ void skep_url_free(SkepUrl *url)
     g_free(url->http_path);
     g_free(url->user);
     g_free(url->password);
+    g_free(url->principal);
+    g_free(url->tls.trust_store);
+    g_free(url->tls.trust_store_password);
+    g_free(url->tls.keystore);
+    g_free(url->tls.keystore_password);
     g_hash_table_unref(url->configuration);
     g_free(url);
 }

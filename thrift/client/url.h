@@ -3,7 +3,7 @@
  *     jdbc:hive2://host:port/database;option=value;...?setting=value;...#variable=value;... */
 #pragma once
 
-#include "base/error.h"
+#include "thrift/wire/peer.h"
 
 typedef struct {
     char *host;
@@ -13,6 +13,10 @@ typedef struct {
     char *http_path;
     char *user;
     char *password;
+    char *principal;           /* the server's; if set, Kerberos takes the password's place */
+    SkepProtection protection; /* that Kerberos must give; 0 for whichever the server offers */
+    SkepTlsOptions tls;
+    int login_timeout_seconds; /* for each wait until the server has let us in; 0 for none */
     GHashTable *configuration; /* as OpenSession takes it */
 } SkepUrl;
 
@@ -20,6 +24,11 @@ typedef struct {
 SkepUrl *skep_url_parse(const char *text, GError **error);
 void skep_url_free(SkepUrl *url);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SkepUrl, skep_url_free)
+
+/* Takes auth, auth-int or auth-conf. */
+bool skep_url_set_protection(SkepUrl *url, const char *name);
+/* Fails if the URL asks for a safeguard that its other parts would leave out. */
+bool skep_url_check(const SkepUrl *url, GError **error);
 
 /* Adds "key=value" to the configuration, as set:hiveconf:key or set:hivevar:key. */
 bool skep_url_add_setting(SkepUrl *url, const char *kind, const char *assignment, GError **error);

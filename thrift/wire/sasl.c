@@ -48,6 +48,12 @@ void skep_sasl_write_handshake(struct evbuffer *output, SkepSaslStatus status, c
     skep_wire_add_string(output, text, strlen(text));
 }
 
+void skep_sasl_write_token(struct evbuffer *output, GBytes *token)
+{
+    skep_wire_add_byte(output, SKEP_SASL_OK);
+    skep_wire_add_string(output, g_bytes_get_data(token, NULL), g_bytes_get_size(token));
+}
+
 void skep_sasl_write_frame(struct evbuffer *output, struct evbuffer *message)
 {
     skep_wire_add_i32(output, evbuffer_get_length(message));

@@ -26,6 +26,8 @@ SkepScanStatus skep_sasl_read_frame(SkepScanLimits limits, const uint8_t *bytes,
                                     SkepSaslMessage *frame, GError **error);
 
 void skep_sasl_write_handshake(struct evbuffer *output, SkepSaslStatus status, const char *text);
+/* A step of the handshake that is not its last. */
+void skep_sasl_write_token(struct evbuffer *output, GBytes *token);
 /* Moves all of `message` into a frame. */
 void skep_sasl_write_frame(struct evbuffer *output, struct evbuffer *message);
 
