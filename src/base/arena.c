@@ -8,6 +8,8 @@
 #define FIRST_BLOCK_SIZE ((size_t) 4 << 10)
 #define LARGEST_BLOCK_SIZE ((size_t) 4 << 20)
 #define FIRST_ARRAY_CAPACITY 4
+/* An arena that takes less than this share of the memory limit never pages. */
+#define UNPAGED_SHARE 32
 
 struct SkepArenaBlock {
     _Alignas(64) SkepArenaBlock *next;
@@ -36,18 +38,15 @@ static void run_cleanups(SkepArena *arena)
     }
 }
 
-/* Returns how many bytes they held. */
-static size_t free_blocks(SkepArena *arena)
+static void free_blocks(SkepArena *arena)
 {
-    size_t total = 0;
     while (arena->blocks != NULL) {
         SkepArenaBlock *block = arena->blocks;
         arena->blocks = block->next;
-        total += skep_buffer_capacity(block);
         skep_buffer_free(block);
     }
     arena->next = arena->end = NULL;
-    return total;
+    arena->size = 0;
 }
 
 void skep_arena_free(SkepArena *arena)
@@ -76,16 +75,13 @@ void skep_arena_reset(SkepArena *arena)
         return;
     }
     /* The next round is likely to need as much, and should get it in one block. */
-    size_t total = free_blocks(arena);
-    arena->next_block_size = MIN((size_t) 1 << skep_bit_width(total), LARGEST_BLOCK_SIZE);
+    arena->next_block_size = MIN((size_t) 1 << skep_bit_width(arena->size), LARGEST_BLOCK_SIZE);
+    free_blocks(arena);
 }
 
 size_t skep_arena_used(const SkepArena *arena)
 {
-    size_t total = 0;
-    for (const SkepArenaBlock *block = arena->blocks; block != NULL; block = block->next)
-        total += skep_buffer_capacity(block);
-    return total - (size_t) (arena->end - arena->next);
+    return arena->size - (size_t) (arena->end - arena->next);
 }
 
 void *skep_arena_own(SkepArena *arena, void *data, GDestroyNotify destroy)
@@ -100,19 +96,31 @@ static void *link_block(SkepArena *arena, SkepArenaBlock *block)
 {
     block->next = arena->blocks;
     arena->blocks = block;
+    arena->size += skep_buffer_capacity(block);
     return block + 1;
+}
+
+/* NULL unless the block is to be paged. */
+static SkepArenaBlock *new_paged_block(const SkepArena *arena, size_t size)
+{
+    bool is_large = arena->size + size > skep_memory_limit() / UNPAGED_SHARE;
+    return arena->may_page && is_large ? skep_buffer_new_paged(arena->memory, size) : NULL;
+}
+
+static SkepArenaBlock *new_block(const SkepArena *arena, size_t size)
+{
+    SkepArenaBlock *block = new_paged_block(arena, size);
+    return block != NULL ? block : skep_buffer_new_overdrawing(arena->memory, size);
 }
 
 void *skep_arena_alloc_in_new_block(SkepArena *arena, size_t size)
 {
     if (size > LARGEST_BLOCK_SIZE / 4) /* gets a block to itself; the current one goes on */
-        return link_block(
-            arena, skep_buffer_new_overdrawing(arena->memory, sizeof(SkepArenaBlock) + size));
+        return link_block(arena, new_block(arena, sizeof(SkepArenaBlock) + size));
 
     while (arena->next_block_size < size + 2 * (size_t) BLOCK_OVERHEAD)
         arena->next_block_size *= 2;
-    SkepArenaBlock *block =
-        skep_buffer_new_overdrawing(arena->memory, arena->next_block_size - BLOCK_OVERHEAD);
+    SkepArenaBlock *block = new_block(arena, arena->next_block_size - BLOCK_OVERHEAD);
     arena->next_block_size = MIN(2 * arena->next_block_size, LARGEST_BLOCK_SIZE);
     start_block(arena, block);
     arena->next += size;
@@ -122,8 +130,10 @@ void *skep_arena_alloc_in_new_block(SkepArena *arena, size_t size)
 void *skep_arena_try_alloc(SkepArena *arena, size_t size, GError **error)
 {
     if (size > LARGEST_BLOCK_SIZE / 4) {
-        SkepArenaBlock *block =
-            skep_buffer_new(arena->memory, sizeof(SkepArenaBlock) + MIN(size, SIZE_MAX / 2), error);
+        size = sizeof(SkepArenaBlock) + MIN(size, SIZE_MAX / 2);
+        SkepArenaBlock *block = new_paged_block(arena, size);
+        if (block == NULL && (!arena->may_page || skep_memory_check(arena->memory, error)))
+            block = skep_buffer_new(arena->memory, size, error);
         return block == NULL ? NULL : link_block(arena, block);
     }
     bool needs_block = size + 16 >= (size_t) (arena->end - arena->next);

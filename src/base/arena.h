@@ -16,6 +16,10 @@ typedef struct {
     SkepArenaBlock *blocks;
     SkepArenaCleanup *cleanups;
     size_t next_block_size;
+    size_t size; /* of all blocks */
+    /* Set by an owner that cannot spill what it keeps here: once the arena is large and the budget
+     * is short, further blocks are paged. */
+    bool may_page;
 } SkepArena;
 
 /* `memory` may be NULL for an arena that belongs to no statement. */

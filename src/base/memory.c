@@ -4,12 +4,16 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+#include "base/pager.h"
 #include "base/pool.h"
 
 /* An arena's overdraft counts against a statement only once it holds this much, so that one large
  * statement does not take the small ones down with it. */
 #define BLAMELESS_BYTES ((size_t) 4 << 20)
 #define LARGEST_BUFFER ((size_t) 1 << 46)
+/* Paging starts once so much of the limit is in use. Paged buffers have a share of it resident. */
+#define PAGING_PERCENT 65
+#define RESIDENT_SHARE 32
 
 /* Lies right before a buffer. */
 typedef struct Header {
@@ -17,6 +21,7 @@ typedef struct Header {
     struct Header *next;
     SkepMemory *memory;
     size_t block_size;
+    bool paged;
 } Header;
 
 struct SkepMemory {
@@ -25,6 +30,7 @@ struct SkepMemory {
     _Atomic size_t used;
     _Atomic size_t peak;
     bool reclaimable;
+    _Atomic(SkepPager *) pager; /* made on first use */
 };
 
 static _Atomic size_t limit = SIZE_MAX / 2;
@@ -114,6 +120,7 @@ void skep_memory_free(SkepMemory *memory)
         return;
     while (memory->buffers != NULL)
         skep_buffer_free(memory->buffers + 1);
+    skep_pager_free(memory->pager);
     g_mutex_clear(&memory->lock);
     g_free(memory);
 }
@@ -149,7 +156,14 @@ static bool fail_over_budget(GError **error)
 
 bool skep_memory_check(SkepMemory *memory, GError **error)
 {
+    if (memory->pager != NULL && !skep_pager_check(memory->pager, error))
+        return false;
     return memory->used < BLAMELESS_BYTES || has_room(0) || fail_over_budget(error);
+}
+
+static size_t charged_size(const Header *header)
+{
+    return header->paged ? 0 : header->block_size;
 }
 
 static void add_to_account(SkepMemory *memory, Header *header)
@@ -159,7 +173,7 @@ static void add_to_account(SkepMemory *memory, Header *header)
     if (header->next != NULL)
         header->next->previous = header;
     memory->buffers = header;
-    memory->used += header->block_size;
+    memory->used += charged_size(header);
     if (memory->reclaimable)
         total_reclaimable += header->block_size;
     memory->peak = MAX(memory->peak, memory->used);
@@ -175,7 +189,7 @@ static void remove_from_account(SkepMemory *memory, Header *header)
         memory->buffers = header->next;
     if (header->next != NULL)
         header->next->previous = header->previous;
-    memory->used -= header->block_size;
+    memory->used -= charged_size(header);
     if (memory->reclaimable)
         total_reclaimable -= header->block_size;
     g_mutex_unlock(&memory->lock);
@@ -234,6 +248,27 @@ void *skep_buffer_new_overdrawing(SkepMemory *memory, size_t size)
     return buffer;
 }
 
+static SkepPager *pager_of(SkepMemory *memory)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&memory->lock);
+    if (memory->pager == NULL)
+        memory->pager = skep_pager_new(limit / RESIDENT_SHARE);
+    return memory->pager;
+}
+
+void *skep_buffer_new_paged(SkepMemory *memory, size_t size)
+{
+    if (size > LARGEST_BUFFER || skep_memory_total_firm() + size < limit / 100 * PAGING_PERCENT)
+        return NULL;
+    size_t block_size = sizeof(Header) + size + SKEP_BUFFER_PADDING;
+    Header *header = skep_pager_take(pager_of(memory), block_size);
+    if (header == NULL)
+        return NULL;
+    *header = (Header){ .memory = memory, .block_size = block_size, .paged = true };
+    add_to_account(memory, header);
+    return header + 1;
+}
+
 size_t skep_buffer_capacity(const void *buffer)
 {
     if (buffer == NULL)
@@ -264,6 +299,10 @@ void skep_buffer_free(void *buffer)
     Header *header = (Header *) buffer - 1;
     if (header->memory != NULL)
         remove_from_account(header->memory, header);
+    if (header->memory != NULL && header->paged) {
+        skep_pager_give_back(header->memory->pager, header);
+        return;
+    }
     total_used -= header->block_size;
     skep_pool_give_back(header, header->block_size);
 }

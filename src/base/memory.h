@@ -48,5 +48,8 @@ void *skep_buffer_new_zeroed(SkepMemory *memory, size_t size, GError **error);
 bool skep_buffer_reserve(SkepMemory *memory, void *buffer, size_t size, GError **error);
 /* Overdraws the budget if it must. For arenas' blocks. */
 void *skep_buffer_new_overdrawing(SkepMemory *memory, size_t size);
+/* One that lies in a spill file and not in the budget (see pager.h). NULL if the budget has room to
+ * spare, or if there is no room on disk, which fails the account's next check. */
+void *skep_buffer_new_paged(SkepMemory *memory, size_t size);
 size_t skep_buffer_capacity(const void *buffer);
 void skep_buffer_free(void *buffer);

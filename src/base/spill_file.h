@@ -18,3 +18,16 @@ bool skep_spill_file_append(SkepSpillFile *file, const void *bytes, size_t size,
                             GError **error);
 bool skep_spill_file_read(SkepSpillFile *file, uint64_t offset, void *bytes, size_t size,
                           GError **error);
+
+/* A further part of the file, as zeroed memory. Its disk space is taken at once, so that writing to
+ * it cannot fail. */
+typedef struct {
+    void *address;
+    uint64_t offset;
+    size_t size;
+} SkepSpillMapping;
+
+/* For a file that is never appended to. */
+bool skep_spill_file_map(SkepSpillFile *file, size_t size, SkepSpillMapping *mapping,
+                         GError **error);
+void skep_spill_file_unmap(SkepSpillFile *file, const SkepSpillMapping *mapping);

@@ -4,7 +4,7 @@
  * call->lasting_arena, so it has no destructor. Operators keep several states side by side, and
  * pass each row's group with the offset of this state in it. Arguments are as for a kernel, so
  * without SKEP_TAKES_NULLS a row with a NULL argument is skipped. The keys of WITHIN GROUP follow
- * the arguments. Operators deal with DISTINCT and FILTER. */
+ * the arguments. The optimizer deals with DISTINCT, and operators with FILTER. */
 #pragma once
 
 #include "eval/function.h"

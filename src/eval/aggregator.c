@@ -21,6 +21,18 @@ SkepAggregator skep_aggregator(const SkepContext *context, const SkepExpr *aggre
     return (SkepAggregator){ implementation->aggregate, implementation->flags, call };
 }
 
+const SkepExpr *skep_aggregate_input(SkepArena *arena, const SkepExpr *aggregate, size_t index)
+{
+    const SkepExpr *input = skep_expr_child(aggregate, index);
+    size_t last = aggregate->children.n - 1;
+    if (input->kind == SKEP_EXPR_SORT_ORDER)
+        input = skep_expr_child(input, 0);
+    if (!aggregate->call.filtered || index == last || !skep_expr_has(input, SKEP_HAS_FALLIBLE))
+        return input;
+    return skep_expr_of(arena, SKEP_EXPR_CASE,
+                        skep_exprs_of(arena, skep_expr_child(aggregate, last), input, NULL));
+}
+
 /* A bit for each row that counts; NULL when all do. */
 static uint64_t *find_counting_rows(const SkepAggregator *aggregator, SkepArena *arena,
                                     const SkepVector *inputs, size_t n_rows)

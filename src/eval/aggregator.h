@@ -13,6 +13,10 @@ typedef struct {
 SkepAggregator skep_aggregator(const SkepContext *context, const SkepExpr *aggregate,
                                SkepArena *lasting_arena);
 
+/* A child of an aggregate, as it is to be computed for every row: it cannot fail for one that the
+ * FILTER leaves out. */
+const SkepExpr *skep_aggregate_input(SkepArena *arena, const SkepExpr *aggregate, size_t index);
+
 /* `inputs` has a vector, of any layout and perhaps narrow, for each child of the expression. */
 bool skep_aggregator_update(SkepAggregator *aggregator, SkepArena *arena, const SkepVector *inputs,
                             size_t n_rows, SkepStates states, GError **error);

@@ -118,6 +118,14 @@ size_t *skep_column_places(SkepArena *arena, SkepExprList wanted, SkepExprList a
     return places;
 }
 
+size_t *skep_first_places(SkepArena *arena, size_t n_places)
+{
+    size_t *places = skep_new_unset(arena, size_t, n_places);
+    for (size_t i = 0; i < n_places; i++)
+        places[i] = i;
+    return places;
+}
+
 static bool plan_union(SkepPlanner *planner, const SkepPlan *plan, SkepDemand demand,
                        GError **error)
 {

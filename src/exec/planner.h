@@ -54,6 +54,8 @@ SkepExprList skep_columns_with(SkepArena *arena, SkepExprList first, SkepExprLis
 SkepExprList skep_columns_among(SkepArena *arena, SkepExprList columns, SkepExprList available);
 /* Where each of `wanted` stands in `available`. */
 size_t *skep_column_places(SkepArena *arena, SkepExprList wanted, SkepExprList available);
+/* 0, 1, 2 and so on. */
+size_t *skep_first_places(SkepArena *arena, size_t n_places);
 
 /* Gives demand.consumer the values of `exprs` over the child's rows. demand.columns is not read. */
 bool skep_plan_computed(SkepPlanner *planner, const SkepPlan *owner, const SkepPlan *child,

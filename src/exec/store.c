@@ -65,7 +65,9 @@ static SkepVector copy_column(SkepArena *arena, SkepArena *bytes, const SkepVect
 
 static void open_store(SkepOperator *self, SkepOperatorCall *call)
 {
-    ((LaneRuns *) call->state)->arena = skep_operator_new_arena(call);
+    LaneRuns *lane = call->state;
+    lane->arena = skep_operator_new_arena(call);
+    lane->arena->may_page = ((SkepStore *) self)->arena->may_page;
 }
 
 static bool spill_runs(SkepStore *store, SkepOperatorCall *call, GError **error)
@@ -313,6 +315,13 @@ void skep_store_release(void *data)
 void skep_store_allow_spilling(SkepPlanner *planner, SkepStore *store, const SkepSplit *split)
 {
     store->spill = skep_spill_new(planner, store->columns, split);
+}
+
+void skep_store_allow_paging(SkepStore *store)
+{
+    store->arena->may_page = true;
+    for (size_t i = 0; i < store->base.execution->n_lanes; i++)
+        store->lane_arenas[i]->may_page = true;
 }
 
 SkepSpill *skep_store_get_spill(SkepStore *store)

@@ -23,6 +23,8 @@ typedef struct {
 SkepStore *skep_store_new(SkepPlanner *planner, const SkepPlan *plan, SkepExprList columns);
 SkepOperator *skep_store_get_operator(SkepStore *store);
 void skep_store_allow_spilling(SkepPlanner *planner, SkepStore *store, const SkepSplit *split);
+/* For rows that must stay together however many they are, and are read in order. */
+void skep_store_allow_paging(SkepStore *store);
 /* Adds rows from a step's `start`, and not through a pipeline. */
 bool skep_store_append(SkepStore *store, const SkepBatch *batch, GError **error);
 /* Adds the step that joins the runs. It must follow the last pipeline into the store. */

@@ -1,7 +1,7 @@
 /* partial_aggregates.c - computes aggregates in two steps. */
 #include "optimizer/partial_aggregates.h"
 
-#include "eval/function.h"
+#include "eval/aggregator.h"
 #include "optimizer/properties.h"
 
 static bool is_extreme(const SkepExpr *aggregate)
@@ -46,4 +46,48 @@ const SkepExpr *skep_combine_parts(SkepOptimizer *optimizer, const SkepExpr *agg
     if (skep_expr_is_call(aggregate, "count"))
         return skep_build_coalesce(optimizer, combined, skep_build_bigint(optimizer, 0));
     return combined;
+}
+
+bool skep_needs_distinct_values(const SkepExpr *aggregate)
+{
+    const SkepAggregate *states = aggregate->call.implementation->aggregate;
+    return aggregate->call.distinct && (states == NULL || !states->ignores_duplicates);
+}
+
+SkepExprList skep_distinct_arguments(SkepArena *arena, const SkepExpr *aggregate)
+{
+    SkepExprList arguments = { 0 };
+    for (size_t i = 0; i < aggregate->children.n; i++) {
+        const SkepExpr *input = skep_aggregate_input(arena, aggregate, i);
+        if (input->kind != SKEP_EXPR_LITERAL)
+            skep_exprs_add_new(arena, &arguments, input);
+    }
+    return arguments;
+}
+
+bool skep_same_arguments(SkepExprList a, SkepExprList b)
+{
+    for (size_t i = 0; i < a.n; i++) {
+        if (skep_exprs_find(b, a.items[i]) < 0)
+            return false;
+    }
+    return a.n == b.n;
+}
+
+const SkepExpr *skep_over_distinct_values(SkepArena *arena, const SkepExpr *aggregate,
+                                          SkepExprList arguments, SkepExprList columns)
+{
+    SkepExpr draft = *aggregate;
+    draft.call.distinct = false;
+    draft.children = skep_exprs_copy(arena, aggregate->children);
+    for (size_t i = 0; i < draft.children.n; i++) {
+        const SkepExpr *child = draft.children.items[i];
+        ptrdiff_t place = skep_exprs_find(arguments, skep_aggregate_input(arena, aggregate, i));
+        if (place >= 0)
+            draft.children.items[i] =
+                child->kind == SKEP_EXPR_SORT_ORDER
+                    ? skep_sort_order_new(arena, columns.items[place], child->order)
+                    : columns.items[place];
+    }
+    return skep_expr_new(arena, &draft);
 }

@@ -18,3 +18,14 @@ static inline const SkepExpr *skep_split_aggregate(SkepOptimizer *optimizer,
 {
     return skep_combine_parts(optimizer, aggregate, skep_add_part(optimizer, aggregate, parts));
 }
+
+/* For DISTINCT aggregates, whose first step finds the distinct values. */
+
+bool skep_needs_distinct_values(const SkepExpr *aggregate);
+/* What it computes from each row, once each and without literals. That includes its FILTER. */
+SkepExprList skep_distinct_arguments(SkepArena *arena, const SkepExpr *aggregate);
+/* In any order. */
+bool skep_same_arguments(SkepExprList a, SkepExprList b);
+/* The aggregate without DISTINCT, over the column that stands for each of its arguments. */
+const SkepExpr *skep_over_distinct_values(SkepArena *arena, const SkepExpr *aggregate,
+                                          SkepExprList arguments, SkepExprList columns);

@@ -11,6 +11,7 @@ extern const SkepRule skep_read_file_facts;
 extern const SkepRule skep_unnest_subqueries;
 extern const SkepRule skep_fix_joined_nullability;
 extern const SkepRule skep_expand_defined_calls;
+extern const SkepRule skep_expand_distinct_aggregates;
 
 /* These only make it faster. */
 extern const SkepRule skep_simplify_expressions;

@@ -28,6 +28,32 @@ class MemoryTest(DaemonTest):
             self.assertEqual(self.session.column(sql), [answer], sql)
         self.assertEqual(unnamed_files(self.daemon), [])
 
+    def test_they_finish_when_one_key_holds_half_the_rows(self):
+        skewed = f"(SELECT *, if(id % 2 = 0, -1, k) AS key FROM {ROWS})"
+        answers = {
+            f"SELECT count(*) FROM {skewed} a JOIN (SELECT id - 1 AS key, note FROM {ROWS}) b"
+            " ON a.key = b.key AND a.note <> concat(b.note, 'x')": 1000003,
+            "SELECT count(*) FROM (SELECT note, lag(note) OVER w AS before, count(note) OVER"
+            f" (PARTITION BY key ORDER BY note ROWS 40 PRECEDING) AS n FROM {skewed}"
+            " WINDOW w AS (PARTITION BY key ORDER BY note)) WHERE before < note AND n = 41": 499962,
+            f"SELECT max(size(notes)) FROM (SELECT collect_list(note) AS notes FROM {skewed}"
+            " GROUP BY key)": 500002,
+            "SELECT max(n) FROM (SELECT count(DISTINCT note) + count(DISTINCT id) + count(*) AS n"
+            f" FROM {skewed} GROUP BY key)": 3 * 500002,
+        }
+        for sql, answer in answers.items():
+            self.assertEqual(self.session.column(sql), [answer], sql)
+        self.assertEqual(unnamed_files(self.daemon), [])
+
+    def test_they_finish_when_there_is_no_key(self):
+        answers = {
+            f"SELECT sum(n) FROM (SELECT id, note, row_number() OVER (ORDER BY id) AS n FROM {ROWS})"
+            " WHERE n = id + 1 AND endswith(note, id)": 1000003 * 1000004 // 2,
+            f"SELECT size(collect_list(note)) FROM {ROWS}": 1000003,
+        }
+        for sql, answer in answers.items():
+            self.assertEqual(self.session.column(sql), [answer], sql)
+
     def test_a_large_value_that_many_rows_share_is_refused(self):
         for sql in (f"SELECT s FROM {REPEATED}",
                     f"SELECT s FROM {REPEATED} ORDER BY hash(id)",
@@ -39,8 +65,10 @@ class MemoryTest(DaemonTest):
 
     def test_the_spill_quota_is_enforced_and_given_back(self):
         limits = ("--hiveconf", "skep.spill.limit=20MB", "--hiveconf", "skep.spill.threshold=1MB")
-        with Daemon(*limits) as daemon, daemon.session() as session:
+        with Daemon(*self.options, *limits) as daemon, daemon.session() as session:
             self.assert_fails(f"SELECT * FROM {ROWS} ORDER BY k", "LIMIT_EXCEEDED",
+                              "skep.spill.limit", session)
+            self.assert_fails(f"SELECT size(collect_list(note)) FROM {ROWS}", "LIMIT_EXCEEDED",
                               "skep.spill.limit", session)
             self.assertEqual(unnamed_files(daemon), [])
             self.assertEqual(session.column("SELECT count(DISTINCT id) FROM range(90000)"), [90000])

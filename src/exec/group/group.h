@@ -10,18 +10,16 @@ typedef struct {
     const SkepExpr *expr;
     size_t offset;        /* of its state in a group's row */
     const size_t *inputs; /* the column of each of its children */
-    /* For DISTINCT: the layout of a group's address and the arguments; else NULL. */
-    const SkepKeyLayout *seen_layout;
 } SkepGroupAggregate;
 
-/* Its input is the keys, then the aggregates' other inputs. */
+/* Its input is the keys, then the aggregates' other inputs. The optimizer has done away with
+ * DISTINCT. */
 typedef struct {
     SkepOperator base;
     SkepKeyLayout layout;
     SkepGroupAggregate *aggregates;
     size_t n_aggregates;
     size_t states_size;
-    bool has_distinct;
 
     /* Once the groups have outgrown their memory, further input goes here, split as they are. The
      * merge aggregates it a partition at a time, so states never have to be written. */
@@ -34,9 +32,8 @@ typedef struct {
     SkepGroupTable *table;
     SkepGroupFinder *finder;
     SkepAggregator *aggregators;
-    SkepGroupTable **seen; /* for each DISTINCT aggregate */
-    char *only_group;      /* if there are no keys */
-    size_t size;           /* as last added to the grouping's */
+    char *only_group; /* if there are no keys */
+    size_t size;      /* as last added to the grouping's */
 } SkepGroupLane;
 
 void skep_group_lane_init(SkepGroupLane *lane, const SkepGrouping *grouping, SkepArena *lasting);

@@ -290,7 +290,10 @@ static bool read_groups(SkepOperator *self, SkepOperatorCall *call, const SkepBa
 
 static void open_merging(SkepOperator *self, SkepOperatorCall *call)
 {
-    ((MergeState *) call->state)->unit_arena = skep_operator_new_arena(call);
+    MergeState *state = call->state;
+    state->unit_arena = skep_operator_new_arena(call);
+    /* No split helps against one group that holds many values, nor against its result. */
+    state->unit_arena->may_page = call->arena->may_page = true;
 }
 
 SkepOperator *skep_group_source_new(SkepPlanner *planner, SkepGrouping *grouping,

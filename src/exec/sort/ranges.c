@@ -76,14 +76,13 @@ static void assign_by_range(const SkepSplit *base, SkepArena *arena, const SkepB
 }
 
 /* A builder for each key. */
-static SkepBuilder **take_sample(const SkepRanges *ranges, SkepSpill *spill, SkepArena *arena,
-                                 GError **error)
+static SkepBuilder **take_sample(const SkepRanges *ranges, SkepSpill *spill, SkepSpillBlocks blocks,
+                                 SkepArena *arena, GError **error)
 {
     SkepSortSpec spec = ranges->spec;
     SkepBuilder **keys = skep_new_unset(arena, SkepBuilder *, spec.orders.n);
     for (size_t key = 0; key < spec.orders.n; key++)
         keys[key] = skep_builder_new(arena, ranges->columns.items[spec.places[key]]->type);
-    SkepSpillBlocks blocks = skep_spill_get_part(spill, 0);
     size_t n_blocks = MIN(blocks.n, SAMPLED_BLOCKS);
     g_autoptr(SkepArena) scratch = skep_arena_new(arena->memory);
     for (size_t i = 0; i < n_blocks; i++) {
@@ -102,10 +101,10 @@ static SkepBuilder **take_sample(const SkepRanges *ranges, SkepSpill *spill, Ske
 }
 
 static const SkepSplit *choose_splitters(SkepPlanner *planner, const SkepRanges *ranges,
-                                         SkepSpill *spill, GError **error)
+                                         SkepSpill *spill, SkepSpillBlocks blocks, GError **error)
 {
     g_autoptr(SkepArena) scratch = skep_arena_new(planner->context->memory);
-    SkepBuilder **sample = take_sample(ranges, spill, scratch, error);
+    SkepBuilder **sample = take_sample(ranges, spill, blocks, scratch, error);
     if (sample == NULL)
         return NULL;
     size_t n_keys = ranges->spec.orders.n;
@@ -118,8 +117,7 @@ static const SkepSplit *choose_splitters(SkepPlanner *planner, const SkepRanges 
     if (order == NULL)
         return NULL;
 
-    size_t footprint = skep_spill_get_part(spill, 0).footprint;
-    size_t n_wanted = 2 * footprint / skep_spill_threshold(planner->execution, 0) + 1;
+    size_t n_wanted = 2 * blocks.footprint / skep_spill_threshold(planner->execution, 0) + 1;
     RangeSplit *split = skep_new(planner->arena, RangeSplit);
     split->spec = ranges->spec;
     split->n_splitters = MIN(n_wanted, MAX_SPLITTERS);
@@ -155,7 +153,8 @@ static bool plan_next_part(SkepPlanner *planner, void *owner, GError **error)
     }
     SkepSpillBlocks blocks = skep_spill_get_part(progress->parts, part);
     if (blocks.n > 0 && part % 2 == 1) {
-        ranges->plan_tied(planner, ranges, progress->parts, blocks);
+        if (!ranges->plan_tied(planner, ranges, progress->parts, blocks, error))
+            return false;
     } else if (blocks.n > 0) {
         SkepStore *store = skep_store_new(planner, ranges->plan, ranges->columns);
         skep_store_allow_spilling(planner, store, NULL);
@@ -166,25 +165,48 @@ static bool plan_next_part(SkepPlanner *planner, void *owner, GError **error)
     return true;
 }
 
+/* Adds the steps that split the rows, and sets progress->parts, unless they have no keys. */
+static bool plan_splitting(SkepPlanner *planner, Progress *progress, SkepSpill *spill,
+                           SkepSpillBlocks blocks, GError **error)
+{
+    const SkepRanges *ranges = progress->ranges;
+    if (ranges->spec.orders.n == 0)
+        return ranges->plan_tied(planner, ranges, spill, blocks, error);
+    const SkepSplit *split = choose_splitters(planner, ranges, spill, blocks, error);
+    if (split == NULL)
+        return false;
+    progress->parts = skep_spill_new(planner, ranges->columns, split);
+    skep_add_spill_copying(planner, spill, blocks, progress->parts);
+    return true;
+}
+
+static void add_parts(SkepPlanner *planner, Progress *progress)
+{
+    if (progress->parts != NULL)
+        skep_add_planning(planner, progress, plan_next_part);
+}
+
 static bool plan_ranges(SkepPlanner *planner, void *owner, GError **error)
 {
     Progress *progress = owner;
-    const SkepRanges *ranges = progress->ranges;
     SkepSpill *spill = skep_store_get_spill(progress->store);
-    if (spill == NULL) {
-        ranges->plan_stored(planner, ranges, progress->store);
-    } else if (ranges->spec.orders.n == 0) {
-        ranges->plan_tied(planner, ranges, spill, skep_spill_get_part(spill, 0));
-    } else {
-        const SkepSplit *split = choose_splitters(planner, ranges, spill, error);
-        if (split == NULL)
-            return false;
-        progress->parts = skep_spill_new(planner, ranges->columns, split);
-        skep_add_spill_copying(planner, spill, skep_spill_get_part(spill, 0), progress->parts);
-    }
+    if (spill == NULL)
+        progress->ranges->plan_stored(planner, progress->ranges, progress->store);
+    else if (!plan_splitting(planner, progress, spill, skep_spill_get_part(spill, 0), error))
+        return false;
     skep_add_release(planner, progress->store, skep_store_release);
-    if (progress->parts != NULL)
-        skep_add_planning(planner, progress, plan_next_part);
+    add_parts(planner, progress);
+    return true;
+}
+
+bool skep_add_spilled_ranges(SkepPlanner *planner, const SkepRanges *ranges, SkepSpill *spill,
+                             SkepSpillBlocks blocks, GError **error)
+{
+    Progress *progress = skep_new(planner->arena, Progress);
+    progress->ranges = ranges;
+    if (!plan_splitting(planner, progress, spill, blocks, error))
+        return false;
+    add_parts(planner, progress);
     return true;
 }
 

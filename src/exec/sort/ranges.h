@@ -18,9 +18,12 @@ struct SkepRanges {
 
     /* Each adds the steps for one range: of rows in memory, or of spilled rows with equal keys. */
     void (*plan_stored)(SkepPlanner *planner, const SkepRanges *ranges, SkepStore *store);
-    void (*plan_tied)(SkepPlanner *planner, const SkepRanges *ranges, SkepSpill *spill,
-                      SkepSpillBlocks blocks);
+    bool (*plan_tied)(SkepPlanner *planner, const SkepRanges *ranges, SkepSpill *spill,
+                      SkepSpillBlocks blocks, GError **error);
 };
 
 /* Follows the store's completion, and releases it. */
 void skep_add_ranges(SkepPlanner *planner, const SkepRanges *ranges, SkepStore *store);
+/* The same for rows that have spilled. The spill is not released. */
+bool skep_add_spilled_ranges(SkepPlanner *planner, const SkepRanges *ranges, SkepSpill *spill,
+                             SkepSpillBlocks blocks, GError **error);

@@ -85,11 +85,23 @@ static void plan_stored(SkepPlanner *planner, const SkepRanges *ranges, SkepStor
         ->sorted = true;
 }
 
-static void plan_tied(SkepPlanner *planner, const SkepRanges *ranges, SkepSpill *spill,
-                      SkepSpillBlocks blocks)
+static bool plan_tied(SkepPlanner *planner, const SkepRanges *ranges, SkepSpill *spill,
+                      SkepSpillBlocks blocks, GError **error)
 {
     const Sort *sort = (const Sort *) ranges;
     skep_add_spill_reading(planner, spill, blocks, sort->places, sort->demand)->sorted = true;
+    return true;
+}
+
+bool skep_add_spill_sorting(SkepPlanner *planner, const SkepPlan *plan, SkepSortSpec spec,
+                            SkepSpill *spill, SkepSpillBlocks blocks, SkepDemand demand,
+                            GError **error)
+{
+    Sort *sort = skep_new(planner->arena, Sort);
+    *sort = (Sort){ { plan, demand.columns, spec, demand.consumer, plan_stored, plan_tied },
+                    demand,
+                    skep_first_places(planner->arena, demand.columns.n) };
+    return skep_add_spilled_ranges(planner, &sort->ranges, spill, blocks, error);
 }
 
 static bool plan_input(SkepPlanner *planner, const Sort *sort, SkepStore *store, GError **error)

@@ -19,6 +19,11 @@ SkepSortKey *skep_sort_spec_keys(SkepArena *arena, SkepSortSpec spec, const Skep
 void skep_add_sorting(SkepPlanner *planner, const SkepPlan *plan, SkepStore *store,
                       SkepSortSpec spec);
 
+/* Adds the steps that give the consumer spilled rows in order. It demands all their columns. */
+bool skep_add_spill_sorting(SkepPlanner *planner, const SkepPlan *plan, SkepSortSpec spec,
+                            SkepSpill *spill, SkepSpillBlocks blocks, SkepDemand demand,
+                            GError **error);
+
 /* Adds the steps that put into `store` some of the child's rows, the first `n_wanted` among them.
  */
 bool skep_plan_top_n(SkepPlanner *planner, const SkepPlan *plan, SkepStore *store,

@@ -113,6 +113,34 @@ SkepBuckets *skep_add_bucketing(SkepPlanner *planner, const SkepPlan *plan, Skep
     return buckets;
 }
 
+static bool start_numbering(void *owner, size_t *n_units, GError **error)
+{
+    SkepBuckets *buckets = owner;
+    SkepStoredRows *rows = skep_store_get_rows(buckets->store);
+    rows->order = buckets->rows = skep_arena_try_alloc(skep_store_get_arena(buckets->store),
+                                                       rows->n_rows * sizeof(uint32_t), error);
+    *n_units = (rows->n_rows + ROWS_PER_SPAN - 1) / ROWS_PER_SPAN;
+    return rows->order != NULL;
+}
+
+static bool number_span(void *owner, const SkepLane *lane, GError **error)
+{
+    SkepBuckets *buckets = owner;
+    size_t end = end_of_span(buckets, lane->unit);
+    for (size_t row = lane->unit * ROWS_PER_SPAN; row < end; row++)
+        buckets->rows[row] = (uint32_t) row;
+    return true;
+}
+
+SkepBuckets *skep_add_sorted_bucket(SkepPlanner *planner, const SkepPlan *plan, SkepStore *store,
+                                    SkepSortSpec spec)
+{
+    SkepBuckets *buckets = skep_new(planner->arena, SkepBuckets);
+    *buckets = (SkepBuckets){ planner->context, store, spec };
+    skep_add_job(planner, plan, buckets, start_numbering, number_span);
+    return buckets;
+}
+
 /* Sorting one bucket. */
 
 static SkepStoredRows gather_bucket(const SkepBuckets *buckets, size_t index, SkepArena *arena)
@@ -144,17 +172,20 @@ static bool sort_rows(const SkepContext *context, SkepArena *arena, const SkepSo
     return ordering != NULL;
 }
 
-static void mark_bucket(const SkepBuckets *buckets, bool with_peers, SkepArena *arena,
-                        SkepSortedBucket *sorted)
+static bool mark_bucket(const SkepBuckets *buckets, bool with_peers, SkepArena *arena,
+                        SkepSortedBucket *sorted, GError **error)
 {
     const SkepStoredRows *rows = &sorted->rows;
-    g_autoptr(SkepArena) scratch = skep_arena_new(arena->memory);
     uint8_t *marks = skep_arena_alloc_zeroed(arena, rows->n_rows);
-    for (size_t i = with_peers ? buckets->spec.orders.n : buckets->n_partition_keys; i-- > 0;)
-        skep_mark_changes(
-            scratch, &rows->columns[buckets->spec.places[i]], rows->order, rows->n_rows,
-            i < buckets->n_partition_keys ? SKEP_BEGINS_PARTITION : SKEP_BEGINS_PEERS, marks);
     sorted->marks = marks;
+    for (size_t i = with_peers ? buckets->spec.orders.n : buckets->n_partition_keys; i-- > 0;) {
+        SkepBeginning beginning =
+            i < buckets->n_partition_keys ? SKEP_BEGINS_PARTITION : SKEP_BEGINS_PEERS;
+        if (!skep_mark_changes(buckets->context, &rows->columns[buckets->spec.places[i]],
+                               rows->order, rows->n_rows, beginning, marks, error))
+            return false;
+    }
+    return true;
 }
 
 /* Partitions need only be together, so a hash can stand in for keys that are slow to sort. */
@@ -201,9 +232,9 @@ bool skep_buckets_sort(const SkepBuckets *buckets, size_t index, bool with_peers
         size_t n_skipped = buckets->n_partition_keys - 1;
         SkepSortKey *keys = skep_sort_spec_keys(arena, buckets->spec, rows->columns) + n_skipped;
         keys[0].column = &hashes;
-        if (!sort_rows(buckets->context, arena, keys, n_keys - n_skipped, rows, error))
+        if (!sort_rows(buckets->context, arena, keys, n_keys - n_skipped, rows, error) ||
+            !mark_bucket(buckets, with_peers, arena, sorted, error))
             return false;
-        mark_bucket(buckets, with_peers, arena, sorted);
         if (!has_collision(sorted, hashes.data))
             return true;
     }
@@ -211,6 +242,5 @@ bool skep_buckets_sort(const SkepBuckets *buckets, size_t index, bool with_peers
         !sort_rows(buckets->context, arena,
                    skep_sort_spec_keys(arena, buckets->spec, rows->columns), n_keys, rows, error))
         return false;
-    mark_bucket(buckets, with_peers, arena, sorted);
-    return true;
+    return mark_bucket(buckets, with_peers, arena, sorted, error);
 }

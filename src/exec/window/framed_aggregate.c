@@ -47,7 +47,9 @@ struct SkepFramedAggregate {
 
 static SkepArena *child_arena(SkepArena *arena)
 {
-    return skep_arena_own(arena, skep_arena_new(arena->memory), (GDestroyNotify) skep_arena_free);
+    SkepArena *child = skep_arena_new(arena->memory);
+    child->may_page = arena->may_page;
+    return skep_arena_own(arena, child, (GDestroyNotify) skep_arena_free);
 }
 
 SkepFramedAggregate *skep_framed_aggregate_new(const SkepContext *context, SkepArena *arena,
@@ -98,7 +100,8 @@ static bool flush_merges(SkepFramedAggregate *self, GError **error)
 {
     size_t n_merges = self->n_merges;
     self->n_merges = 0;
-    return skep_aggregator_merge(&self->aggregator, self->scratch, (SkepStates){ self->into },
+    return skep_context_check(self->context, error) &&
+           skep_aggregator_merge(&self->aggregator, self->scratch, (SkepStates){ self->into },
                                  (SkepStates){ self->from }, n_merges, error);
 }
 

@@ -29,15 +29,19 @@ static void mark_values(SkepArena *arena, const SkepVector *values, size_t n_val
     }
 }
 
-void skep_mark_changes(SkepArena *scratch, const SkepVector *key, const uint32_t *order,
-                       size_t n_positions, SkepBeginning beginning, uint8_t *marks)
+bool skep_mark_changes(const SkepContext *context, const SkepVector *key, const uint32_t *order,
+                       size_t n_positions, SkepBeginning beginning, uint8_t *marks, GError **error)
 {
+    g_autoptr(SkepArena) scratch = skep_arena_new(context->memory);
     for (size_t before = 0; before + 1 < n_positions; before += SKEP_VECTOR_SIZE - 1) {
         size_t n_values = MIN(n_positions - before, SKEP_VECTOR_SIZE);
         skep_arena_reset(scratch);
         SkepVector values = skep_vector_gather(scratch, key, order + before, n_values);
         mark_values(scratch, &values, n_values, beginning, marks + before);
+        if (!skep_context_check(context, error))
+            return false;
     }
+    return true;
 }
 
 static size_t find_partition(const uint8_t *marks, size_t from, size_t end)

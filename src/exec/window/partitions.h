@@ -12,8 +12,8 @@ typedef enum {
 
 /* Sets `beginning` at each position where the flat `key` differs from the position
  * before. Keys of the order go first, so that those of the partition overwrite their marks. */
-void skep_mark_changes(SkepArena *scratch, const SkepVector *key, const uint32_t *order,
-                       size_t n_positions, SkepBeginning beginning, uint8_t *marks);
+bool skep_mark_changes(const SkepContext *context, const SkepVector *key, const uint32_t *order,
+                       size_t n_positions, SkepBeginning beginning, uint8_t *marks, GError **error);
 
 /* The partition and the peers of the last row that was described. Zeroed at a bucket's start. */
 typedef struct {

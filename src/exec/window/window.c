@@ -53,6 +53,7 @@ static void open_lane(SkepOperator *self, SkepOperatorCall *call)
 {
     Lane *lane = call->state;
     lane->arena = skep_operator_new_arena(call);
+    lane->arena->may_page = true;
 }
 
 static Progress start_function(const Window *window, const Function *function, const Lane *lane)
@@ -218,7 +219,7 @@ typedef struct {
     Window model;
 } WindowPlan;
 
-static void plan_stored(SkepPlanner *planner, const SkepRanges *ranges, SkepStore *store)
+static void add_reading(SkepPlanner *planner, const SkepRanges *ranges, const SkepBuckets *buckets)
 {
     Window *window = skep_operator_new(planner, sizeof(Window),
                                        (SkepOperator){ .next = ranges->consumer,
@@ -230,19 +231,50 @@ static void plan_stored(SkepPlanner *planner, const SkepRanges *ranges, SkepStor
     SkepOperator base = window->base;
     *window = ((const WindowPlan *) ranges)->model;
     window->base = base;
-    window->buckets =
-        skep_add_bucketing(planner, base.plan, store, window->spec, window->n_partition_keys);
+    window->buckets = buckets;
     skep_add_pipeline(planner, &window->base);
 }
 
-/* One partition has to fit in memory. */
-static void plan_partition(SkepPlanner *planner, const SkepRanges *ranges, SkepSpill *spill,
-                           SkepSpillBlocks blocks)
+static void plan_stored(SkepPlanner *planner, const SkepRanges *ranges, SkepStore *store)
+{
+    const Window *model = &((const WindowPlan *) ranges)->model;
+    add_reading(
+        planner, ranges,
+        skep_add_bucketing(planner, ranges->plan, store, model->spec, model->n_partition_keys));
+}
+
+/* One partition that is too large for memory. It is sorted on disk into a store that may page.
+ * Frames only move forward, so the functions then read that nearly in order. */
+static bool plan_large_partition(SkepPlanner *planner, const SkepRanges *ranges, SkepStore *store,
+                                 SkepSpill *spill, SkepSpillBlocks blocks, GError **error)
+{
+    const Window *model = &((const WindowPlan *) ranges)->model;
+    size_t n_skipped = model->n_partition_keys;
+    SkepSortSpec order = {
+        skep_exprs_slice(model->spec.orders, n_skipped, model->spec.orders.n - n_skipped),
+        model->spec.places + n_skipped,
+    };
+    skep_store_allow_paging(store);
+    SkepDemand demand = { ranges->columns, skep_store_get_operator(store) };
+    if (!skep_add_spill_sorting(planner, ranges->plan, order, spill, blocks, demand, error))
+        return false;
+    skep_store_add_completion(planner, store);
+    add_reading(planner, ranges, skep_add_sorted_bucket(planner, ranges->plan, store, order));
+    return true;
+}
+
+static bool plan_partition(SkepPlanner *planner, const SkepRanges *ranges, SkepSpill *spill,
+                           SkepSpillBlocks blocks, GError **error)
 {
     SkepStore *store = skep_store_new(planner, ranges->plan, ranges->columns);
-    skep_store_add_loading(planner, store, spill, blocks);
-    plan_stored(planner, ranges, store);
+    if (blocks.footprint <= skep_spill_threshold(planner->execution, 0)) {
+        skep_store_add_loading(planner, store, spill, blocks);
+        plan_stored(planner, ranges, store);
+    } else if (!plan_large_partition(planner, ranges, store, spill, blocks, error)) {
+        return false;
+    }
     skep_add_release(planner, store, skep_store_release);
+    return true;
 }
 
 bool skep_plan_window(SkepPlanner *planner, const SkepPlan *plan, SkepDemand demand, GError **error)
@@ -270,8 +302,7 @@ bool skep_plan_window(SkepPlanner *planner, const SkepPlan *plan, SkepDemand dem
     planned->ranges =
         (SkepRanges){ plan, stored, partitioning, demand.consumer, plan_stored, plan_partition };
     SkepStore *store = skep_store_new(planner, plan, stored);
-    if (window->n_partition_keys > 0)
-        skep_store_allow_spilling(planner, store, NULL);
+    skep_store_allow_spilling(planner, store, NULL);
     if (!skep_store_add_input(planner, store, child,
                               filters_for_child(arena, first, demand.filters), error))
         return false;
