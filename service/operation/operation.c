@@ -15,6 +15,8 @@ static int64_t wall_clock_milliseconds(void)
     return g_get_real_time() / G_TIME_SPAN_MILLISECOND;
 }
 
+static void on_claim_granted(SkepClaim *claim);
+
 void *skep_operation_new(const SkepOperationClass *class, size_t size, SkepTOperationType type,
                          SkepSession *session, const SkepSettings *settings)
 {
@@ -26,6 +28,7 @@ void *skep_operation_new(const SkepOperationClass *class, size_t size, SkepTOper
     operation->has_result_set = true;
     operation->keeps_log = skep_settings_boolean(settings, &skep_setting_operation_log);
     operation->last_used = skep_monotonic_milliseconds();
+    operation->claim = (SkepClaim){ g_get_monotonic_time(), on_claim_granted };
     g_mutex_init(&operation->lock);
     operation->status.state = SKEP_T_OPERATION_STATE_INITIALIZED;
     operation->status.n_modified_rows = -1;
@@ -117,11 +120,32 @@ static void run_in_pool(void *data)
     bool stopped = operation->status.settled;
     if (!stopped) {
         operation->status.state = SKEP_T_OPERATION_STATE_RUNNING;
+        operation->status.queued = false;
         add_log_line(operation, skep_arena_printf(operation->arena, "Running %s", query_id));
     }
     g_mutex_unlock(&operation->lock);
     if (!stopped)
         operation->class->run(skep_operation_ref(operation));
+}
+
+/* A claim that waits holds a reference. */
+static void on_claim_granted(SkepClaim *claim)
+{
+    SkepOperation *operation = (SkepOperation *) ((char *) claim - offsetof(SkepOperation, claim));
+    skep_job_pool_run(operation->host->statements, run_in_pool, operation);
+}
+
+bool skep_operation_claim(SkepOperation *operation, double need, const SkepMemory *account)
+{
+    operation->has_claimed = true;
+    return skep_memory_queue_try(&operation->host->queue, &operation->claim, need, account);
+}
+
+void skep_operation_withdraw_claim(SkepOperation *operation)
+{
+    if (operation->has_claimed &&
+        skep_memory_queue_withdraw(&operation->host->queue, &operation->claim))
+        skep_operation_unref(operation);
 }
 
 void skep_operation_start(SkepOperation *operation, SkepOperationHost *host)
@@ -171,7 +195,9 @@ void skep_operation_record_failure(SkepOperation *operation, const GError *error
 static void settle(SkepOperation *operation)
 {
     SkepOperationStatus *status = &operation->status;
+    skep_operation_withdraw_claim(operation);
     status->settled = true;
+    status->queued = false;
     status->completed = wall_clock_milliseconds();
     operation->paused = false;
     operation->last_fetched = skep_monotonic_milliseconds();
@@ -179,6 +205,29 @@ static void settle(SkepOperation *operation)
                                               status->error == NULL ? "Completed" : "Stopped",
                                               (status->completed - status->started) / 1e3));
     skep_operation_wake_watchers(operation);
+}
+
+static void enqueue(SkepOperation *operation, const char *reason)
+{
+    skep_result_buffer_free(operation->rows);
+    operation->rows = skep_result_buffer_new(operation->host->buffer_size);
+    operation->status.state = SKEP_T_OPERATION_STATE_PENDING;
+    operation->status.queued = true;
+    add_log_line(operation, reason);
+    skep_memory_queue_wait(&operation->host->queue, &operation->claim);
+}
+
+bool skep_operation_postpone(SkepOperation *operation, const char *reason)
+{
+    g_mutex_lock(&operation->lock);
+    bool is_unseen = operation->status.state == SKEP_T_OPERATION_STATE_RUNNING;
+    bool is_stopped = operation->stop_reason != NULL;
+    if (is_unseen && !is_stopped)
+        enqueue(operation, reason);
+    g_mutex_unlock(&operation->lock);
+    if (is_unseen && is_stopped)
+        skep_operation_finish(operation, operation->stop_reason, NULL);
+    return is_unseen;
 }
 
 void skep_operation_finish(SkepOperation *operation, const GError *error, const char *error_text)

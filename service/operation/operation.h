@@ -8,6 +8,7 @@
  * it has, so that a write that did commit is never reported as canceled. */
 #pragma once
 
+#include "service/operation/memory_queue.h"
 #include "service/operation/result_buffer.h"
 #include "service/session/session.h"
 #include "vector/sink.h"
@@ -22,6 +23,7 @@ typedef struct {
     size_t spool_quota;
     int64_t spool_after; /* milliseconds without a fetch */
     size_t buffer_size;
+    SkepMemoryQueue queue;
 
     GMutex lock;
     GCond none_left;
@@ -30,7 +32,8 @@ typedef struct {
 
 /* No method is called with the operation's lock held. */
 typedef struct {
-    /* On a thread that may block. It leads, then or later, to skep_operation_finish(). */
+    /* On a thread that may block. It leads, then or later, to skep_operation_finish() or to
+     * skep_operation_postpone(). */
     void (*run)(SkepOperation *operation);
     /* Makes the work fail soon with SKEP_ERROR_QUERY_CANCELED. */
     void (*interrupt)(SkepOperation *operation);
@@ -49,6 +52,7 @@ typedef struct SkepWatcher {
 typedef struct {
     SkepTOperationState state;
     bool settled; /* no work remains */
+    bool queued;  /* it is PENDING for memory, and not just for a thread */
     const GError *error;
     const char *error_text;
     int64_t started, completed; /* milliseconds since 1970; 0 until then */
@@ -66,6 +70,8 @@ struct SkepOperation {
     bool keeps_log;
     int64_t deadline;          /* monotonic milliseconds; 0 for none */
     _Atomic int64_t last_used; /* the same */
+    SkepClaim claim;
+    _Atomic bool has_claimed; /* if not, it need not take the queue's lock */
 
     GMutex lock;
     SkepOperationStatus status;
@@ -120,6 +126,11 @@ SkepTRowSet *skep_operation_fetch_log(SkepOperation *operation, const SkepFetch 
 
 /* For subclasses, in this order. */
 
+/* skep_memory_queue_try(). The account must last until it is finished or postponed. */
+bool skep_operation_claim(SkepOperation *operation, double need, const SkepMemory *account);
+/* Instead of finishing: forgets its rows, and runs it again once its claim is granted. Then it
+ * drops the reference that the work held. False if its client may have seen rows already. */
+bool skep_operation_postpone(SkepOperation *operation, const char *reason);
 /* Copies the schema; NULL stands for a statement without a result. */
 void skep_operation_describe(SkepOperation *operation, const SkepType *schema,
                              const SkepContext *context, int64_t n_modified_rows);
@@ -129,8 +140,9 @@ SkepFlow skep_operation_add_rows(SkepOperation *operation, SkepRowChunk *chunk);
  * the reference that the work held. */
 void skep_operation_finish(SkepOperation *operation, const GError *error, const char *error_text);
 
-/* Between operation.c and operation_rows.c. The first three need the lock. */
+/* Between operation.c and operation_rows.c. The first four need the lock. */
 
+void skep_operation_withdraw_claim(SkepOperation *operation);
 void skep_operation_wake_watchers(SkepOperation *operation);
 void skep_operation_record_failure(SkepOperation *operation, const GError *error,
                                    const char *error_text);

@@ -189,6 +189,7 @@ static void tick(void *data)
         else
             skep_operation_tick(operation);
     }
+    skep_memory_queue_advance(&manager->host.queue);
 }
 
 static bool start(SkepService *service, GError **error)

@@ -52,9 +52,10 @@ static bool is_abandoned(const SkepOperation *operation)
 }
 
 /* Rows that wait for their clients may take a quarter of the budget, if nothing else needs it. */
-static bool memory_is_short(void)
+static bool memory_is_short(const SkepOperation *operation)
 {
-    return skep_row_chunks_total_size() > skep_memory_limit() / 4 ||
+    return (operation->paused && operation->host->queue.n_waiting > 0) ||
+           skep_row_chunks_total_size() > skep_memory_limit() / 4 ||
            skep_memory_total_used() > skep_memory_limit() / 10 * 9;
 }
 
@@ -79,7 +80,7 @@ void skep_operation_consider_spooling(SkepOperation *operation)
         (!operation->status.settled || operation->spool_error != NULL ||
          skep_result_buffer_resident_bytes(operation->rows) < LEAST_SPOOLED_BYTES))
         return;
-    if (is_abandoned(operation) || (memory_is_short() && operation->spool_error == NULL))
+    if (is_abandoned(operation) || (memory_is_short(operation) && operation->spool_error == NULL))
         start_transfer(operation);
 }
 
@@ -93,6 +94,7 @@ static GError *handle_transfer_error(SkepOperation *operation, bool is_write, co
     }
     if (operation->spool_error == NULL)
         operation->spool_error = g_error_copy(error);
+    skep_operation_withdraw_claim(operation); /* nobody should wait for a client */
     return operation->paused && is_abandoned(operation) ? g_error_copy(error) : NULL;
 }
 

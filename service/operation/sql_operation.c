@@ -1,66 +1,80 @@
 /* sql_operation.c - a statement that the engine runs, with the operation as its sink.
  *
- * The execution is freed as soon as it has ended, and not with the operation, so that an open
- * cursor holds only rows. Cancel and resume may be at work on other threads at that moment, so
- * each takes a hold on it. */
+ * A statement that has to wait for memory gives up all that it has planned, and begins again when
+ * its turn comes. So does one that ran out of memory beside others. Each attempt is freed as soon
+ * as it has ended, so that a waiting statement holds only its text and an open cursor only rows.
+ * Cancel and resume may be at work on other threads at that moment, so each takes a hold on it. */
 #include "service/operation/sql_operation.h"
 
 #include "query/query_execution.h"
 #include "service/background.h"
 
+typedef struct SqlOperation SqlOperation;
+
 typedef struct {
-    SkepOperation operation;
     SkepSink sink;
+    SqlOperation *owner;
     SkepQueryExecution *execution;
-    size_t n_holds; /* under the operation's lock; the work itself is one */
-} SqlOperation;
+    _Atomic size_t n_holds; /* being the owner's current attempt is one */
+    bool was_refused;       /* by the memory queue */
+} Attempt;
 
-static SqlOperation *owner_of(SkepSink *sink)
+struct SqlOperation {
+    SkepOperation operation;
+    Attempt *attempt; /* under the operation's lock; NULL once the work has ended */
+    bool ran_out_of_memory;
+};
+
+static SkepOperation *operation_of(const SkepSink *sink)
 {
-    return (SqlOperation *) ((char *) sink - offsetof(SqlOperation, sink));
+    return &((const Attempt *) sink)->owner->operation;
 }
 
-static bool hold(SqlOperation *self)
+static Attempt *hold(SqlOperation *self)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->operation.lock);
-    if (self->n_holds == 0)
-        return false;
-    self->n_holds++;
-    return true;
+    if (self->attempt != NULL)
+        self->attempt->n_holds++;
+    return self->attempt;
 }
 
-static void free_execution(void *data)
+static void free_attempt(Attempt *attempt)
 {
-    SqlOperation *self = data;
-    g_clear_pointer(&self->execution, skep_query_execution_free);
-    skep_operation_unref(&self->operation);
+    skep_query_execution_free(attempt->execution);
+    g_free(attempt);
 }
 
-/* Returns whether that was the last hold. */
-static bool drop_hold(SqlOperation *self)
+static void free_attempt_as_chore(void *attempt)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->operation.lock);
-    return --self->n_holds == 0;
+    g_autoptr(SkepOperation) keeps_session = operation_of(attempt);
+    free_attempt(attempt);
 }
 
 /* From a thread that must not block. */
-static void release(SqlOperation *self)
+static void release(Attempt *attempt)
 {
-    if (drop_hold(self))
-        skep_job_pool_run(self->operation.host->chores, free_execution,
-                          skep_operation_ref(&self->operation));
+    if (--attempt->n_holds > 0)
+        return;
+    SkepOperation *operation = skep_operation_ref(&attempt->owner->operation);
+    skep_job_pool_run(operation->host->chores, free_attempt_as_chore, attempt);
+}
+
+static void set_attempt(SqlOperation *self, Attempt *attempt)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->operation.lock);
+    self->attempt = attempt;
 }
 
 static bool consume(SkepSink *sink, size_t worker, const SkepBatch *batch, void **parcel,
                     GError **error)
 {
-    *parcel = skep_row_chunk_encode(&owner_of(sink)->operation.format, batch, error);
+    *parcel = skep_row_chunk_encode(&operation_of(sink)->format, batch, error);
     return *parcel != NULL;
 }
 
 static SkepFlow deliver(SkepSink *sink, void *parcel)
 {
-    return skep_operation_add_rows(&owner_of(sink)->operation, parcel);
+    return skep_operation_add_rows(operation_of(sink), parcel);
 }
 
 static void discard(SkepSink *sink, void *parcel)
@@ -68,50 +82,106 @@ static void discard(SkepSink *sink, void *parcel)
     skep_row_chunk_unref(parcel);
 }
 
+static bool is_crowded(void *attempt)
+{
+    return skep_memory_queue_is_crowded(&operation_of(attempt)->host->queue);
+}
+
+static bool admits(void *data, double need)
+{
+    Attempt *attempt = data;
+    const SkepMemory *account = skep_query_execution_get_context(attempt->execution)->memory;
+    attempt->was_refused = !skep_operation_claim(&attempt->owner->operation, need, account);
+    return !attempt->was_refused;
+}
+
+static void finish(SkepSink *sink, GError *error);
+
+static Attempt *attempt_new(SqlOperation *self, SkepQueryExecution *execution)
+{
+    Attempt *attempt = g_new(Attempt, 1);
+    *attempt = (Attempt){ { consume, deliver, discard, finish }, self, execution, .n_holds = 1 };
+    skep_query_execution_set_gate(execution, (SkepQueryGate){ is_crowded, admits, attempt });
+    return attempt;
+}
+
+/* What to tell the client if the statement deserves another attempt; else NULL. */
+static const char *reason_to_wait(const Attempt *attempt, const GError *error)
+{
+    SqlOperation *self = attempt->owner;
+    SkepOperation *operation = &self->operation;
+    if (!g_error_matches(error, SKEP_ERROR, SKEP_ERROR_MEMORY_LIMIT_EXCEEDED))
+        return NULL;
+    if (attempt->was_refused)
+        return "Waiting in the queue until other queries leave enough memory";
+    if (self->ran_out_of_memory ||
+        !skep_memory_queue_had_company(&operation->host->queue, &operation->claim))
+        return NULL;
+    self->ran_out_of_memory = true;
+    return "Ran out of memory beside other queries; waiting in the queue to begin again";
+}
+
+static bool postpone(Attempt *attempt, const char *reason)
+{
+    SqlOperation *self = attempt->owner;
+    Attempt *next = attempt_new(self, skep_query_execution_new_like(attempt->execution));
+    set_attempt(self, next);
+    if (skep_operation_postpone(&self->operation, reason))
+        return true;
+    set_attempt(self, NULL);
+    release(next);
+    return false;
+}
+
 static void finish(SkepSink *sink, GError *error)
 {
-    SqlOperation *self = owner_of(sink);
-    g_autofree char *text =
-        error != NULL ? skep_query_execution_describe_error(self->execution, error) : NULL;
-    release(self);
-    skep_operation_finish(&self->operation, error, text);
+    Attempt *attempt = (Attempt *) sink;
+    g_autoptr(SkepOperation) operation = skep_operation_ref(operation_of(sink));
+    const char *reason = reason_to_wait(attempt, error);
+    if (reason == NULL || !postpone(attempt, reason)) {
+        g_autofree char *text =
+            error != NULL ? skep_query_execution_describe_error(attempt->execution, error) : NULL;
+        set_attempt(attempt->owner, NULL);
+        skep_operation_finish(operation, error, text);
+    }
+    release(attempt);
     g_clear_error(&error);
 }
 
-static void prepare_and_start(SqlOperation *self)
+static void prepare_and_start(Attempt *attempt)
 {
-    SkepQueryExecution *execution = self->execution;
+    SkepQueryExecution *execution = attempt->execution;
     GError *error = NULL;
     if (!skep_query_execution_prepare(execution, &error)) {
-        finish(&self->sink, error);
+        finish(&attempt->sink, error);
         return;
     }
     const SkepType *schema = skep_query_execution_schema(execution);
-    skep_operation_describe(&self->operation, schema, skep_query_execution_get_context(execution),
+    skep_operation_describe(&attempt->owner->operation, schema,
+                            skep_query_execution_get_context(execution),
                             skep_query_execution_modified_rows(execution));
     if (schema != NULL)
-        skep_query_execution_start(execution, &self->sink);
+        skep_query_execution_start(execution, &attempt->sink);
     else
-        finish(&self->sink, NULL);
+        finish(&attempt->sink, NULL);
 }
 
-/* With a hold of its own, a statement that ends on this thread is freed here too. */
+/* With a hold of its own, an attempt that ends on this thread is freed here too. */
 static void run(SkepOperation *operation)
 {
-    SqlOperation *self = (SqlOperation *) operation;
-    hold(self);
-    prepare_and_start(self);
-    if (drop_hold(self))
-        g_clear_pointer(&self->execution, skep_query_execution_free);
+    Attempt *attempt = hold((SqlOperation *) operation);
+    prepare_and_start(attempt);
+    if (--attempt->n_holds == 0)
+        free_attempt(attempt);
 }
 
 static void call_execution(SkepOperation *operation, void (*method)(SkepQueryExecution *))
 {
-    SqlOperation *self = (SqlOperation *) operation;
-    if (!hold(self))
+    Attempt *attempt = hold((SqlOperation *) operation);
+    if (attempt == NULL)
         return;
-    method(self->execution);
-    release(self);
+    method(attempt->execution);
+    release(attempt);
 }
 
 static void interrupt(SkepOperation *operation)
@@ -124,10 +194,10 @@ static void resume(SkepOperation *operation)
     call_execution(operation, skep_query_execution_resume);
 }
 
-/* There is an execution still only if it never ran. */
+/* There is an attempt still only if it never ran. */
 static void finalize(SkepOperation *operation)
 {
-    g_clear_pointer(&((SqlOperation *) operation)->execution, skep_query_execution_free);
+    g_clear_pointer(&((SqlOperation *) operation)->attempt, free_attempt);
 }
 
 static const SkepOperationClass sql_operation_class = {
@@ -143,8 +213,7 @@ SkepOperation *skep_sql_operation_new(SkepSession *session, SkepSettings *settin
     SqlOperation *self =
         skep_operation_new(&sql_operation_class, sizeof *self,
                            SKEP_T_OPERATION_TYPE_EXECUTE_STATEMENT, session, settings);
-    self->sink = (SkepSink){ consume, deliver, discard, finish };
-    self->execution = skep_query_execution_new(session->sql_context, settings, sql, length);
-    self->n_holds = 1;
+    self->attempt =
+        attempt_new(self, skep_query_execution_new(session->sql_context, settings, sql, length));
     return &self->operation;
 }

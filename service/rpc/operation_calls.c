@@ -58,9 +58,12 @@ bool skep_rpc_execute_statement(SkepRpc *rpc, GError **error)
 static void write_status(SkepTGetOperationStatusResp *response, const SkepOperation *operation,
                          const SkepOperationStatus *status)
 {
-    /* Superset takes PENDING to mean that there is nothing to wait for. */
-    bool pending = status->state == SKEP_T_OPERATION_STATE_PENDING;
-    response->operationState = pending ? SKEP_T_OPERATION_STATE_RUNNING : status->state;
+    /* Superset takes PENDING to mean that there is nothing to wait for. It uses PyHive, which
+     * speaks V6. */
+    bool tells_pending =
+        status->queued && operation->session->protocol > SKEP_T_PROTOCOL_VERSION_V6;
+    bool hidden = status->state == SKEP_T_OPERATION_STATE_PENDING && !tells_pending;
+    response->operationState = hidden ? SKEP_T_OPERATION_STATE_RUNNING : status->state;
     response->__isset_operationState = true;
     response->operationStarted = status->started;
     response->__isset_operationStarted = true;

@@ -50,3 +50,15 @@ const SkepPlan *skep_optimize(SkepContext *context, const SkepPlan *analyzed, GE
     g_clear_error(&optimizer.failure);
     return plan;
 }
+
+const SkepPlan *skep_optimizer_estimate(SkepContext *context, const SkepPlan *optimized,
+                                        GError **error)
+{
+    if (skep_plan_has(optimized, SKEP_HAS_PLAN(SKEP_PLAN_JOIN)))
+        return optimized;
+    SkepOptimizer optimizer = { .context = context, .arena = context->arena, .enabled = true };
+    SkepRuleCall call = { context, context->arena, &optimizer };
+    const SkepPlan *plan = skep_reorder_joins.apply(&call, optimized, error);
+    g_clear_error(&optimizer.failure);
+    return plan;
+}

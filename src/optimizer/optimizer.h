@@ -8,3 +8,7 @@
 #include "plan/plan.h"
 
 const SkepPlan *skep_optimize(SkepContext *context, const SkepPlan *analyzed, GError **error);
+/* Only plans with joins are optimized with estimates. This gives those to another optimized plan,
+ * at the cost of sampling its tables. */
+const SkepPlan *skep_optimizer_estimate(SkepContext *context, const SkepPlan *optimized,
+                                        GError **error);

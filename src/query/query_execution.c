@@ -1,5 +1,6 @@
 /* query_execution.c - takes one statement through the stages. */
 #include "analyzer/analyzer.h"
+#include "exec/memory_need.h"
 #include "optimizer/optimizer.h"
 #include "parser/parser.h"
 #include "plan/command.h"
@@ -29,6 +30,20 @@ SkepQueryExecution *skep_query_execution_new(SkepSqlContext *sql_context, SkepSe
     return execution;
 }
 
+SkepQueryExecution *skep_query_execution_new_like(const SkepQueryExecution *model)
+{
+    SkepQueryExecution *execution =
+        skep_query_execution_new(model->sql_context, skep_settings_copy(model->settings),
+                                 model->call.sql, model->sql_length);
+    execution->database = skep_arena_strdup(execution->context->arena, model->database);
+    return execution;
+}
+
+void skep_query_execution_set_gate(SkepQueryExecution *execution, SkepQueryGate gate)
+{
+    execution->gate = gate;
+}
+
 void skep_query_execution_free(SkepQueryExecution *execution)
 {
     if (execution == NULL)
@@ -47,9 +62,29 @@ const SkepPlan *skep_query_optimize(SkepQueryExecution *execution, const SkepPla
     return skep_optimize(execution->context, analyzed, error);
 }
 
+static bool pass_gate(SkepQueryExecution *execution, const SkepPlan *optimized, GError **error)
+{
+    const SkepQueryGate *gate = &execution->gate;
+    size_t n_workers = execution->call.n_workers;
+    double need = gate->admits != NULL ? skep_plan_memory_need(optimized, n_workers) : 0;
+    if (need == 0)
+        return true;
+    if (gate->is_crowded(gate->data)) {
+        const SkepPlan *estimated = skep_optimizer_estimate(execution->context, optimized, error);
+        if (estimated == NULL)
+            return false;
+        need = skep_plan_memory_need(estimated, n_workers);
+    }
+    return gate->admits(gate->data, need) ||
+           skep_fail(error, SKEP_ERROR_MEMORY_LIMIT_EXCEEDED,
+                     "Other statements hold the memory that skep.memory.limit allows.");
+}
+
 SkepExecution *skep_query_plan(SkepQueryExecution *execution, const SkepPlan *optimized,
                                bool profile, GError **error)
 {
+    if (!pass_gate(execution, optimized, error))
+        return NULL;
     SkepScheduler *scheduler = execution->sql_context->engine->scheduler;
     SkepExecution *physical =
         skep_execution_new(execution->context, scheduler, optimized, profile, error);
@@ -116,7 +151,9 @@ bool skep_query_execution_prepare(SkepQueryExecution *execution, GError **error)
 {
     SkepContext *context = execution->context;
     SkepSessionCatalog *catalog = execution->call.catalog;
-    context->database = skep_session_catalog_database(catalog, context->arena);
+    if (execution->database == NULL)
+        execution->database = skep_session_catalog_database(catalog, context->arena);
+    context->database = execution->database;
     if (!skep_context_check(context, error))
         return false;
     execution->parsed =

@@ -13,9 +13,22 @@ typedef struct SkepQueryExecution SkepQueryExecution;
 /* Copies the text. Takes `settings`: skep_sql_context_copy_settings() with any overlay. */
 SkepQueryExecution *skep_query_execution_new(SkepSqlContext *sql_context, SkepSettings *settings,
                                              const char *sql, size_t length);
+/* The same statement, in the same database, from its beginning. */
+SkepQueryExecution *skep_query_execution_new_like(const SkepQueryExecution *model);
 /* Not between start and the sink's finish. It may block on deleting files. */
 void skep_query_execution_free(SkepQueryExecution *execution);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SkepQueryExecution, skep_query_execution_free)
+
+/* Asked before a plan that is not trivial runs. */
+typedef struct {
+    /* Whether a close guess at the plan's need is worth its cost. */
+    bool (*is_crowded)(void *data);
+    /* If not, prepare fails with MEMORY_LIMIT_EXCEEDED, and the statement has changed nothing. */
+    bool (*admits)(void *data, double bytes_needed);
+    void *data;
+} SkepQueryGate;
+
+void skep_query_execution_set_gate(SkepQueryExecution *execution, SkepQueryGate gate);
 
 /* Plans a query, or runs a command to its end. */
 bool skep_query_execution_prepare(SkepQueryExecution *execution, GError **error);

@@ -19,6 +19,8 @@ struct SkepQueryExecution {
     SkepSettings *settings;
     SkepContext *context;
     size_t sql_length;
+    const char *database; /* NULL until it is prepared, unless it follows a model */
+    SkepQueryGate gate;   /* zeroed if there is none */
 
     const SkepPlan *parsed;
     const SkepPlan *analyzed;

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from . import wire
 
 V10 = 9
-RUNNING, FINISHED, CANCELED, ERROR, TIMEDOUT = 1, 2, 3, 5, 8
+RUNNING, FINISHED, CANCELED, ERROR, PENDING, TIMEDOUT = 1, 2, 3, 5, 7, 8
 NEXT, PRIOR, FIRST = 0, 1, 4
 TYPE_NAMES = ("boolean tinyint smallint int bigint float double string timestamp binary array map "
               "struct union user_defined decimal null date varchar char interval_year_month "
@@ -150,7 +150,7 @@ class Operation:
 
     def wait(self):
         """Returns the first status response that is not RUNNING or before it."""
-        while (status := self.call("GetOperationStatus"))[2] in (0, RUNNING, 7):
+        while (status := self.call("GetOperationStatus"))[2] in (0, RUNNING, PENDING):
             pass
         return status
 
