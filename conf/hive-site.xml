@@ -30,7 +30,7 @@
   <!--
     How users sign in. Under NONE and NOSASL the server takes clients with and without SASL PLAIN,
     checks no password, and admits callers by their Unix account. One of: NONE, NOSASL, FILE, PAM,
-    LDAP.
+    LDAP, KERBEROS.
   <property>
     <name>hive.server2.authentication</name>
     <value>NONE</value>
@@ -159,6 +159,23 @@
   -->
 
   <!--
+    The keytab file with that principal's keys.
+  <property>
+    <name>hive.server2.authentication.spnego.keytab</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
+    A second principal that HTTP clients may have a ticket for. Browsers and curl ask for
+    HTTP/_HOST@EXAMPLE.COM.
+  <property>
+    <name>hive.server2.authentication.spnego.principal</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
     Whether a session ends, and its statements stop, when the binary connection that opened it does.
   <property>
     <name>hive.server2.close.session.on.disconnect</name>
@@ -219,7 +236,8 @@
   -->
 
   <!--
-    Whether an HTTP client that has signed in gets a cookie to send in place of its password.
+    Whether an HTTP client that has signed in gets a cookie to send in place of its password or
+    ticket.
   <property>
     <name>hive.server2.thrift.http.cookie.auth.enabled</name>
     <value>true</value>
@@ -235,8 +253,8 @@
   -->
 
   <!--
-    An HTTP connection that is idle for this long, or takes this long over a request's body or a
-    response, is closed. Its sessions stay open.
+    An HTTP connection that is idle for this long, or takes this long over a response, is closed.
+    Its sessions stay open.
   <property>
     <name>hive.server2.thrift.http.max.idle.time</name>
     <value>1800s</value>
@@ -280,6 +298,15 @@
   <property>
     <name>hive.server2.thrift.port</name>
     <value>10000</value>
+  </property>
+  -->
+
+  <!--
+    What Kerberos does for a binary connection: auth only signs the user in, auth-int also signs
+    every message, and auth-conf also encrypts it. One of: auth, auth-int, auth-conf.
+  <property>
+    <name>hive.server2.thrift.sasl.qop</name>
+    <value>auth</value>
   </property>
   -->
 
@@ -436,6 +463,23 @@
   -->
 
   <!--
+    The most connections that may be open at once, on all ports; 0 for no limit. They never get more
+    than half of the process's descriptors.
+  <property>
+    <name>skep.server.maxConnections</name>
+    <value>50000</value>
+  </property>
+  -->
+
+  <!--
+    The most that one user may have.
+  <property>
+    <name>skep.server.maxConnectionsPerUser</name>
+    <value>10000</value>
+  </property>
+  -->
+
+  <!--
     The most operations that a session may leave open.
   <property>
     <name>skep.server.maxOperationsPerSession</name>
@@ -448,6 +492,14 @@
   <property>
     <name>skep.server.maxSessions</name>
     <value>100000</value>
+  </property>
+  -->
+
+  <!--
+    How long a request may take to arrive, once it has begun.
+  <property>
+    <name>skep.server.requestTimeout</name>
+    <value>300s</value>
   </property>
   -->
 

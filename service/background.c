@@ -36,6 +36,13 @@ void skep_background_prepare(void)
     evthread_use_pthreads();
 }
 
+size_t skep_descriptor_limit(void)
+{
+    struct rlimit descriptors = { 0 };
+    getrlimit(RLIMIT_NOFILE, &descriptors);
+    return descriptors.rlim_cur;
+}
+
 static void run_queued_job(gpointer item, gpointer unused)
 {
     g_autofree QueuedJob *queued = item;

@@ -9,6 +9,8 @@
  * libevent safe for them, and raises the limit on descriptors. */
 void skep_background_prepare(void);
 
+size_t skep_descriptor_limit(void);
+
 typedef void (*SkepJob)(void *data);
 
 /* Threads come and go with the work. */

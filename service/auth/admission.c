@@ -13,7 +13,8 @@ struct SkepAdmission {
 
     uid_t account;
     GStringChunk *strings;
-    SkepCredentials credentials;
+    SkepCredentials credentials; /* beside a ticket, only the host */
+    SkepTicket ticket;
 
     char *user;
     GError *refusal;
@@ -27,7 +28,8 @@ static void clear_admission(gpointer data)
 {
     SkepAdmission *admission = data;
     g_mutex_clear(&admission->lock);
-    g_clear_pointer(&admission->strings, g_string_chunk_free);
+    g_string_chunk_free(admission->strings);
+    skep_ticket_clear(&admission->ticket);
     g_clear_error(&admission->refusal);
     g_free(admission->user);
 }
@@ -40,12 +42,19 @@ static bool is_awaited(SkepAdmission *admission)
 
 static void check(SkepAdmission *admission)
 {
-    SkepPasswords *passwords = admission->gatekeeper->passwords;
-    if (passwords != NULL)
-        admission->user = skep_passwords_check(passwords, &admission->credentials,
-                                               &admission->pause, &admission->refusal);
-    else
+    const SkepGatekeeper *gatekeeper = admission->gatekeeper;
+    const SkepSettings *settings = gatekeeper->service.settings;
+    if (gatekeeper->proof == SKEP_PROOF_ACCOUNT) {
         admission->user = skep_accounts_find_member(admission->account, &admission->refusal);
+    } else if (gatekeeper->proof == SKEP_PROOF_PASSWORD) {
+        admission->user = skep_passwords_check(gatekeeper->passwords, &admission->credentials,
+                                               &admission->pause, &admission->refusal);
+    } else {
+        admission->user = skep_tickets_check(settings, &admission->ticket,
+                                             admission->credentials.host, &admission->refusal);
+        if (admission->user == NULL)
+            admission->pause = skep_settings_number(settings, &skep_setting_failure_delay);
+    }
 }
 
 static void run_check(void *data)
@@ -75,47 +84,63 @@ static void on_wake_up(evutil_socket_t unused, short what, void *data)
     } else if (admission->user == NULL && admission->refusal == NULL) {
         start_check(admission);
     } else {
-        if (admission->refusal != NULL && admission->gatekeeper->accounts != NULL)
+        if (admission->refusal != NULL && admission->gatekeeper->proof == SKEP_PROOF_ACCOUNT)
             g_message("Refused a connection. %s", admission->refusal->message);
         admission->decided(admission->data, admission->user, admission->refusal);
     }
 }
 
-static SkepAdmission *new_admission(SkepGatekeeper *gatekeeper, struct event_base *base,
-                                    SkepAdmissionDecided decided, void *data)
+static SkepAdmission *new_admission(SkepGatekeeper *gatekeeper)
 {
     SkepAdmission *admission = g_atomic_rc_box_new0(SkepAdmission);
     admission->gatekeeper = gatekeeper;
-    admission->decided = decided;
-    admission->data = data;
+    admission->strings = g_string_chunk_new(1);
     g_mutex_init(&admission->lock);
-    admission->event = event_new(base, -1, 0, on_wake_up, admission);
     return admission;
 }
 
-SkepAdmission *skep_admission_by_account(SkepGatekeeper *gatekeeper, struct event_base *base,
-                                         int connection, SkepAdmissionDecided decided, void *data)
+SkepAdmission *skep_admission_by_account(SkepGatekeeper *gatekeeper, int connection)
 {
-    SkepAdmission *admission = new_admission(gatekeeper, base, decided, data);
+    SkepAdmission *admission = new_admission(gatekeeper);
     if (skep_peer_account(connection, &admission->account, &admission->refusal))
         admission->user =
             g_strdup(skep_accounts_find_trusted(gatekeeper->accounts, admission->account));
-    event_active(admission->event, EV_READ, 0);
     return admission;
 }
 
-SkepAdmission *skep_admission_by_password(SkepGatekeeper *gatekeeper, struct event_base *base,
-                                          const SkepCredentials *credentials,
-                                          SkepAdmissionDecided decided, void *data)
+SkepAdmission *skep_admission_by_password(SkepGatekeeper *gatekeeper,
+                                          const SkepCredentials *credentials)
 {
-    SkepAdmission *admission = new_admission(gatekeeper, base, decided, data);
-    GStringChunk *strings = admission->strings = g_string_chunk_new(1);
+    SkepAdmission *admission = new_admission(gatekeeper);
+    GStringChunk *strings = admission->strings;
     admission->credentials = *credentials;
     admission->credentials.user = g_string_chunk_insert(strings, credentials->user);
     admission->credentials.password = g_string_chunk_insert(strings, credentials->password);
     admission->credentials.host = g_string_chunk_insert(strings, credentials->host);
-    start_check(admission);
     return admission;
+}
+
+SkepAdmission *skep_admission_by_ticket(SkepGatekeeper *gatekeeper, SkepKerberosUse use,
+                                        const void *token, size_t length, const char *host)
+{
+    SkepAdmission *admission = new_admission(gatekeeper);
+    admission->ticket = (SkepTicket){ use, g_bytes_new(token, length) };
+    admission->credentials.host = g_string_chunk_insert(admission->strings, host);
+    return admission;
+}
+
+void skep_admission_start(SkepAdmission *admission, struct event_base *base,
+                          SkepAdmissionDecided decided, void *data)
+{
+    admission->decided = decided;
+    admission->data = data;
+    admission->event = event_new(base, -1, 0, on_wake_up, admission);
+    event_active(admission->event, EV_READ, 0);
+}
+
+SkepTicket *skep_admission_get_ticket(SkepAdmission *admission)
+{
+    return &admission->ticket;
 }
 
 void skep_admission_free(SkepAdmission *admission)

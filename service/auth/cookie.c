@@ -4,6 +4,8 @@
  */
 #include "service/auth/cookie.h"
 
+#include "service/transport/listen.h"
+
 #define COOKIE_PREFIX "hive.server2.auth="
 
 const SkepSetting skep_setting_cookies = {
@@ -12,7 +14,7 @@ const SkepSetting skep_setting_cookies = {
     .scope = SKEP_SCOPE_DAEMON,
     .default_value = "true",
     .doc = "Whether an HTTP client that has signed in gets a cookie to send in place of its "
-           "password.",
+           "password or ticket.",
 };
 
 const SkepSetting skep_setting_cookie_age = {
@@ -31,10 +33,12 @@ static int64_t unix_milliseconds(void)
     return g_get_real_time() / G_TIME_SPAN_MILLISECOND;
 }
 
-char *skep_cookie_issue(const SkepGatekeeper *gatekeeper, const char *user)
+char *skep_cookie_issue(const SkepGatekeeper *gatekeeper, const char *user, const char *host)
 {
     const SkepSettings *settings = gatekeeper->service.settings;
-    if (!skep_settings_boolean(settings, &skep_setting_cookies))
+    bool may_travel = gatekeeper->uses_tls || skep_host_is_loopback(host) ||
+                      skep_settings_boolean(settings, &skep_setting_allow_cleartext);
+    if (!may_travel || !skep_settings_boolean(settings, &skep_setting_cookies))
         return NULL;
     int64_t age = skep_settings_number(settings, &skep_setting_cookie_age);
     g_autofree char *name = g_uri_escape_string(user, NULL, false);
@@ -43,7 +47,7 @@ char *skep_cookie_issue(const SkepGatekeeper *gatekeeper, const char *user)
     g_autofree char *signature = skep_signer_sign(&gatekeeper->cookie_signer, claim);
     return g_strdup_printf(COOKIE_PREFIX "%s&%s; Max-Age=%d; HttpOnly; SameSite=Strict%s", claim,
                            signature, (int) ((age + 999) / 1000),
-                           gatekeeper->tls != NULL ? "; Secure" : "");
+                           gatekeeper->uses_tls ? "; Secure" : "");
 }
 
 static char *check_value(const SkepSigner *signer, const char *value, GError **error)

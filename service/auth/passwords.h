@@ -5,6 +5,8 @@
 
 #include "service/auth/password_method.h"
 
+extern const SkepSetting skep_setting_failure_delay;
+
 typedef struct SkepPasswords SkepPasswords;
 
 /* The settings must outlive it. */

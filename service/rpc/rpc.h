@@ -19,8 +19,9 @@ typedef struct {
 
 /* The transport's side of a call. It must last until the call is answered or abandoned. */
 typedef struct SkepCaller {
-    const char *user;     /* as the transport learnt it, or NULL */
-    bool is_verified;     /* by its account or password; then only its own handles work */
+    const char *user; /* as the transport learnt it, or NULL */
+    const char *address;
+    bool is_verified;     /* by account, password or ticket; then only its own handles work */
     const char *acts_for; /* if the transport was asked for another user's name */
     GArray *sessions;     /* if set, the handles of the open sessions that this caller opened */
     struct evbuffer *reply;

@@ -62,10 +62,11 @@ static Transfer detect_tls(SkepChannel *channel)
     Transfer peek = plain_outcome(recv(channel->socket, &first_byte, 1, MSG_PEEK));
     if (peek != TRANSFER_DONE)
         return peek;
-    SSL_CTX *context = g_steal_pointer(&channel->tls_on_offer);
+    if (first_byte == SKEP_FIRST_BYTE_OF_TLS)
+        channel->tls = SSL_new(channel->tls_on_offer);
+    g_clear_pointer(&channel->tls_on_offer, SSL_CTX_free);
     if (first_byte != SKEP_FIRST_BYTE_OF_TLS)
         return TRANSFER_DONE;
-    channel->tls = SSL_new(context);
     if (channel->tls == NULL || SSL_set_fd(channel->tls, channel->socket) != 1)
         return TRANSFER_BROKEN;
     SSL_set_accept_state(channel->tls);
@@ -203,6 +204,7 @@ void skep_channel_close(SkepChannel *channel)
     event_free(channel->deadline);
     evbuffer_free(channel->output);
     skep_buffer_free(channel->input);
+    SSL_CTX_free(channel->tls_on_offer);
     SSL_free(channel->tls);
     close(channel->socket);
 }

@@ -37,8 +37,8 @@ struct SkepChannel {
     bool read_awaits_room; /* TLS must write before it can read on */
 };
 
-/* Takes the socket. The caller sets the two callbacks. Given a context, the channel speaks TLS if
- * the peer begins with it, and otherwise stays plain so that the peer can be told. */
+/* Takes the socket and the context. The caller sets the two callbacks. Given a context, the channel
+ * speaks TLS if the peer begins with it, and otherwise stays plain so that the peer can be told. */
 void skep_channel_open(SkepChannel *channel, struct event_base *base, int socket,
                        const struct sockaddr *peer, SSL_CTX *tls);
 void skep_channel_close(SkepChannel *channel);

@@ -83,18 +83,19 @@ static bool open_sockets(const SkepGatekeeper *gatekeeper, const AddressList *ad
     return sockets->len > 0 || skep_fail_errno(error, "listen on", where);
 }
 
-const char *skep_listen_host(const SkepSettings *settings)
+const char *skep_listen_host(const SkepSettings *settings, const SkepSetting *bind_host)
 {
-    const char *host = skep_settings_text(settings, &skep_setting_bind_host);
+    const char *host = skep_settings_text(settings, bind_host);
     return *host != '\0' ? host : "localhost";
 }
 
-GArray *skep_listen(const SkepGatekeeper *gatekeeper, int port, GError **error)
+GArray *skep_listen(const SkepGatekeeper *gatekeeper, const SkepSetting *bind_host, int port,
+                    GError **error)
 {
     const SkepSettings *settings = gatekeeper->service.settings;
-    const char *host = skep_settings_text(settings, &skep_setting_bind_host);
+    const char *host = skep_settings_text(settings, bind_host);
     g_autofree char *service = g_strdup_printf("%d", port);
-    g_autofree char *where = g_strdup_printf("%s:%d", skep_listen_host(settings), port);
+    g_autofree char *where = g_strdup_printf("%s:%d", skep_listen_host(settings, bind_host), port);
     const struct addrinfo hints = { .ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM };
     g_autoptr(AddressList) addresses = NULL;
     int failure = getaddrinfo(*host != '\0' ? host : NULL, service, &hints, &addresses);

@@ -3,11 +3,14 @@
 
 #include "service/auth/gatekeeper.h"
 
-/* Non-blocking descriptors, which close with the array: one for each address of
- * hive.server2.thrift.bind.host. */
-GArray *skep_listen(const SkepGatekeeper *gatekeeper, int port, GError **error);
+extern const SkepSetting skep_setting_bind_host;
+
+/* Non-blocking descriptors, which close with the array: one for each address of the host that
+ * `bind_host` names, or of loopback if it is empty. */
+GArray *skep_listen(const SkepGatekeeper *gatekeeper, const SkepSetting *bind_host, int port,
+                    GError **error);
 /* A name by which this machine's clients reach them. */
-const char *skep_listen_host(const SkepSettings *settings);
+const char *skep_listen_host(const SkepSettings *settings, const SkepSetting *bind_host);
 
 /* Whether a host, as it stands in a URL or a Host header, can only mean this machine. */
 bool skep_host_is_loopback(const char *host);

@@ -3,10 +3,16 @@
 
 #include <errno.h>
 
+#include "service/background.h"
+#include "service/transport/connection.h"
 #include "service/transport/listen.h"
 
 #define CORES_PER_LOOP 4
 #define MAX_VALUES_IN_REQUEST 100000
+/* Of a port's connections that have not signed in: at most so many, and so small a part of the
+ * descriptors. */
+#define MAX_NEWCOMERS ((size_t) 8192)
+#define DESCRIPTORS_PER_NEWCOMER 12
 
 const SkepSetting skep_setting_max_message_size = {
     .name = "hive.server2.thrift.max.message.size",
@@ -18,17 +24,6 @@ const SkepSetting skep_setting_max_message_size = {
     .doc = "The largest request, and so the longest statement.",
 };
 
-const SkepSetting skep_setting_login_timeout = {
-    .name = "hive.server2.thrift.login.timeout",
-    .type = SKEP_SETTING_DURATION,
-    .scope = SKEP_SCOPE_DAEMON,
-    .default_value = "20s",
-    .default_unit = "s",
-    .minimum = 1,
-    .maximum = INT32_MAX,
-    .doc = "How long a new connection may take to sign in.",
-};
-
 const SkepSetting skep_setting_event_loops = {
     .name = "skep.server.eventLoops",
     .type = SKEP_SETTING_INTEGER,
@@ -38,34 +33,15 @@ const SkepSetting skep_setting_event_loops = {
     .doc = "How many threads serve each port's connections; 0 for one to every four cores.",
 };
 
-typedef struct {
-    SkepService service;
-    SkepCliService *cli;
-    SkepGatekeeper *gatekeeper;
-    GArray *sockets;
-    GPtrArray *loops;
-} ThriftCliService;
-
-static const SkepThriftCliServiceClass *class_of(const ThriftCliService *self)
+static const SkepThriftCliServiceClass *class_of(const SkepThriftCliService *self)
 {
     return (const SkepThriftCliServiceClass *) self->service.class;
-}
-
-void skep_event_loop_adopt(SkepEventLoop *loop, SkepChannel *channel, SkepCaller *caller,
-                           int socket, const struct sockaddr *peer)
-{
-    const SkepGatekeeper *gatekeeper = loop->gatekeeper;
-    caller->is_verified = gatekeeper->accounts != NULL || gatekeeper->passwords != NULL;
-    skep_channel_open(channel, loop->dispatcher.base, socket, peer, gatekeeper->tls);
-    skep_channel_set_deadline(
-        channel, skep_settings_number(loop->dispatcher.settings, &skep_setting_login_timeout));
 }
 
 static void on_accept(struct evconnlistener *listener, evutil_socket_t socket,
                       struct sockaddr *peer, int peer_length, void *data)
 {
-    SkepEventLoop *loop = data;
-    loop->class->accept(loop, socket, peer);
+    skep_connection_accept(data, socket, peer);
 }
 
 static void resume_accepting(evutil_socket_t unused, short what, void *listener)
@@ -90,7 +66,7 @@ static gpointer run_loop(gpointer data)
     return NULL;
 }
 
-static SkepEventLoop *start_loop(ThriftCliService *self, GError **error)
+static SkepEventLoop *start_loop(SkepThriftCliService *self, GError **error)
 {
     const SkepSettings *settings = self->service.settings;
     struct event_base *base = event_base_new();
@@ -98,14 +74,16 @@ static SkepEventLoop *start_loop(ThriftCliService *self, GError **error)
         skep_fail_errno(error, "start", "an event loop");
         return NULL;
     }
+    size_t n_newcomers = MIN(skep_descriptor_limit() / DESCRIPTORS_PER_NEWCOMER, MAX_NEWCOMERS);
     SkepEventLoop *loop = g_new(SkepEventLoop, 1);
     *loop = (SkepEventLoop){
-        .class = class_of(self),
+        .service = self,
+        .connection_class = class_of(self)->connection_class,
         .dispatcher = { self->cli, settings, base, skep_message_codec_new() },
-        .gatekeeper = self->gatekeeper,
         .limits = { skep_settings_number(settings, &skep_setting_max_message_size),
                     MAX_VALUES_IN_REQUEST },
         .listeners = g_ptr_array_new_with_free_func((GDestroyNotify) evconnlistener_free),
+        .max_newcomers = n_newcomers / self->n_loops + 1,
     };
     for (guint i = 0; i < self->sockets->len; i++) {
         struct evconnlistener *listener = evconnlistener_new(
@@ -121,8 +99,10 @@ static void stop_loop(SkepEventLoop *loop)
 {
     event_base_loopexit(loop->dispatcher.base, NULL);
     g_thread_join(loop->thread);
-    while (loop->connections.head != NULL)
-        loop->class->drop(loop->connections.head->data);
+    while (!g_queue_is_empty(&loop->newcomers))
+        skep_connection_free(g_queue_peek_head(&loop->newcomers));
+    while (!g_queue_is_empty(&loop->enrolled))
+        skep_connection_free(g_queue_peek_head(&loop->enrolled));
     g_ptr_array_unref(loop->listeners);
     skep_message_codec_free(loop->dispatcher.codec);
     event_base_free(loop->dispatcher.base);
@@ -135,15 +115,29 @@ static size_t count_loops(const SkepSettings *settings)
     return n_loops > 0 ? n_loops : (g_get_num_processors() + CORES_PER_LOOP - 1) / CORES_PER_LOOP;
 }
 
+static void announce(const SkepThriftCliService *self, int port)
+{
+    const SkepSettings *settings = self->service.settings;
+    const SkepGatekeeper *gatekeeper = self->gatekeeper;
+    bool takes_tickets = gatekeeper->proof == SKEP_PROOF_TICKET;
+    g_autofree char *suffix = class_of(self)->url_suffix(settings);
+    g_message("Listening at jdbc:hive2://%s:%d/%s%s%s%s", skep_listen_host(settings, self->host),
+              port, suffix, gatekeeper->uses_tls ? ";ssl=true" : "",
+              takes_tickets ? ";principal=" : "",
+              takes_tickets ? skep_settings_text(settings, &skep_setting_kerberos_principal) : "");
+}
+
 bool skep_thrift_cli_service_start(SkepService *service, GError **error)
 {
-    ThriftCliService *self = (ThriftCliService *) service;
-    int port = (int) skep_settings_number(service->settings, class_of(self)->port);
-    self->sockets = skep_listen(self->gatekeeper, port, error);
+    SkepThriftCliService *self = (SkepThriftCliService *) service;
+    int port = (int) skep_settings_number(service->settings, self->port);
+    self->sockets = skep_listen(self->gatekeeper, self->host, port, error);
     if (self->sockets == NULL)
         return false;
     self->loops = g_ptr_array_new();
-    while (self->loops->len < count_loops(service->settings)) {
+    if (self->n_loops == 0)
+        self->n_loops = count_loops(service->settings);
+    while (self->loops->len < self->n_loops) {
         SkepEventLoop *loop = start_loop(self, error);
         if (loop == NULL) {
             skep_thrift_cli_service_stop(service);
@@ -151,15 +145,14 @@ bool skep_thrift_cli_service_start(SkepService *service, GError **error)
         }
         g_ptr_array_add(self->loops, loop);
     }
-    g_autofree char *suffix = class_of(self)->url_suffix(service->settings);
-    g_message("Listening at jdbc:hive2://%s:%d/%s%s", skep_listen_host(service->settings), port,
-              suffix, self->gatekeeper->tls != NULL ? ";ssl=true" : "");
+    if (class_of(self)->url_suffix != NULL)
+        announce(self, port);
     return true;
 }
 
 void skep_thrift_cli_service_stop(SkepService *service)
 {
-    ThriftCliService *self = (ThriftCliService *) service;
+    SkepThriftCliService *self = (SkepThriftCliService *) service;
     for (guint i = 0; i < self->loops->len; i++)
         stop_loop(self->loops->pdata[i]);
     g_ptr_array_unref(self->loops);
@@ -167,10 +160,13 @@ void skep_thrift_cli_service_stop(SkepService *service)
 }
 
 SkepService *skep_thrift_cli_service_new(const SkepThriftCliServiceClass *class,
-                                         SkepCliService *cli, SkepGatekeeper *gatekeeper)
+                                         const SkepSetting *port, SkepCliService *cli,
+                                         SkepGatekeeper *gatekeeper)
 {
-    ThriftCliService *self = skep_service_new(&class->service, sizeof *self);
+    SkepThriftCliService *self = skep_service_new(&class->service, class->size);
     self->cli = cli;
     self->gatekeeper = gatekeeper;
+    self->host = &skep_setting_bind_host;
+    self->port = port;
     return &self->service;
 }

@@ -8,7 +8,7 @@ import socket
 
 from support import wire
 from support.client import Connection, SqlError, ThriftError
-from support.daemon import Daemon, DaemonTest, wait_until
+from support.daemon import Daemon, DaemonTest
 
 PROTOCOL_ERROR = 7
 OPEN_SESSION = wire.message("OpenSession", {1: {1: 9}})
@@ -167,13 +167,4 @@ class Handshakes(DaemonTest):
         with Daemon("--hiveconf", "hive.server2.thrift.login.timeout=2s") as daemon:
             with daemon.session() as session:
                 self.assertEqual(self.exchange(daemon.port, b""), b"")
-                self.assertEqual(session.column("SELECT 1"), [1])
-
-    def test_running_out_of_descriptors(self):
-        with Daemon(wrapper=("prlimit", "--nofile=64")) as daemon:
-            crowd = [socket.create_connection(("127.0.0.1", daemon.port)) for _ in range(70)]
-            wait_until(lambda: "Cannot accept connections" in daemon.log(), "descriptors run out")
-            for connection in crowd:
-                connection.close()
-            with daemon.session() as session:
                 self.assertEqual(session.column("SELECT 1"), [1])

@@ -1,0 +1,26 @@
+/* quota.h - counts things that are open, in all and for each user and address, within limits.
+ *
+ * It is safe from any thread. */
+#pragma once
+
+#include "base/settings.h"
+
+/* A setting that is NULL, or whose value is 0, is no limit. */
+typedef struct {
+    const char *things; /* in the plural, for messages */
+    const SkepSetting *in_all, *per_user, *per_address, *per_user_and_address;
+} SkepQuotaLimits;
+
+typedef struct SkepQuota SkepQuota;
+/* One thing's place in a quota. */
+typedef struct SkepClaim SkepClaim;
+
+/* It must outlive its claims. */
+SkepQuota *skep_quota_new(const SkepQuotaLimits *limits);
+void skep_quota_free(SkepQuota *quota);
+size_t skep_quota_count(SkepQuota *quota);
+
+/* A user or an address that is NULL is not counted. */
+SkepClaim *skep_quota_claim(SkepQuota *quota, const SkepSettings *settings, const char *user,
+                            const char *address, GError **error);
+void skep_claim_free(SkepClaim *claim);
