@@ -336,6 +336,14 @@
   -->
 
   <!--
+    The users who may do everything, with commas between. Without sign-in, everybody may.
+  <property>
+    <name>hive.users.in.admin.role</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
     Whether passwords may travel between machines without TLS: from clients, and to the LDAP server.
   <property>
     <name>skep.allow.cleartext</name>

@@ -122,6 +122,11 @@ SkepOperation *skep_cli_service_execute_statement(SkepCliService *cli, SkepSessi
                            error);
 }
 
+void skep_cli_service_check_privileges(SkepCliService *cli)
+{
+    cli->options.users_sign_in = true;
+}
+
 SkepOperation *skep_cli_service_use_database(SkepCliService *cli, SkepSession *session,
                                              const char *database, GError **error)
 {

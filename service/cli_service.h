@@ -12,6 +12,8 @@ typedef struct SkepCliService SkepCliService;
 
 /* The options, whose settings are filled in at init, must outlive it. */
 SkepCliService *skep_cli_service_new(const SkepEngineOptions *options);
+/* Before it starts: users sign in, so their statements need privileges. */
+void skep_cli_service_check_privileges(SkepCliService *cli);
 SkepEngine *skep_cli_service_get_engine(SkepCliService *cli);
 
 /* Each of these returns a reference. `user` is NULL or empty if the client gave no name, and the

@@ -207,6 +207,8 @@ static bool init(SkepService *service, GError **error)
 
     int64_t choice = skep_settings_number(settings, &skep_setting_authentication);
     gatekeeper->proof = methods[choice].proof;
+    if (gatekeeper->proof != SKEP_PROOF_ACCOUNT)
+        skep_cli_service_check_privileges(gatekeeper->cli);
     if (gatekeeper->proof == SKEP_PROOF_TICKET)
         return skep_tickets_prepare(settings, error);
     if (skep_tickets_protection(settings) != SKEP_PROTECTION_NONE)

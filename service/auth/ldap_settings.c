@@ -63,6 +63,7 @@ const SkepSetting skep_setting_ldap_bind_password = {
     .type = SKEP_SETTING_TEXT,
     .scope = SKEP_SCOPE_DAEMON,
     .default_value = "",
+    .secret = true,
     .doc = "That entry's password.",
 };
 

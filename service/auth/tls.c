@@ -24,6 +24,7 @@ const SkepSetting skep_setting_keystore_password = {
     .type = SKEP_SETTING_TEXT,
     .scope = SKEP_SCOPE_DAEMON,
     .default_value = "",
+    .secret = true,
     .doc = "The password of that file or of the key, if there is one.",
 };
 

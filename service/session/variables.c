@@ -66,17 +66,6 @@ const char *skep_variable_lookup(const SkepSettings *settings, const char *name)
     return setting;
 }
 
-bool skep_variable_is_secret(const char *name)
-{
-    static const char *const words[] = { "secret",    "password",    "token", "access.key",
-                                         "accesskey", "account.key", "bindpw" };
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
-        if (strcasestr(name, words[i]) != NULL)
-            return true;
-    }
-    return false;
-}
-
 /* The length of the name in a ${name} that begins at `text`; 0 if none does. */
 static size_t reference_at(const char *text, const char *end)
 {
@@ -103,7 +92,7 @@ static bool append_variable(Substitution *substitution, const char *name, bool q
                          "Cannot substitute ${%s}: only hive-site.xml can read the server's "
                          "environment.",
                          name);
-    if (skep_variable_is_secret(name) &&
+    if (skep_setting_is_secret(name) &&
         skep_variable_lookup(substitution->daemon_settings, name) != NULL)
         return skep_fail(error, SKEP_ERROR_SQL_CONF_NOT_FOUND,
                          "Cannot substitute ${%s}: it is a secret of the server's.", name);

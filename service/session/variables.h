@@ -11,9 +11,6 @@ const char *skep_variable_stored_key(const SkepSettings *settings, const char *k
 /* The value for a name with any prefix; NULL if there is none. */
 const char *skep_variable_lookup(const SkepSettings *settings, const char *name);
 
-/* Whether a value is kept from clients: the name suggests a password or a key. */
-bool skep_variable_is_secret(const char *name);
-
 /* `sql` with each ${name} replaced. An undefined name is an error, except that one without a prefix
  * stays as it is inside quotes or a comment. */
 GString *skep_substitute_variables(const SkepSettings *settings,

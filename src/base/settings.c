@@ -142,6 +142,20 @@ const SkepSetting *skep_setting_find(const char *name)
     return NULL;
 }
 
+bool skep_setting_is_secret(const char *key)
+{
+    static const char *const words[] = {
+        "secret",    "password",    "token",          "access.key",
+        "accesskey", "account.key", "encryption.key", "credential"
+    };
+    const char *prefix_end = strrchr(key, ':'); /* of hiveconf: and its kin */
+    const SkepSetting *setting = skep_setting_find(prefix_end != NULL ? prefix_end + 1 : key);
+    bool is_secret = setting != NULL && setting->secret;
+    for (size_t i = 0; i < G_N_ELEMENTS(words) && !is_secret; i++)
+        is_secret = strcasestr(key, words[i]) != NULL;
+    return is_secret;
+}
+
 SkepSettings *skep_settings_new(const SkepSettings *parent)
 {
     SkepSettings *settings = g_new0(SkepSettings, 1);

@@ -36,6 +36,7 @@ typedef struct {
     int64_t minimum, maximum;   /* of a number; both 0 for no bounds */
     const char *default_unit;   /* of a duration written without one */
     bool only_default;          /* it changes answers and other values are not built: refuse them */
+    bool secret;                /* no client, log or message gets its value */
     bool (*check)(const char *value, GError **error);
     const char *doc;
 } SkepSetting;
@@ -43,6 +44,11 @@ typedef struct {
 /* Every declared setting; ends with NULL. Made by the build. */
 extern const SkepSetting *const skep_declared_settings[];
 const SkepSetting *skep_setting_find(const char *name);
+
+/* Whether the value under this key is shown only as SKEP_REDACTED: it is declared secret, or the
+ * key, which may be any, suggests a password. */
+bool skep_setting_is_secret(const char *key);
+#define SKEP_REDACTED "*********(redacted)"
 
 typedef struct SkepSettings SkepSettings;
 

@@ -32,6 +32,7 @@ typedef struct {
     const char *name;
     const char *comment;
     const char *owner;
+    bool owner_is_role; /* and not a user */
     const char *location;
     SkepOptions properties;
 } SkepDatabase;
@@ -65,7 +66,8 @@ typedef struct {
     const char *const *defaults; /* each column's DEFAULT as SQL, or NULL; NULL if none has one */
     const char *comment;
     const char *owner;
-    int64_t created; /* microseconds since 1970 */
+    bool owner_is_role; /* and not a user */
+    int64_t created;    /* microseconds since 1970 */
     SkepOptions properties;
     SkepOptions statistics; /* what ANALYZE found; only shown, never relied on */
 

@@ -85,6 +85,7 @@ static const Member field_layout[] = {
 static const Member database_layout[] = {
     { MEMBER(SkepDatabase, comment, MEMBER_TEXT) },
     { MEMBER(SkepDatabase, owner, MEMBER_TEXT) },
+    { MEMBER(SkepDatabase, owner_is_role, MEMBER_BOOLEAN) },
     { MEMBER(SkepDatabase, properties, MEMBER_OPTIONS) },
     { NULL },
 };
@@ -95,6 +96,7 @@ static const Member table_layout[] = {
     { MEMBER(SkepTable, defaults, MEMBER_COLUMN_TEXTS), .columns = offsetof(SkepTable, schema) },
     { MEMBER(SkepTable, comment, MEMBER_TEXT) },
     { MEMBER(SkepTable, owner, MEMBER_TEXT) },
+    { MEMBER(SkepTable, owner_is_role, MEMBER_BOOLEAN) },
     { MEMBER(SkepTable, created, MEMBER_INT64) },
     { MEMBER(SkepTable, properties, MEMBER_OPTIONS) },
     { MEMBER(SkepTable, statistics, MEMBER_OPTIONS) },

@@ -1,4 +1,4 @@
-/* external_catalog.h - where databases, tables, partitions and functions are kept.
+/* external_catalog.h - where databases, tables, partitions, functions and grants are kept.
  *
  * Calls are safe from any thread, may block, and return copies in the caller's arena. Nothing is
  * changed but through the journal, whose record carries SkepCatalogChanges. */
@@ -16,6 +16,8 @@ typedef enum {
     SKEP_CHANGE_DROP_PARTITION,
     SKEP_CHANGE_PUT_FUNCTION,
     SKEP_CHANGE_DROP_FUNCTION,
+    SKEP_CHANGE_PUT_GRANT, /* known by its key */
+    SKEP_CHANGE_DROP_GRANT,
 } SkepChangeKind;
 
 typedef struct {
@@ -24,6 +26,7 @@ typedef struct {
         const SkepDatabase *database;
         const SkepTable *table;
         const SkepSqlFunction *function;
+        const SkepOption *grant; /* a key of 32 hex digits, and a JSON document */
     };
     SkepPartition partition;
 } SkepChange;
@@ -32,6 +35,18 @@ struct SkepCatalogChanges {
     SkepChange *items;
     size_t n;
 };
+
+/* A folder or a file, and whose it is. */
+typedef struct {
+    const char *path;
+    const char *database;
+    const char *table; /* also for a partition's; NULL for the database's own */
+} SkepLocation;
+
+typedef struct {
+    SkepLocation *items;
+    size_t n;
+} SkepLocationList;
 
 typedef struct SkepExternalCatalog SkepExternalCatalog;
 
@@ -64,6 +79,18 @@ struct SkepExternalCatalog {
                          const char *name, const SkepSqlFunction **function, GError **error);
     bool (*list_functions)(SkepExternalCatalog *catalog, SkepArena *arena, const char *database,
                            SkepNameList *names, GError **error);
+
+    /* Those of all databases and tables, and of partitions outside their table's, in any order. It
+     * may leave out what lies under `warehouse`. Only the checks on paths ask for it. */
+    bool (*list_locations)(SkepExternalCatalog *catalog, SkepArena *arena, const char *warehouse,
+                           SkepLocationList *locations, GError **error);
+    /* Whether this user or role owns any table or view of the database. */
+    bool (*owns_table)(SkepExternalCatalog *catalog, const char *database, const char *owner,
+                       bool owner_is_role, bool *owns, GError **error);
+    /* Sets *version to a number above 0 that differs after any change to grants. Only if that is
+     * not what *version was, it lists them all, in any order. Most statements ask once. */
+    bool (*read_grants)(SkepExternalCatalog *catalog, SkepArena *arena, int64_t *version,
+                        SkepOptions *grants, GError **error);
 
     void (*free)(SkepExternalCatalog *catalog);
 };

@@ -16,6 +16,7 @@ struct SkepWarehouse {
     SkepExternalCatalog *external;
     SkepCommitter *committer;
     SkepTemporaryStore global_views;
+    bool checks_privileges;
 
     /* Of one that was opened detached. */
     char *working_directory;

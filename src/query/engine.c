@@ -97,6 +97,7 @@ static bool start_engine(SkepEngine *engine, const SkepEngineOptions *options, G
     engine->warehouse = open_warehouse(engine, options, error);
     if (engine->warehouse == NULL || !load_native_functions(engine, error))
         return false;
+    engine->warehouse->checks_privileges = options->users_sign_in;
     size_t n_threads = (size_t) skep_settings_number(settings, &skep_setting_threads);
     engine->scheduler = skep_scheduler_new(n_threads != 0 ? n_threads : g_get_num_processors(),
                                            SKEP_STACK_SIZE, error);

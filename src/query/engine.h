@@ -12,6 +12,7 @@ typedef struct {
     const char *const *readable_paths; /* each list ends with NULL, or is NULL */
     const char *const *writable_paths;
     const SkepSettings *settings; /* the daemon's; they must outlive the engine */
+    bool users_sign_in;           /* so that their statements need privileges */
     /* Set for an engine inside a user's program. It reaches every file, finds relative paths here,
      * and keeps only scratch files in `data_directory`; skep_warehouse_attach() gives it tables. */
     const char *working_directory;

@@ -2,7 +2,6 @@
 #include "service/operation/processors/processor.h"
 #include "service/session/variables.h"
 
-#define REDACTED "*********(redacted)"
 #define UNDEFINED "<undefined>"
 
 /* ODBC drivers look for this in SET -v. */
@@ -30,8 +29,8 @@ static void add_row(SkepProcessorCall *call, const char *key, const char *value)
 {
     SkepArena *arena = call->context->arena;
     SkepBuilder *columns = call->rows->columns;
-    if (value != NULL && skep_variable_is_secret(key))
-        value = REDACTED;
+    if (value != NULL && skep_setting_is_secret(key))
+        value = SKEP_REDACTED;
     if (skep_processor_uses_hive_layout(call)) {
         skep_builder_append_text(columns, value != NULL
                                               ? skep_arena_printf(arena, "%s=%s", key, value)

@@ -5,6 +5,7 @@
 #define CATALOG_FILE "catalog.db"
 #define FORMAT_VERSION 1
 #define MAX_PARSED_DEFINITIONS 512
+#define OWNER "(definition ->> 'owner')"
 
 /* docs/storage-format.md describes it. Any change needs a new version and a migration. */
 static const char schema[] =
@@ -18,9 +19,12 @@ static const char schema[] =
     "  database TEXT NOT NULL REFERENCES databases ON DELETE CASCADE, name TEXT NOT NULL,"
     "  kind TEXT NOT NULL, location TEXT, definition TEXT NOT NULL, UNIQUE (database, name));"
     "CREATE INDEX tables_by_location ON tables (location);"
+    "CREATE INDEX tables_by_owner ON tables (database, " OWNER ");"
     "CREATE TABLE partitions (table_id INTEGER NOT NULL REFERENCES tables ON DELETE CASCADE,"
     "  name TEXT NOT NULL, location TEXT, created INTEGER NOT NULL, PRIMARY KEY (table_id, name))"
     "  WITHOUT ROWID;"
+    "CREATE INDEX partitions_by_location ON partitions (location) WHERE location IS NOT NULL;"
+    "CREATE TABLE grants (key TEXT PRIMARY KEY, definition TEXT NOT NULL) WITHOUT ROWID;"
     "CREATE TABLE functions (database TEXT NOT NULL REFERENCES databases ON DELETE CASCADE,"
     "  name TEXT NOT NULL, definition TEXT NOT NULL, PRIMARY KEY (database, name)) WITHOUT ROWID;"
     "CREATE TABLE journal (record INTEGER NOT NULL, position INTEGER NOT NULL,"
@@ -273,6 +277,76 @@ static bool list_functions(SkepExternalCatalog *catalog, SkepArena *arena, const
                              database);
 }
 
+static bool read_location(sqlite3_stmt *row, void *data, GError **error)
+{
+    Lookup *lookup = data;
+    SkepLocationList *list = lookup->result;
+    list->items = skep_arena_grow_array(lookup->arena, list->items, list->n, sizeof(SkepLocation));
+    list->items[list->n++] = (SkepLocation){ copy_path(lookup, row, 0), copy_text(lookup, row, 1),
+                                             copy_text(lookup, row, 2) };
+    return true;
+}
+
+#define OUTSIDE(path) "(" path " < ?1 || '/' OR " path " >= ?1 || '0')"
+
+static bool list_locations(SkepExternalCatalog *catalog, SkepArena *arena, const char *warehouse,
+                           SkepLocationList *locations, GError **error)
+{
+    static const char sql[] = "SELECT location, name, NULL FROM databases WHERE " OUTSIDE(
+        "location") " UNION ALL "
+                    "SELECT location, database, name FROM tables WHERE " OUTSIDE(
+                        "location") " UNION ALL "
+                                    "SELECT p.location, t.database, t.name FROM partitions p JOIN "
+                                    "tables t ON t.id = table_id "
+                                    "WHERE p.location IS NOT NULL AND p.location NOT LIKE './%' "
+                                    "AND " OUTSIDE("p.location");
+    *locations = (SkepLocationList){ 0 };
+    g_auto(Lookup) lookup = lookup_begin(catalog, arena, locations);
+    return skep_sqlite_query(lookup.reader, read_location, &lookup, error, sql, "t",
+                             skep_sqlite_path_to_store(lookup.catalog, warehouse));
+}
+
+static bool note_row(sqlite3_stmt *row, void *found, GError **error)
+{
+    *(bool *) found = true;
+    return true;
+}
+
+static bool owns_table(SkepExternalCatalog *catalog, const char *database, const char *owner,
+                       bool owner_is_role, bool *owns, GError **error)
+{
+    *owns = false;
+    g_auto(Lookup) lookup = lookup_begin(catalog, NULL, NULL);
+    return skep_sqlite_query(lookup.reader, note_row, owns, error,
+                             "SELECT 1 FROM tables WHERE database = ? AND " OWNER " = ? AND "
+                             "coalesce(definition ->> 'owner_is_role', 0) = ? LIMIT 1",
+                             "tti", database, owner, (int64_t) owner_is_role);
+}
+
+static bool read_grant(sqlite3_stmt *row, void *data, GError **error)
+{
+    Lookup *lookup = data;
+    SkepOptions *grants = lookup->result;
+    SkepOption *items = skep_arena_grow_array(lookup->arena, (SkepOption *) grants->items,
+                                              grants->n, sizeof(SkepOption));
+    items[grants->n++] = (SkepOption){ copy_text(lookup, row, 0), copy_text(lookup, row, 1) };
+    grants->items = items;
+    return true;
+}
+
+static bool read_grants(SkepExternalCatalog *catalog, SkepArena *arena, int64_t *version,
+                        SkepOptions *grants, GError **error)
+{
+    *grants = (SkepOptions){ 0 };
+    int64_t known = *version;
+    *version = ((SkepSqliteCatalog *) catalog)->grants_version;
+    if (*version == known)
+        return true;
+    g_auto(Lookup) lookup = lookup_begin(catalog, arena, grants);
+    return skep_sqlite_query(lookup.reader, read_grant, &lookup, error,
+                             "SELECT key, definition FROM grants", "");
+}
+
 static void free_catalog(SkepExternalCatalog *base)
 {
     SkepSqliteCatalog *catalog = (SkepSqliteCatalog *) base;
@@ -337,8 +411,12 @@ SkepExternalCatalog *skep_sqlite_catalog_open(const char *data_directory, GError
         .list_partitions = list_partitions,
         .get_function = get_function,
         .list_functions = list_functions,
+        .list_locations = list_locations,
+        .owns_table = owns_table,
+        .read_grants = read_grants,
         .free = free_catalog,
     };
+    catalog->grants_version = 1;
     catalog->parsed = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, parsed_release);
     catalog->directory = g_strdup(data_directory);
     g_autofree char *path = g_build_filename(data_directory, CATALOG_FILE, NULL);

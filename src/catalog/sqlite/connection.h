@@ -22,6 +22,7 @@ typedef struct {
     GHashTable *parsed; /* tables' definitions, by their documents; under the reader's mutex */
     SkepSqlite *writer;
     bool writer_is_durable;
+    _Atomic int64_t grants_version; /* no other process writes the catalog, so it is not stored */
 } SkepSqliteCatalog;
 
 SkepSqlite *skep_sqlite_open(const char *path, GError **error);

@@ -90,6 +90,13 @@ static bool apply_change(SkepSqliteCatalog *catalog, const SkepChange *change, G
         return skep_sqlite_run(writer, error,
                                "DELETE FROM functions WHERE database = ? AND name = ?", "tt",
                                change->function->database, change->function->name);
+    case SKEP_CHANGE_PUT_GRANT:
+        return check_document(change->grant->value, error) &&
+               skep_sqlite_run(writer, error, "REPLACE INTO grants VALUES (?, ?)", "tt",
+                               change->grant->key, change->grant->value);
+    case SKEP_CHANGE_DROP_GRANT:
+        return skep_sqlite_run(writer, error, "DELETE FROM grants WHERE key = ?", "t",
+                               change->grant->key);
     }
     g_assert_not_reached();
 }
@@ -126,6 +133,16 @@ static SkepRecordOutcome settle_failed_commit(SkepSqlite *writer, int failure)
     return SKEP_RECORD_IN_DOUBT;
 }
 
+static bool changes_grants(const SkepCatalogChanges *changes)
+{
+    for (size_t i = 0; i < changes->n; i++) {
+        SkepChangeKind kind = changes->items[i].kind;
+        if (kind == SKEP_CHANGE_PUT_GRANT || kind == SKEP_CHANGE_DROP_GRANT)
+            return true;
+    }
+    return false;
+}
+
 static SkepRecordOutcome record(SkepJournal *journal, SkepStepList steps,
                                 const SkepCatalogChanges *changes, int64_t *id, GError **error)
 {
@@ -137,8 +154,10 @@ static SkepRecordOutcome record(SkepJournal *journal, SkepStepList steps,
                    write_steps(catalog, steps, id, error);
     for (size_t i = 0; written && i < changes->n; i++)
         written = apply_change(catalog, &changes->items[i], error);
-    if (written && skep_sqlite_run(writer, error, "COMMIT", ""))
+    if (written && skep_sqlite_run(writer, error, "COMMIT", "")) {
+        catalog->grants_version += changes_grants(changes);
         return SKEP_RECORD_WRITTEN;
+    }
     int failure = writer->last_failure;
     if (!sqlite3_get_autocommit(writer->handle))
         skep_sqlite_run(writer, NULL, "ROLLBACK", "");
