@@ -68,7 +68,7 @@ def find_difference(run, reference, sql):
 
 
 def compare(daemon, seeds, against="plain"):
-    """Yields each seed with what differs, None if nothing does, or Unanswered."""
+    """Yields each query with what differs, None if nothing does, or an Unanswered."""
     with daemon.session(CHECKED) as optimized, daemon.session(PLAIN) as plain:
         run = runner_of(optimized)
         reference = runner_of(plain) if against == "plain" else duckdb_runner()
@@ -80,12 +80,13 @@ def compare(daemon, seeds, against="plain"):
                     run(statement)
                     if against != "plain":
                         reference(statement)
+            sql = queries.generate(seed, shared_only=against != "plain")
             try:
-                yield seed, find_difference(run, reference, queries.generate(seed))
-            except Unanswered:
-                yield seed, Unanswered
+                yield f"seed {seed}: {sql}", find_difference(run, reference, sql)
+            except Unanswered as refusal:
+                yield f"seed {seed}: {sql}", refusal
             except (EOFError, OSError) as error:
-                raise AssertionError(f"seed {seed}: {queries.generate(seed)}") from error
+                raise AssertionError(f"seed {seed}: {sql}") from error
 
 
 def main():
@@ -98,12 +99,12 @@ def main():
     counts = Counter(same=0, different=0, unanswered=0)
     seeds = range(arguments.first, arguments.first + arguments.queries)
     with Daemon() as daemon:
-        for seed, difference in compare(daemon, seeds, arguments.against):
-            if difference is None or difference is Unanswered:
-                counts["same" if difference is None else "unanswered"] += 1
+        for query, difference in compare(daemon, seeds, arguments.against):
+            if difference is None:
+                counts["same"] += 1
                 continue
-            counts["different"] += 1
-            print(f"seed {seed}: {queries.generate(seed)}\n  {difference}", flush=True)
+            counts["unanswered" if isinstance(difference, Unanswered) else "different"] += 1
+            print(f"{query}\n  {difference}", flush=True)
     print(", ".join(f"{count} {name}" for name, count in counts.items()))
     return 1 if counts["different"] else 0
 

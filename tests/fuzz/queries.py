@@ -1,6 +1,10 @@
 """Random queries, in SQL that Skep and DuckDB share. Each has one right answer, as a multiset.
 
 Nothing in them fails unless it is moved ahead of its guard: divisors are tested first.
+
+Two shapes are not shared, and are made only when Skep is its own reference. Both lie in correlated
+subqueries. DuckDB 1.5 loses the one row that an aggregate without keys gives for no input, if that
+is an input of UNION ALL. And it refuses a FULL, SEMI or ANTI join that reads a CTE.
 """
 
 import random
@@ -17,6 +21,7 @@ SET_OPERATIONS = ("UNION ALL", "UNION ALL", "UNION", "INTERSECT", "EXCEPT", "INT
                   "EXCEPT ALL")
 BOUNDS = ("UNBOUNDED PRECEDING", "40 PRECEDING", "2 PRECEDING", "1 PRECEDING", "CURRENT ROW",
           "1 FOLLOWING", "3 FOLLOWING", "UNBOUNDED FOLLOWING")
+FORMS = ("plain",) * 5 + ("grouped",) * 3 + ("distinct", "window")
 # Plain plans join by cross products, whose size this bounds.
 MAX_PRODUCT = 150_000
 
@@ -32,8 +37,10 @@ class Relation(NamedTuple):
 
 
 class Generator:
-    def __init__(self, seed):
+    def __init__(self, seed, shared_only):
         self.random = random.Random(seed)
+        self.shared_only = shared_only
+        self.n_correlations = 0  # around the part that is being made
         self.n_names = 0
         self.product = 1
         self.common_tables = []
@@ -201,7 +208,7 @@ class Generator:
         if self.chance(0.03):
             return self.first_rows()
         readable = [table for table in self.common_tables if self.product * table[2] <= MAX_PRODUCT]
-        if readable and self.chance(0.5):
+        if readable and not (self.shared_only and self.n_correlations) and self.chance(0.5):
             name, kinds, size = self.pick(readable)
             self.product *= size
             return self.aliased(name, kinds)
@@ -250,8 +257,8 @@ class Generator:
         return " GROUP BY " + self.pick([f"ROLLUP ({listed})", f"CUBE ({listed})",
                                          f"GROUPING SETS (({listed}), ({keys[-1].sql}))"])
 
-    def select(self, kinds, depth, outer=(), form=None):
-        form = form or self.pick(["plain"] * 5 + ["grouped"] * 3 + ["distinct", "total", "window"])
+    def select(self, kinds, depth, outer, form):
+        self.n_correlations += bool(outer)
         rows = self.filtered_rows(depth, outer)
         scope, tail = rows.columns, ""
         if form in ("grouped", "total"):
@@ -268,16 +275,20 @@ class Generator:
             items = [self.value(scope, kind, depth) for kind in kinds]
             if form == "window":
                 items[0] = self.window(scope, kinds[0])
+        self.n_correlations -= bool(outer)
         listed = ", ".join(f"CAST({item} AS {'DECIMAL(18, 2)' if kind == MONEY else kind}) AS c{i}"
                            if "(" in item else f"{item} AS c{i}"
                            for i, (item, kind) in enumerate(zip(items, kinds)))
         return f"SELECT {'DISTINCT ' if form == 'distinct' else ''}{listed} {rows.sql}{tail}"
 
     def query(self, kinds, depth, outer=()):
-        sql = self.select(kinds, depth, outer)
-        if self.chance(0.15):
+        is_set_operation = self.chance(0.15)
+        forms = FORMS if is_set_operation and outer and self.shared_only else FORMS + ("total",)
+        sql = self.select(kinds, depth, outer, self.pick(forms))
+        if is_set_operation:
             operation = "UNION ALL" if outer else self.pick(SET_OPERATIONS)
-            sql = f"({sql}) {operation} ({self.select(kinds, max(depth - 1, 0), outer)})"
+            second = self.select(kinds, max(depth - 1, 0), outer, self.pick(forms))
+            sql = f"({sql}) {operation} ({second})"
         if self.chance(0.12):
             sql += f" {self.order_by([str(i + 1) for i in range(len(kinds))])}"
             sql += f" LIMIT {self.pick('01259')}{self.pick(['', '', ' OFFSET 1'])}"
@@ -293,5 +304,5 @@ class Generator:
         return prefix + self.query([self.pick(KINDS) for _ in range(self.pick([1, 2, 3]))], 2)
 
 
-def generate(seed):
-    return Generator(seed).statement()
+def generate(seed, shared_only=False):
+    return Generator(seed, shared_only).statement()
