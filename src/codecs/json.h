@@ -45,6 +45,8 @@ SkepJsonInference *skep_json_inference_new(SkepArena *arena, const SkepJsonOptio
 /* False if the record is not JSON. It then has learnt nothing from it, except in FAILFAST mode,
  * which spares that check. */
 bool skep_json_inference_add(SkepJsonInference *inference, const char *text, size_t length);
+/* Learns all that `other` has. */
+void skep_json_inference_merge(SkepJsonInference *inference, const SkepJsonInference *other);
 /* The type that holds all the records; for files it is a STRUCT, perhaps of no fields. */
 const SkepType *skep_json_inference_type(SkepJsonInference *inference);
 

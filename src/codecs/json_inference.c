@@ -6,6 +6,15 @@
 #include "types/string_view.h"
 #include "types/text.h"
 
+#define EXPECTED_KEYS 256
+
+/* The nth key of the last record, at whatever depth. */
+typedef struct {
+    SkepJsonSpelling spelling;
+    const SkepShape *object;
+    SkepShape *field;
+} ExpectedKey;
+
 struct SkepJsonInference {
     SkepArena *arena;
     SkepArena *scratch; /* for one record */
@@ -13,6 +22,8 @@ struct SkepJsonInference {
     SkepShape *shape;
     SkepJsonScanner scanner;
     bool saw_malformed;
+    ExpectedKey *expected;
+    size_t n_expected, n_keys_seen;
 };
 
 SkepJsonInference *skep_json_inference_new(SkepArena *arena, const SkepJsonOptions *options)
@@ -34,16 +45,17 @@ static const SkepType *type_of_string(const SkepJsonInference *inference, SkepJs
 {
     if (token.length == 0)
         return skep_type(SKEP_TYPE_NULL);
+    if (!inference->options.infer_timestamp)
+        return skep_type(SKEP_TYPE_STRING);
     int64_t instant;
     SkepVector probe = { skep_type(SKEP_TYPE_TIMESTAMP), &instant,
                          .physical = SKEP_PHYSICAL_INT64 };
-    if (inference->options.infer_timestamp &&
-        skep_value_formats_read(&inference->options.formats, &probe, 0, token.text, token.length))
+    if (skep_value_formats_read(&inference->options.formats, &probe, 0, token.text, token.length))
         return probe.type;
     return skep_type(SKEP_TYPE_STRING);
 }
 
-static const SkepType *type_of_flat(const SkepJsonInference *inference, SkepJsonToken token)
+static inline const SkepType *type_of_flat(const SkepJsonInference *inference, SkepJsonToken token)
 {
     const SkepJsonOptions *options = &inference->options;
     if (token.kind == SKEP_JSON_STRING)
@@ -65,6 +77,24 @@ static const SkepType *type_of_flat(const SkepJsonInference *inference, SkepJson
     return decimal != NULL ? decimal : skep_type(SKEP_TYPE_DOUBLE);
 }
 
+static SkepShape *take_key(SkepJsonInference *inference, SkepShape *object)
+{
+    size_t index = inference->n_keys_seen++ % EXPECTED_KEYS;
+    if (G_UNLIKELY(index == inference->n_expected)) {
+        inference->expected = skep_arena_grow_array(inference->arena, inference->expected, index,
+                                                    sizeof(ExpectedKey));
+        inference->expected[inference->n_expected++].object = NULL;
+    }
+    ExpectedKey *expected = &inference->expected[index];
+    if (expected->object == object && skep_json_take_key(&inference->scanner, &expected->spelling))
+        return expected->field;
+    SkepJsonToken key = skep_json_unescape(
+        inference->scratch, skep_json_next_spelt_key(&inference->scanner, &expected->spelling));
+    expected->object = object;
+    expected->field = skep_shape_field(object, key.text, key.length);
+    return expected->field;
+}
+
 static void learn(SkepJsonInference *inference, SkepShape *shape, SkepJsonToken token)
 {
     SkepJsonScanner *scanner = &inference->scanner;
@@ -76,9 +106,12 @@ static void learn(SkepJsonInference *inference, SkepShape *shape, SkepJsonToken 
             learn(inference, element, skep_json_next_value(scanner));
     } else if (token.kind == SKEP_JSON_OBJECT && skep_shape_see_object(shape)) {
         for (size_t i = 0; skep_json_has_item(scanner, token.kind, i); i++) {
-            SkepJsonToken key = skep_json_unescape(inference->scratch, skep_json_next_key(scanner));
-            learn(inference, skep_shape_field(shape, key.text, key.length),
-                  skep_json_next_value(scanner));
+            SkepShape *field = take_key(inference, shape);
+            SkepJsonToken value = skep_json_next_value(scanner);
+            if (value.kind < SKEP_JSON_ARRAY) /* spares the commonest case a call */
+                skep_shape_see(field, type_of_flat(inference, value));
+            else
+                learn(inference, field, value);
         }
     } else {
         skep_json_skip(scanner, token);
@@ -99,6 +132,7 @@ static bool visit_record(SkepJsonInference *inference, const char *text, size_t 
 {
     SkepJsonScanner *scanner = &inference->scanner;
     *scanner = skep_json_scanner(text, length, inference->options.syntax);
+    inference->n_keys_seen = 0;
     while (scanner->problem == NULL && !skep_json_is_blank(scanner)) {
         SkepJsonToken token = skep_json_next_value(scanner);
         bool holds_rows = token.kind == SKEP_JSON_ARRAY && inference->options.for_files;
@@ -121,6 +155,12 @@ bool skep_json_inference_add(SkepJsonInference *inference, const char *text, siz
     inference->saw_malformed |= !valid;
     skep_arena_reset(inference->scratch);
     return valid;
+}
+
+void skep_json_inference_merge(SkepJsonInference *inference, const SkepJsonInference *other)
+{
+    skep_shape_see(inference->shape, skep_shape_type(other->shape, inference->arena));
+    inference->saw_malformed |= other->saw_malformed;
 }
 
 /* Without what says nothing, which objects of no fields do; NULL if nothing is left. */

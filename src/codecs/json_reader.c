@@ -18,11 +18,9 @@ typedef struct {
     bool loose; /* the key has another letter case, and yields to one that has not */
 } Match;
 
-/* Records mostly repeat their keys in order. So the text of an object's nth key, up to its colon,
- * is remembered with its meaning, and the next object's is only compared with that. */
+/* The nth key of the last object, and its meaning. */
 typedef struct {
-    char text[48];
-    uint32_t length; /* 0 if nothing is remembered */
+    SkepJsonSpelling spelling;
     Match match;
 } ExpectedKey;
 
@@ -77,54 +75,27 @@ static void init_keys(SkepJsonReader *reader, Keys *keys, const SkepType *type)
 
 static Match look_up_key(SkepJsonReader *reader, Keys *keys, size_t index)
 {
-    const char *start = reader->scanner.next;
-    SkepJsonToken key = skep_json_unescape(reader->arena, skep_json_next_key(&reader->scanner));
+    if (index == keys->n_expected && index < EXPECTED_KEYS)
+        keys->expected = skep_arena_grow_array(reader->lasting_arena, keys->expected,
+                                               keys->n_expected++, sizeof(ExpectedKey));
+    ExpectedKey unkept;
+    ExpectedKey *expected = index < keys->n_expected ? &keys->expected[index] : &unkept;
+    SkepJsonToken key = skep_json_unescape(
+        reader->arena, skep_json_next_spelt_key(&reader->scanner, &expected->spelling));
     g_string_append_len(g_string_truncate(reader->scratch, 0), key.text, key.length);
     int field = GPOINTER_TO_INT(g_hash_table_lookup(keys->fields, reader->scratch->str)) - 1;
-    Match match = { field, field != NO_FIELD &&
-                               !g_str_equal(keys->type->fields[field].name, reader->scratch->str) };
-
-    if (index == keys->n_expected && index < EXPECTED_KEYS) {
-        keys->expected = skep_arena_grow_array(reader->lasting_arena, keys->expected, index,
-                                               sizeof(ExpectedKey));
-        keys->expected[keys->n_expected++].length = 0;
-    }
-    size_t length = (size_t) (reader->scanner.next - start);
-    if (index < keys->n_expected && length <= sizeof keys->expected->text &&
-        key.kind == SKEP_JSON_STRING) {
-        keys->expected[index] = (ExpectedKey){ .length = (uint32_t) length, .match = match };
-        memcpy(keys->expected[index].text, start, length);
-    }
-    return match;
-}
-
-static inline bool starts_with(const char *text, const ExpectedKey *key)
-{
-    for (uint32_t done = 0;; done += 8) {
-        uint64_t found, wanted;
-        memcpy(&found, text + done, 8);
-        memcpy(&wanted, key->text + done, 8);
-        if (key->length - done <= 8)
-            return key->length > 0 && (found ^ wanted) << (64 - 8 * (key->length - done)) == 0;
-        if (found != wanted)
-            return false;
-    }
+    bool loose =
+        field != NO_FIELD && !g_str_equal(keys->type->fields[field].name, reader->scratch->str);
+    expected->match = (Match){ field, loose };
+    return expected->match;
 }
 
 static inline Match take_key(SkepJsonReader *reader, Keys *keys, size_t index)
 {
-    SkepJsonScanner *scanner = &reader->scanner;
-    if (G_UNLIKELY(index >= keys->n_expected))
-        return look_up_key(reader, keys, index);
-    const ExpectedKey *key = &keys->expected[index];
-    size_t left = (size_t) (scanner->end - scanner->next);
-    bool matches = left >= key->length + 8 ? starts_with(scanner->next, key)
-                                           : key->length > 0 && left >= key->length &&
-                                                 memcmp(scanner->next, key->text, key->length) == 0;
-    if (!matches)
-        return look_up_key(reader, keys, index);
-    scanner->next += key->length;
-    return key->match;
+    if (G_LIKELY(index < keys->n_expected &&
+                 skep_json_take_key(&reader->scanner, &keys->expected[index].spelling)))
+        return keys->expected[index].match;
+    return look_up_key(reader, keys, index);
 }
 
 /* Flat values. Each is false if the token does not suit the type. */

@@ -155,6 +155,14 @@ SkepJsonToken skep_json_resolve_escapes(SkepArena *arena, SkepJsonToken token)
 
 static inline const char *skip_digits(const char *next, const char *end)
 {
+    for (; end - next >= 8; next += 8) {
+        uint64_t word;
+        memcpy(&word, next, 8);
+        word ^= EACH_BYTE * '0';
+        uint64_t others = ((word + EACH_BYTE * (0x80 - 10)) | word) & EACH_BYTE * 0x80;
+        if (others != 0)
+            return next + __builtin_ctzll(others) / 8;
+    }
     while (next < end && (uint8_t) (*next - '0') <= 9)
         next++;
     return next;
@@ -284,6 +292,16 @@ static inline SkepJsonToken scan_key(SkepJsonScanner *scanner)
 SkepJsonToken skep_json_next_key(SkepJsonScanner *scanner)
 {
     return scan_key(scanner);
+}
+
+SkepJsonToken skep_json_next_spelt_key(SkepJsonScanner *scanner, SkepJsonSpelling *spelling)
+{
+    const char *start = scanner->next;
+    SkepJsonToken key = scan_key(scanner);
+    size_t length = (size_t) (scanner->next - start);
+    spelling->length = key.kind == SKEP_JSON_STRING && length <= sizeof spelling->text ? length : 0;
+    memcpy(spelling->text, start, spelling->length);
+    return key;
 }
 
 void skep_json_skip_items(SkepJsonScanner *scanner, SkepJsonKind kind)

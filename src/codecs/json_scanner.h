@@ -56,9 +56,8 @@ char skep_json_skip_blanks(SkepJsonScanner *scanner);
 /* The next byte that counts; NUL at the end. */
 static inline char skep_json_peek(SkepJsonScanner *scanner)
 {
-    if (G_LIKELY(scanner->next<scanner->end && * scanner->next> ' ' && *scanner->next != '/'))
-        return *scanner->next;
-    return skep_json_skip_blanks(scanner);
+    char next = scanner->next < scanner->end ? *scanner->next : ' ';
+    return G_LIKELY(next > ' ' && next != '/') ? next : skep_json_skip_blanks(scanner);
 }
 
 static inline bool skep_json_is_blank(SkepJsonScanner *scanner)
@@ -70,6 +69,43 @@ static inline bool skep_json_is_blank(SkepJsonScanner *scanner)
 SkepJsonToken skep_json_next_value(SkepJsonScanner *scanner);
 /* A key and its colon. */
 SkepJsonToken skep_json_next_key(SkepJsonScanner *scanner);
+
+/* Records mostly repeat their keys in order. So a reader remembers how a key was spelt, up to its
+ * colon, and only compares the next record's with that. Starts as zeros. */
+typedef struct {
+    char text[48];
+    uint32_t length;
+} SkepJsonSpelling;
+
+/* Likewise, and remembers the key's spelling if that is short enough. */
+SkepJsonToken skep_json_next_spelt_key(SkepJsonScanner *scanner, SkepJsonSpelling *spelling);
+
+/* Reads whole words. */
+static inline bool skep_json_starts_with(const char *text, const SkepJsonSpelling *spelling)
+{
+    for (uint32_t done = 0;; done += 8) {
+        uint64_t found, wanted;
+        memcpy(&found, text + done, 8);
+        memcpy(&wanted, spelling->text + done, 8);
+        if (spelling->length - done <= 8)
+            return (found ^ wanted) << (64 - 8 * (spelling->length - done)) == 0;
+        if (found != wanted)
+            return false;
+    }
+}
+
+/* Passes the next key if it is spelt just so. */
+static inline bool skep_json_take_key(SkepJsonScanner *scanner, const SkepJsonSpelling *spelling)
+{
+    size_t length = spelling->length;
+    size_t left = (size_t) (scanner->end - scanner->next);
+    if (length == 0 || left < length)
+        return false;
+    bool matches = left >= length + 8 ? skep_json_starts_with(scanner->next, spelling)
+                                      : memcmp(scanner->next, spelling->text, length) == 0;
+    scanner->next += matches ? length : 0;
+    return matches;
+}
 
 /* Whether the open array or object has an item with this index. If not, it is closed. */
 static inline bool skep_json_has_item(SkepJsonScanner *scanner, SkepJsonKind kind, size_t index)

@@ -1,7 +1,8 @@
 /* infer_schema.c - the schema of a relation's files, from their footers or from their content. */
+#include "base/parallel.h"
 #include "storage/relation_state.h"
 
-/* Formats without a stored schema are judged by this many files, spread over the list. */
+/* A format that judges by a sample gets this many files, spread over the list. */
 #define MOST_FILES_READ 200
 
 /* Other files of the table may hold NULL where this one promises none. */
@@ -102,6 +103,68 @@ static const SkepType *schema_from_content(SkepContext *context, const SkepRelat
                                           relation->options, error);
 }
 
+typedef struct {
+    size_t file, piece;
+} Place;
+
+typedef struct {
+    const SkepRelation *relation;
+    Place *places;
+    size_t n_places;
+    void **surveys; /* for each thread */
+} Surveying;
+
+static bool list_pieces(SkepContext *context, SkepArena *arena, Surveying *surveying,
+                        GError **error)
+{
+    for (size_t file = 0; file < surveying->relation->n_files; file++) {
+        g_auto(SkepFileHandle) handle = { surveying->relation, file };
+        const SkepFooter *footer = skep_file_handle_footer(&handle, error);
+        if (footer == NULL || !skep_context_check(context, error))
+            return false;
+        for (size_t piece = 0; piece < footer->n_pieces; piece++) {
+            surveying->places =
+                skep_arena_grow_array(arena, surveying->places, surveying->n_places, sizeof(Place));
+            surveying->places[surveying->n_places++] = (Place){ file, piece };
+        }
+    }
+    return true;
+}
+
+static bool survey_piece(void *data, size_t thread, size_t item, GError **error)
+{
+    const Surveying *surveying = data;
+    Place place = surveying->places[item];
+    g_auto(SkepFileHandle) handle = { surveying->relation, place.file };
+    const SkepFooter *footer = skep_file_handle_footer(&handle, error);
+    return footer != NULL && skep_file_handle_open(&handle, error) != NULL &&
+           surveying->relation->format->surveyor->learn(surveying->surveys[thread], handle.file,
+                                                        footer, place.piece, error);
+}
+
+static const SkepType *schema_from_survey(SkepContext *context, const SkepRelation *relation,
+                                          GError **error)
+{
+    const SkepSurveyor *surveyor = relation->format->surveyor;
+    g_autoptr(SkepArena) arena = skep_arena_new(context->memory);
+    Surveying surveying = { relation };
+    if (!list_pieces(context, arena, &surveying, error))
+        return NULL;
+    size_t n_threads = CLAMP(surveying.n_places, 1, g_get_num_processors());
+    surveying.surveys = skep_new_unset(arena, void *, n_threads);
+    for (size_t i = 0; i < n_threads; i++) {
+        SkepArena *own = skep_arena_own(arena, skep_arena_new(context->memory),
+                                        (GDestroyNotify) skep_arena_free);
+        surveying.surveys[i] = surveyor->start(own, context, relation->options, error);
+        if (surveying.surveys[i] == NULL)
+            return NULL;
+    }
+    if (!skep_work_in_parallel(surveying.n_places, n_threads, survey_piece, &surveying, error))
+        return NULL;
+    const SkepType *schema = surveyor->conclude(surveying.surveys, n_threads, error);
+    return schema == NULL ? NULL : skep_type_copy(context->arena, schema);
+}
+
 const SkepType *skep_relation_infer_schema(SkepContext *context, const SkepRelation *relation,
                                            GError **error)
 {
@@ -116,6 +179,8 @@ const SkepType *skep_relation_infer_schema(SkepContext *context, const SkepRelat
     bare.schema = NULL;
     bare.state = NULL;
     skep_relation_state(context, &bare);
+    if (relation->format->surveyor != NULL)
+        return schema_from_survey(context, &bare, error);
     return relation->format->infer_schema != NULL ? schema_from_content(context, &bare, error)
                                                   : schema_from_footers(context, &bare, error);
 }

@@ -9,6 +9,7 @@
 
 #include <stdlib.h>
 
+#include "base/parallel.h"
 #include "storage/listing.h"
 #include "vector/builder.h"
 #include "vector/compare.h"
@@ -69,7 +70,6 @@ struct SkepTableWriter {
     GHashTable *by_key;
     GPtrArray *partitions;
     SkepWriteResult result;
-    GError *failure; /* the first of the finishing threads' */
 };
 
 /* Files. */
@@ -489,20 +489,21 @@ static bool write_remainder(SkepTableWriter *writer, Remainder *remainder, GErro
     return written;
 }
 
-static void finish_remainder(void *item, void *data)
+typedef struct {
+    SkepTableWriter *writer;
+    Remainder *remainders;
+} Finishing;
+
+static bool finish_remainder(void *data, size_t thread, size_t item, GError **error)
 {
-    SkepTableWriter *writer = data;
-    Remainder *remainder = item;
-    g_autoptr(GError) failure = NULL;
-    if (g_atomic_pointer_get(&writer->failure) != NULL)
-        end_file(writer, remainder->open, false, NULL);
-    else if (!write_remainder(writer, remainder, &failure) &&
-             g_atomic_pointer_compare_and_exchange(&writer->failure, NULL, failure))
-        failure = NULL;
-    skep_arena_free(remainder->gathered.arena);
+    const Finishing *finishing = data;
+    Remainder *remainder = &finishing->remainders[item];
+    bool written = write_remainder(finishing->writer, remainder, error);
+    g_clear_pointer(&remainder->gathered.arena, skep_arena_free);
+    return written;
 }
 
-static void finish_remainders(SkepTableWriter *writer)
+static bool finish_remainders(SkepTableWriter *writer, GError **error)
 {
     g_autoptr(GArray) remainders = g_array_new(FALSE, FALSE, sizeof(Remainder));
     for (guint i = 0; i < writer->partitions->len; i++) {
@@ -513,18 +514,14 @@ static void finish_remainders(SkepTableWriter *writer)
             g_array_append_val(remainders, remainder);
         }
     }
-    GThreadPool *pool = NULL;
-    if (remainders->len > 1)
-        pool = g_thread_pool_new(finish_remainder, writer, FINISHING_THREADS, FALSE, NULL);
-    for (guint i = 0; i < remainders->len; i++) {
-        Remainder *remainder = &g_array_index(remainders, Remainder, i);
-        if (pool == NULL)
-            finish_remainder(remainder, writer);
-        else
-            g_thread_pool_push(pool, remainder, NULL);
+    Finishing finishing = { writer, (Remainder *) remainders->data };
+    bool written = skep_work_in_parallel(remainders->len, FINISHING_THREADS, finish_remainder,
+                                         &finishing, error);
+    for (guint i = 0; i < remainders->len; i++) { /* those that a failure left */
+        end_file(writer, finishing.remainders[i].open, false, NULL);
+        skep_arena_free(finishing.remainders[i].gathered.arena);
     }
-    if (pool != NULL)
-        g_thread_pool_free(pool, FALSE, TRUE);
+    return written;
 }
 
 static gint compare_partitions(gconstpointer a, gconstpointer b, gpointer unused)
@@ -535,11 +532,8 @@ static gint compare_partitions(gconstpointer a, gconstpointer b, gpointer unused
 
 bool skep_table_writer_finish(SkepTableWriter *writer, SkepWriteResult *result, GError **error)
 {
-    finish_remainders(writer);
-    if (writer->failure != NULL) {
-        g_propagate_error(error, g_steal_pointer(&writer->failure));
+    if (!finish_remainders(writer, error))
         return false;
-    }
     if (writer->result.n_files == 0 && writer->request.always_file) {
         OpenFile *open = open_file_new(writer, find_partition(writer, "", 0), error);
         if (open == NULL || !close_file(writer, open, error))

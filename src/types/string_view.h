@@ -56,6 +56,16 @@ static inline SkepString skep_string_copy(SkepArena *arena, const char *bytes, s
     return skep_string(bytes, length);
 }
 
+/* Copies its bytes, and returns their end. Up to SKEP_STRING_INLINE more may be overwritten. */
+static inline char *skep_string_put(char *to, const SkepString *string)
+{
+    if (string->length <= SKEP_STRING_INLINE)
+        memcpy(to, string->small.bytes, SKEP_STRING_INLINE);
+    else
+        memcpy(to, string->large.bytes, string->length);
+    return to + string->length;
+}
+
 static inline bool skep_string_equal(const SkepString *a, const SkepString *b)
 {
     if (a->words[0] != b->words[0])

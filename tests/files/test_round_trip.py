@@ -37,6 +37,21 @@ class RoundTrip(DaemonTest):
                     self.assertEqual(self.session.run(sql.format(f"long{index}")).rows,
                                      self.session.run(sql.format(f"({source})")).rows)
 
+    def test_orc_decimals_of_every_length(self):
+        source = ("SELECT id, CAST(shiftleft(id % 2 * 2 - 1, int(id DIV 2) % 60) - id DIV 120 AS "
+                  "DECIMAL(18,0)) AS short, short * 99999999999 AS long FROM range(240)")
+        self.session.run(f"CREATE TABLE lengths USING orc AS {source}")
+        self.assert_same("lengths", source, "true")
+
+    def test_a_json_key_in_one_of_many_files_is_a_column(self):
+        folder = self.daemon.files / "many"
+        folder.mkdir()
+        for index in range(600):
+            (folder / f"{index:03}.json").write_text(f'{{"n": {index}}}\n')
+        (folder / "301.json").write_text('{"n": 0.5, "rare": [1]}\n')
+        self.assertEqual(self.session.run(f"SELECT sum(n), max(rare) FROM json.`{folder}`").rows,
+                         [[599 * 300 - 300.5, "[1]"]])
+
     def test_columns_match_by_name_and_widen(self):
         for kind in ("parquet", "orc"):
             folder = self.daemon.files / kind

@@ -57,6 +57,17 @@ typedef struct {
 typedef struct SkepPieceReader SkepPieceReader;
 typedef struct SkepFileWriter SkepFileWriter;
 
+/* Finds the schema of a format in which any record may bring a new column, so that no sample will
+ * do. Each thread has a survey of its own, in an arena of its own. */
+typedef struct {
+    void *(*start)(SkepArena *arena, const SkepContext *context, SkepOptions options,
+                   GError **error);
+    bool (*learn)(void *survey, SkepFile *file, const SkepFooter *footer, size_t piece,
+                  GError **error);
+    /* The result lies in the first survey's arena. */
+    const SkepType *(*conclude)(void *const *surveys, size_t n_surveys, GError **error);
+} SkepSurveyor;
+
 typedef struct SkepFormat SkepFormat;
 
 struct SkepFormat {
@@ -70,9 +81,11 @@ struct SkepFormat {
     SkepFooter *(*read_footer)(const SkepFormat *format, SkepFile *file, SkepOptions options,
                                GError **error);
     void (*free_footer)(SkepFooter *footer);
-    /* For formats whose footers have no schema; the result is in the context's arena. */
+    /* A format whose footers have no schema has one of these two. The first gets some of the files,
+     * and its result is in the context's arena. */
     const SkepType *(*infer_schema)(SkepContext *context, SkepFile *const *files, size_t n_files,
                                     SkepOptions options, GError **error);
+    const SkepSurveyor *surveyor;
     /* Optional. False if nothing is known. */
     bool (*piece_statistics)(const SkepFooter *footer, size_t piece, const SkepField *column,
                              SkepPieceStatistics *statistics);

@@ -2,6 +2,9 @@
 #include "storage/formats/text/hive_text.h"
 #include "vector/value_text.h"
 
+/* A batch of more text than this goes row by row, and so is written out in parts. */
+#define MOST_PLAIN_BYTES ((size_t) 8 << 20)
+
 typedef struct {
     const HiveSyntax *syntax;
     GString *text;
@@ -109,30 +112,6 @@ static bool print_value(const Printer *printer, const SkepVector *vector, size_t
            differs_from_null(printer, start);
 }
 
-/* False, with nothing written, unless the value is sure to need no escape. */
-static bool print_plainly(const HiveSyntax *syntax, GString *text, const SkepVector *vector,
-                          size_t row)
-{
-    const SkepType *type = vector->type;
-    char separator = syntax->separators[0];
-    if (syntax->has_escape || skep_vector_is_null(vector, row))
-        return false;
-    if (type->id == SKEP_TYPE_STRING) {
-        const SkepString *string = skep_vector_string(vector, row);
-        const char *bytes = skep_string_bytes(string);
-        if (string->length == syntax->null_text.length ||
-            memchr(bytes, separator, string->length) != NULL)
-            return false;
-        g_string_append_len(text, bytes, string->length);
-        return true;
-    }
-    bool is_never_in_numbers = g_ascii_iscntrl(separator) || separator == ',' || separator == '|';
-    if (!is_never_in_numbers || !(skep_type_is_numeric(type) || type->id == SKEP_TYPE_DATE))
-        return false;
-    skep_value_append_text(text, vector, row, SKEP_TEXT_CAST, syntax->formats.time_zone);
-    return true;
-}
-
 bool skep_hive_print(void *printer, GString *text, const SkepVector *rows, size_t row,
                      GError **error)
 {
@@ -142,10 +121,79 @@ bool skep_hive_print(void *printer, GString *text, const SkepVector *rows, size_
                           !skep_type_is_nested(rows->children[i].type);
         if (i > 0)
             g_string_append_c(text, syntax->separators[0]);
-        if (!print_plainly(syntax, text, &rows->children[i], row) &&
-            !print_value(&(Printer){ syntax, text, rows->type->fields[i].name, error },
+        if (!print_value(&(Printer){ syntax, text, rows->type->fields[i].name, error },
                          &rows->children[i], row, takes_rest ? 0 : 1))
             return false;
     }
     return true;
+}
+
+/* A whole batch of flat values, a column at a time. Nearly no value holds a special byte, so those
+ * are looked for afterwards, in all the text at once. */
+
+/* Each row's text, with that for NULL in its place. NULL if a value looks like it. */
+static const SkepString *texts_of(const HiveSyntax *syntax, SkepArena *arena,
+                                  const SkepVector *column, size_t n_rows, size_t *size)
+{
+    SkepString null_text = skep_string(syntax->null_text.bytes, syntax->null_text.length);
+    SkepVector texts =
+        skep_vector_to_text(arena, column, n_rows, SKEP_TEXT_CAST, syntax->formats.time_zone);
+    SkepString *strings = texts.valid == NULL
+                              ? texts.data
+                              : skep_arena_copy(arena, texts.data, n_rows * sizeof *strings);
+    size_t total = 0;
+    for (size_t row = 0; row < n_rows; row++) {
+        if (texts.valid != NULL && !skep_bit_is_set(texts.valid, row))
+            strings[row] = null_text;
+        else if (skep_string_equal(&strings[row], &null_text) && !syntax->chose_null_text)
+            return NULL;
+        total += strings[row].length + 1;
+    }
+    *size += total;
+    return strings;
+}
+
+static void join_texts(const SkepString **columns, size_t n_columns, size_t n_rows, char separator,
+                       char *next)
+{
+    for (size_t row = 0; row < n_rows; row++) {
+        for (size_t i = 0; i < n_columns; i++) {
+            next = skep_string_put(next, &columns[i][row]);
+            *next++ = separator;
+        }
+        next[-1] = '\n';
+    }
+}
+
+SKEP_SIMD static uint32_t count_special(const char *text, size_t size, char separator, char escape)
+{
+    uint32_t count = 0;
+    for (size_t i = 0; i < size; i++)
+        count +=
+            (text[i] == separator) | (text[i] == escape) | (text[i] == '\n') | (text[i] == '\r');
+    return count;
+}
+
+bool skep_hive_print_plainly(void *printer, SkepArena *arena, GString *text, const SkepBatch *batch)
+{
+    const HiveSyntax *syntax = printer;
+    const SkepString **columns = skep_new_unset(arena, const SkepString *, batch->n_columns);
+    size_t size = 0;
+    for (size_t i = 0; i < batch->n_columns; i++) {
+        const SkepVector *column = &batch->columns[i];
+        if (skep_type_is_nested(column->type) || column->type->id == SKEP_TYPE_BINARY ||
+            (columns[i] = texts_of(syntax, arena, column, batch->n_rows, &size)) == NULL)
+            return false;
+    }
+    if (size == 0 || size > MOST_PLAIN_BYTES)
+        return false;
+    size_t start = text->len;
+    char separator = syntax->separators[0];
+    char *added = g_string_set_size(text, start + size + SKEP_STRING_INLINE)->str + start;
+    join_texts(columns, batch->n_columns, batch->n_rows, separator, added);
+    bool is_plain =
+        count_special(added, size, separator, syntax->has_escape ? syntax->escape : separator) ==
+        batch->n_rows * batch->n_columns;
+    g_string_truncate(text, is_plain ? start + size : start);
+    return is_plain;
 }

@@ -75,6 +75,7 @@ static const TextDialect dialect = {
     .open_parser = skep_hive_open_parser,
     .parse = skep_hive_parse,
     .open_printer = open_printer,
+    .print_plainly = skep_hive_print_plainly,
     .print = skep_hive_print,
 };
 

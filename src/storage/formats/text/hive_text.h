@@ -27,5 +27,7 @@ void *skep_hive_open_parser(SkepArena *arena, const SkepReadRequest *request,
                             const SkepType *wanted, GError **error);
 bool skep_hive_parse(void *data, SkepArena *arena, const SkepSlice *records, size_t n_records,
                      SkepRecordRows *rows, GError **error);
+bool skep_hive_print_plainly(void *printer, SkepArena *arena, GString *text,
+                             const SkepBatch *batch);
 bool skep_hive_print(void *printer, GString *text, const SkepVector *rows, size_t row,
                      GError **error);

@@ -30,19 +30,34 @@ static SkepJsonOptions *reading_options(SkepArena *arena, const SkepContext *con
 }
 
 typedef struct {
-    SkepJsonInference *inference;
+    const SkepContext *context;
+    TextLayout layout;
     SkepParseMode mode;
-} Inference;
+    SkepJsonInference *inference;
+} Survey;
 
-static bool learn(void *data, const SkepSlice *records, size_t n_records, size_t *bad_record,
-                  GError **error)
+static void *start_survey(SkepArena *arena, const SkepContext *context, SkepOptions options,
+                          GError **error)
 {
-    Inference *state = data;
+    Survey *survey = skep_new(arena, Survey);
+    const SkepJsonOptions *json = reading_options(arena, context, options, error);
+    if (json == NULL || !describe_layout(options, &survey->layout, error))
+        return NULL;
+    survey->context = context;
+    survey->mode = json->mode;
+    survey->inference = skep_json_inference_new(arena, json);
+    return survey;
+}
+
+static bool learn_records(void *data, const SkepSlice *records, size_t n_records,
+                          size_t *bad_record, GError **error)
+{
+    const Survey *survey = data;
     for (size_t i = 0; i < n_records; i++) {
-        if (skep_json_inference_add(state->inference, records[i].bytes, records[i].length))
+        if (skep_json_inference_add(survey->inference, records[i].bytes, records[i].length))
             continue;
         *bad_record = i;
-        if (state->mode == SKEP_PARSE_FAILFAST)
+        if (survey->mode == SKEP_PARSE_FAILFAST)
             return skep_fail(error, SKEP_ERROR_MALFORMED_RECORD_IN_PARSING__WITHOUT_SUGGESTION,
                              "The record is not a JSON object in UTF-8. If one spans several "
                              "lines, set the option multiLine; for another encoding, the option "
@@ -70,21 +85,26 @@ static bool check_names(const SkepType *type, GError **error)
     return type->element == NULL || check_names(type->element, error);
 }
 
-static const SkepType *infer_schema(SkepContext *context, SkepFile *const *files, size_t n_files,
-                                    SkepOptions options, GError **error)
+static bool learn_piece(void *data, SkepFile *file, const SkepFooter *footer, size_t piece,
+                        GError **error)
 {
-    SkepArena *arena = context->arena;
-    TextLayout layout = { 0 };
-    uint64_t most_bytes = UINT64_MAX; /* a key that a sample missed would be silently left out */
-    const SkepJsonOptions *json = reading_options(arena, context, options, error);
-    if (json == NULL || !describe_layout(options, &layout, error))
-        return NULL;
-    Inference state = { skep_json_inference_new(arena, json), json->mode };
-    if (!skep_text_visit(context, files, n_files, &layout, most_bytes, learn, &state, error))
-        return NULL;
-    const SkepType *schema = skep_json_inference_type(state.inference);
-    return context->case_sensitive || check_names(schema, error) ? schema : NULL;
+    const Survey *survey = data;
+    g_autoptr(TextRecords) records =
+        skep_text_open_records(survey->context, file, footer, piece, &survey->layout, error);
+    return (records != NULL && skep_text_visit_records(records, learn_records, data, error)) ||
+           skep_fail_in_file(error, file);
 }
+
+static const SkepType *conclude(void *const *surveys, size_t n_surveys, GError **error)
+{
+    const Survey *first = surveys[0];
+    for (size_t i = 1; i < n_surveys; i++)
+        skep_json_inference_merge(first->inference, ((const Survey *) surveys[i])->inference);
+    const SkepType *schema = skep_json_inference_type(first->inference);
+    return first->context->case_sensitive || check_names(schema, error) ? schema : NULL;
+}
+
+static const SkepSurveyor surveyor = { start_survey, learn_piece, conclude };
 
 static void *open_parser(SkepArena *arena, const SkepReadRequest *request, const SkepType *wanted,
                          GError **error)
@@ -148,6 +168,6 @@ const SkepFormat skep_format_json = {
     .name = "json",
     .extension = ".json",
     .dialect = &dialect,
-    .infer_schema = infer_schema,
+    .surveyor = &surveyor,
     SKEP_TEXT_FORMAT_PARTS,
 };

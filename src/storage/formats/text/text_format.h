@@ -24,6 +24,9 @@ typedef struct {
     void *(*open_printer)(SkepArena *arena, const SkepContext *context, const SkepType *schema,
                           SkepOptions options, GError **error);
     void (*print_header)(void *printer, GString *text);
+    /* Optional. Appends every row, each with a line feed, if none of them needs any care; else it
+     * appends nothing and returns false. */
+    bool (*print_plainly)(void *printer, SkepArena *arena, GString *text, const SkepBatch *batch);
     /* `rows` is a flat STRUCT. */
     bool (*print)(void *printer, GString *text, const SkepVector *rows, size_t row, GError **error);
 } TextDialect;
@@ -43,6 +46,10 @@ bool skep_text_describe_hive_lines(SkepOptions options, TextLayout *layout, GErr
  */
 bool skep_text_check_encoding(const TextRecords *source, SkepArena *arena, SkepSlice *records,
                               size_t n_records, bool repairs, GError **error);
+
+TextRecords *skep_text_open_records(const SkepContext *context, SkepFile *file,
+                                    const SkepFooter *footer, size_t piece,
+                                    const TextLayout *layout, GError **error);
 
 /* The parts of a SkepFormat. Those that take a dialect are wrapped by each format. */
 
@@ -79,10 +86,12 @@ void skep_text_free_writer(SkepFileWriter *base);
 #define SKEP_FILE_TIMESTAMP_PATTERN "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXXXX"
 #define SKEP_FILE_TIMESTAMP_NTZ_PATTERN "yyyy-MM-dd'T'HH:mm:ss.SSSSSS"
 
-/* Calls `visit` with the files' records until it has seen `most_bytes` of them. Past that, it
- * takes them from places all over the files. A header is left out. */
 typedef bool (*TextVisitor)(void *data, const SkepSlice *records, size_t n_records,
                             size_t *bad_record, GError **error);
+/* Calls `visit` with all the records that are left. */
+bool skep_text_visit_records(TextRecords *records, TextVisitor visit, void *data, GError **error);
+/* Calls it with the files' records until it has seen `most_bytes` of them. Past that, it takes them
+ * from places all over the files. A header is left out. */
 bool skep_text_visit(const SkepContext *context, SkepFile *const *files, size_t n_files,
                      const TextLayout *layout, uint64_t most_bytes, TextVisitor visit, void *data,
                      GError **error);

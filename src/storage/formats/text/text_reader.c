@@ -89,10 +89,19 @@ void skep_text_free_footer(SkepFooter *footer)
     g_free(footer);
 }
 
+TextRecords *skep_text_open_records(const SkepContext *context, SkepFile *file,
+                                    const SkepFooter *base, size_t piece, const TextLayout *layout,
+                                    GError **error)
+{
+    const TextFooter *footer = (const TextFooter *) base;
+    const uint64_t *starts = (const uint64_t *) footer->starts->data;
+    uint64_t end = piece + 1 < footer->starts->len ? starts[piece + 1] : UINT64_MAX;
+    return skep_records_open(context, file, layout, starts[piece], end, footer->exact, error);
+}
+
 static bool start_reader(TextReader *reader, size_t piece, GError **error)
 {
     const SkepReadRequest *request = &reader->request;
-    const TextFooter *footer = (const TextFooter *) request->footer;
     TextLayout layout = { 0 };
     SkepParseMode mode;
     if (!reader->dialect->describe_layout(request->options, &layout, error) ||
@@ -104,10 +113,8 @@ static bool start_reader(TextReader *reader, size_t piece, GError **error)
     reader->parser = reader->dialect->open_parser(reader->arena, request, wanted, error);
     if (reader->parser == NULL)
         return false;
-    const uint64_t *starts = (const uint64_t *) footer->starts->data;
-    uint64_t end = piece + 1 < footer->starts->len ? starts[piece + 1] : UINT64_MAX;
-    reader->records = skep_records_open(request->context, request->file, &layout, starts[piece],
-                                        end, footer->exact, error);
+    reader->records = skep_text_open_records(request->context, request->file, request->footer,
+                                             piece, &layout, error);
     return reader->records != NULL;
 }
 

@@ -12,23 +12,29 @@ typedef struct {
     void *data;
 } Visit;
 
-static bool visit_range(const Visit *visit, const TextLayout *layout, uint64_t start, uint64_t end,
-                        GError **error)
+bool skep_text_visit_records(TextRecords *records, TextVisitor visit, void *data, GError **error)
 {
-    g_autoptr(TextRecords) records =
-        skep_records_open(visit->context, visit->file, layout, start, end, false, error);
     SkepSlice slices[256];
-    if (records == NULL || (layout->has_header && start == 0 &&
-                            !skep_records_next(records, slices, &(size_t){ 1 }, error)))
-        return false;
     for (size_t count = G_N_ELEMENTS(slices), bad = 0;; count = G_N_ELEMENTS(slices)) {
         if (!skep_records_next(records, slices, &count, error))
             return false;
         if (count == 0)
             return true;
-        if (!visit->visit(visit->data, slices, count, &bad, error))
+        if (!visit(data, slices, count, &bad, error))
             return skep_records_fail_at(records, slices[bad], error);
     }
+}
+
+static bool visit_range(const Visit *visit, const TextLayout *layout, uint64_t start, uint64_t end,
+                        GError **error)
+{
+    g_autoptr(TextRecords) records =
+        skep_records_open(visit->context, visit->file, layout, start, end, false, error);
+    SkepSlice header;
+    if (records == NULL || (layout->has_header && start == 0 &&
+                            !skep_records_next(records, &header, &(size_t){ 1 }, error)))
+        return false;
+    return skep_text_visit_records(records, visit->visit, visit->data, error);
 }
 
 static bool visit_file(const Visit *visit, const TextLayout *layout, uint64_t share, GError **error)

@@ -152,12 +152,10 @@ static bool stays_one_record(const TextLayout *layout, const char *record, size_
     return memchr(record, '\n', length) == NULL && memchr(record, '\r', length) == NULL;
 }
 
-bool skep_text_write_batch(SkepFileWriter *base, const SkepBatch *batch, GError **error)
+static bool write_row_by_row(TextWriter *writer, const SkepBatch *batch, GError **error)
 {
-    TextWriter *writer = (TextWriter *) base;
     GString *text = writer->text;
     SkepVector rows;
-    skep_arena_reset(writer->batch_arena);
     skep_vector_init(&rows, writer->batch_arena, writer->schema, 0);
     for (size_t i = 0; i < writer->schema->n_fields; i++) {
         rows.children[i] =
@@ -176,6 +174,19 @@ bool skep_text_write_batch(SkepFileWriter *base, const SkepBatch *batch, GError 
             return false;
     }
     return true;
+}
+
+bool skep_text_write_batch(SkepFileWriter *base, const SkepBatch *batch, GError **error)
+{
+    TextWriter *writer = (TextWriter *) base;
+    const TextDialect *dialect = writer->dialect;
+    skep_arena_reset(writer->batch_arena);
+    bool tries = dialect->print_plainly != NULL && writer->layout.separator == NULL &&
+                 writer->context->fast_paths;
+    if (!tries ||
+        !dialect->print_plainly(writer->printer, writer->batch_arena, writer->text, batch))
+        return write_row_by_row(writer, batch, error);
+    return writer->text->len < BLOCK_SIZE || flush(writer, error);
 }
 
 uint64_t skep_text_written_size(const SkepFileWriter *base)
