@@ -2,6 +2,7 @@
 
 It makes a table of ROWS orders in FOLDER, which the server must be allowed to write. Reading sums
 up every column with the column cache off. Each figure is the median of --runs, after a warm-up.
+Parquet is written into an empty folder; the other formats overwrite their table.
 """
 
 from __future__ import annotations
@@ -30,8 +31,10 @@ TOTALS = ("SELECT count(*), sum(id), sum(customer), sum(price), max(weight), "
           "CAST(max(ordered) AS STRING), min(status), max(note) FROM ")
 
 
-def seconds(run: Callable[[], Any], n_runs: int) -> float:
+def seconds(run: Callable[[], Any], n_runs: int, emptied: Path | None = None) -> float:
     def once() -> float:
+        for path in emptied.iterdir() if emptied else ():
+            path.unlink()
         start = time.perf_counter()
         run()
         return time.perf_counter() - start
@@ -74,8 +77,8 @@ def beside_duckdb(skep: Session, duck: Any, folder: Path, n_runs: int) -> None:
 
     write = f"INSERT OVERWRITE DIRECTORY '{folder}/ours' USING parquet SELECT * FROM source"
     copy = f"COPY (FROM '{folder}/parquet/*.parquet') TO '{folder}/theirs/rows.parquet'"
-    report("write parquet", seconds(partial(skep.run, write), n_runs),
-           "DuckDB", seconds(partial(duck.sql, copy), n_runs))
+    report("write parquet", seconds(partial(skep.run, write), n_runs, folder / "ours"),
+           "DuckDB", seconds(partial(duck.sql, copy), n_runs, folder / "theirs"))
     print(f"{'parquet size':<24} {size(folder / 'ours') / size(folder / 'theirs'):.3f} of DuckDB's")
 
 
@@ -111,6 +114,7 @@ def main() -> None:
     server = Server(arguments.server, arguments.port)
     try:
         duck = duckdb.connect()
+        (folder / "ours").mkdir()
         (folder / "theirs").mkdir()
         for kind in ("parquet", "csv", "json"):
             (folder / kind).mkdir()

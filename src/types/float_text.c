@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "types/cursor.h"
+#include "types/decimal.h"
 #include "types/float_digits.h"
 #include "types/text.h"
 
@@ -11,11 +12,18 @@ static size_t write_word(char *text, const char *word)
     return (size_t) (stpcpy(text, word) - text);
 }
 
+/* 1233 / 4096 is just above the logarithm of 2. */
+static int count_digits(uint64_t number)
+{
+    int estimate = (int) skep_bit_width(number) * 1233 >> 12;
+    return MAX(estimate + (number >= (uint64_t) skep_powers_of_ten[estimate]), 1);
+}
+
 static size_t write_digits(char *text, bool negative, SkepDigits digits)
 {
     char *start = text + negative;
     text[0] = '-';
-    int n_digits = (int) skep_write_padded(start, digits.significand, 1);
+    int n_digits = count_digits(digits.significand);
     int n_whole = n_digits + digits.exponent;
     if (n_whole > -3 && n_whole <= 7) {
         uint64_t unscaled = digits.significand;
@@ -23,7 +31,8 @@ static size_t write_digits(char *text, bool negative, SkepDigits digits)
             unscaled *= 10;
         return negative + skep_write_decimal(start, unscaled, -digits.exponent);
     }
-    memmove(start + 2, start + 1, 16 + 8);
+    skep_write_padded(start + 1, digits.significand, 1);
+    start[0] = start[1];
     start[1] = '.';
     if (n_digits == 1)
         start[++n_digits] = '0';

@@ -36,11 +36,7 @@ static size_t encode_strings(const SkepString *strings, size_t n_rows, char *byt
     char *next = (char *) (lengths + n_rows);
     for (size_t row = 0; row < n_rows; row++) {
         lengths[row] = strings[row].length;
-        if (lengths[row] <= SKEP_STRING_INLINE)
-            memcpy(next, strings[row].small.bytes, SKEP_STRING_INLINE);
-        else
-            memcpy(next, strings[row].large.bytes, lengths[row]);
-        next += lengths[row];
+        next = skep_string_put(next, &strings[row]);
     }
     return (size_t) (next - bytes);
 }

@@ -52,20 +52,65 @@ static SkepVector drop_nulls(OrcColumnWriter *column, SkepArena *arena, const Sk
     return skep_vector_gather(arena, vector, slots, *n_slots);
 }
 
+static uint8_t *put_wide_varint(uint8_t *next, SkepInt128 value)
+{
+    SkepUInt128 rest = ((SkepUInt128) value << 1) ^ (SkepUInt128) (value >> 127);
+    for (; rest >= 0x80; rest >>= 7)
+        *next++ = (uint8_t) (rest | 0x80);
+    *next++ = (uint8_t) rest;
+    return next;
+}
+
+/* Lengths vary too much for a loop, so a number that takes up to eight bytes is spread over them by
+ * halving. */
+static inline uint8_t *put_varint(uint8_t *next, int64_t value)
+{
+    uint64_t bits = skep_zigzag(value);
+    if (bits >> 56 != 0)
+        return put_wide_varint(next, value);
+    bits = (bits & 0x0fffffff) | (bits >> 28) << 32;
+    bits = (bits & 0x00003fff00003fff) | (bits & 0x0fffc0000fffc000) << 2;
+    bits = (bits & 0x007f007f007f007f) | (bits & 0x3f803f803f803f80) << 1;
+    unsigned n_continued = (skep_bit_width(bits | 1) - 1) / 8;
+    bits |= ORC_CONTINUATION_BITS & ((UINT64_C(1) << 8 * n_continued) - 1);
+    memcpy(next, &bits, sizeof bits);
+    return next + n_continued + 1;
+}
+
 static void append_decimals(OrcColumnWriter *column, SkepArena *arena, const SkepVector *values,
                             size_t n_values)
 {
     SkepBytes *data = &column->streams[ORC_DATA];
+    uint8_t *next = skep_bytes_reserve(data, n_values * ORC_LONGEST_DECIMAL);
     int64_t *scales = skep_new_unset(arena, int64_t, n_values);
     for (size_t i = 0; i < n_values; i++) {
-        SkepInt128 value = skep_vector_int128(values, i);
-        SkepUInt128 rest = ((SkepUInt128) value << 1) ^ (SkepUInt128) (value >> 127);
-        for (; rest > UINT64_MAX; rest >>= 7)
-            skep_bytes_append_byte(data, (uint8_t) (rest | 0x80));
-        skep_bytes_append_varint(data, (uint64_t) rest);
+        next = values->physical == SKEP_PHYSICAL_INT64
+                   ? put_varint(next, ((const int64_t *) values->data)[i])
+                   : put_wide_varint(next, ((const SkepInt128 *) values->data)[i]);
         scales[i] = values->type->scale;
     }
+    data->size = (size_t) (next - data->data);
     skep_orc_write_integers(&column->streams[ORC_SECONDARY], scales, n_values, true);
+}
+
+static void append_strings(SkepBytes *bytes, SkepBytes *lengths, const SkepString *strings,
+                           size_t n_strings)
+{
+    int64_t run[ORC_LONGEST_RUN];
+    for (size_t done = 0; done < n_strings; done += ORC_LONGEST_RUN) {
+        size_t count = MIN(n_strings - done, ORC_LONGEST_RUN), size = 0;
+        for (size_t i = 0; i < count; i++)
+            size += (size_t) (run[i] = strings[done + i].length);
+        char *next = skep_bytes_extend(bytes, size);
+        for (size_t i = 0; i < count; i++)
+            next = skep_string_put(next, &strings[done + i]);
+        skep_orc_write_integers(lengths, run, count, false);
+    }
+}
+
+static bool may_get_dictionary(const OrcColumnWriter *column)
+{
+    return column->type->id == SKEP_TYPE_STRING && skep_dictionary_is_worth_trying(column->luck);
 }
 
 static int64_t encode_nanoseconds(int64_t nanoseconds)
@@ -127,8 +172,10 @@ static void append_scalars(OrcColumnWriter *column, SkepArena *arena, const Skep
 {
     SkepBytes *data = &column->streams[ORC_DATA];
     SkepTypeId id = values->type->id;
-    if (values->physical == SKEP_PHYSICAL_STRING)
+    if (may_get_dictionary(column))
         skep_plain_strings_append(&column->strings, values->data, n_values);
+    else if (values->physical == SKEP_PHYSICAL_STRING)
+        append_strings(data, &column->streams[ORC_LENGTH], values->data, n_values);
     else if (id == SKEP_TYPE_BOOLEAN || skep_type_is_floating(values->type))
         skep_bytes_append(data, values->data, n_values * skep_physical_size(values->physical));
     else if (id == SKEP_TYPE_TINYINT)
@@ -170,23 +217,18 @@ static void split_strings(const SkepBytes *plain, size_t n_strings, SkepBytes *b
                           SkepBytes *lengths)
 {
     SkepInput input = skep_input(plain->data, plain->size);
-    int64_t run[ORC_LONGEST_RUN];
+    SkepString strings[ORC_LONGEST_RUN];
     for (size_t done = 0; done < n_strings; done += ORC_LONGEST_RUN) {
         size_t count = MIN(n_strings - done, ORC_LONGEST_RUN);
-        for (size_t i = 0; i < count; i++) {
-            size_t length = skep_load32(skep_input_take(&input, sizeof(uint32_t)).next);
-            skep_bytes_append(bytes, skep_input_take(&input, length).next, length);
-            run[i] = (int64_t) length;
-        }
-        skep_orc_write_integers(lengths, run, count, false);
+        skep_plain_strings_walk(&input, count, NULL, count, strings);
+        append_strings(bytes, lengths, strings, count);
     }
 }
 
 static void encode_strings(OrcColumnWriter *column, DictionaryBuilder *dictionary)
 {
     SkepBytes *streams = column->streams;
-    if (column->type->id != SKEP_TYPE_STRING ||
-        !skep_dictionary_build(dictionary, &column->strings, column->n_values, 0)) {
+    if (!skep_dictionary_build(dictionary, &column->strings, column->n_values, 0)) {
         split_strings(&column->strings, column->n_values, &streams[ORC_DATA], &streams[ORC_LENGTH]);
         return;
     }
@@ -215,6 +257,8 @@ void skep_orc_column_encode(OrcColumnWriter *column, DictionaryBuilder *dictiona
         column->streams[ORC_PRESENT].size = 0;
     if (type->id == SKEP_TYPE_BOOLEAN)
         encode_booleans(&column->streams[ORC_DATA]);
-    if (type->physical == SKEP_PHYSICAL_STRING)
+    if (may_get_dictionary(column))
         encode_strings(column, dictionary);
+    if (column->n_values > 0)
+        skep_dictionary_note_outcome(&column->luck, column->encoding == ORC_DICTIONARY_V2);
 }

@@ -6,14 +6,16 @@
 
 typedef struct {
     const SkepType *type;
-    /* PRESENT, a BOOLEAN's DATA and strings are encoded only when the stripe ends. Until then the
-     * first two have a byte for each slot, and strings lie in `strings`. */
+    /* PRESENT, a BOOLEAN's DATA and strings that may get a dictionary are encoded only when the
+     * stripe ends. Until then the first two have a byte for each slot, and the strings lie in
+     * `strings`. */
     SkepBytes streams[ORC_N_STREAM_KINDS];
     SkepBytes strings;
     size_t n_values; /* in the stripe, without NULLs */
     bool has_null;
     OrcEncoding encoding;
     uint32_t dictionary_size;
+    DictionaryLuck luck;
 } OrcColumnWriter;
 
 void skep_orc_column_writer_init(OrcColumnWriter *column, SkepMemory *memory, const SkepType *type);

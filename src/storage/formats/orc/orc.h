@@ -5,6 +5,9 @@
 #include "storage/formats/format.h"
 
 #define ORC_MAGIC "ORC"
+/* A decimal is a varint of at most so many bytes, in all but the last of which one bit is set. */
+#define ORC_LONGEST_DECIMAL 19
+#define ORC_CONTINUATION_BITS UINT64_C(0x8080808080808080)
 /* Timestamps count seconds from the start of 2015. */
 #define ORC_EPOCH_SECONDS INT64_C(1420070400)
 /* The attribute by which Spark tells a type of its own from the integer that holds it. */

@@ -4,7 +4,6 @@
 #include "types/calendar.h"
 #include "types/decimal.h"
 
-#define LONGEST_DECIMAL 19
 #define NANOS_PER_MILLI 1000000
 
 static OrcStream *open_stream(const OrcStripeReader *stripe, const OrcColumnLayout *layout,
@@ -119,15 +118,8 @@ static bool read_codes(OrcColumnReader *reader, size_t n_values, SkepArena *aren
 
 static SkepInt128 read_wide_varint(SkepInput *input)
 {
-    uint64_t low = 0;
-    unsigned shift = 0;
-    for (; shift < 63; shift += 7) {
-        uint8_t byte = skep_input_byte(input);
-        low |= (uint64_t) (byte & 0x7f) << shift;
-        if (byte < 0x80)
-            return skep_unzigzag(low);
-    }
-    for (SkepUInt128 value = low; shift < 128; shift += 7) {
+    SkepUInt128 value = 0;
+    for (unsigned shift = 0; shift < 128; shift += 7) {
         uint8_t byte = skep_input_byte(input);
         value |= (SkepUInt128) (byte & 0x7f) << shift;
         if (byte < 0x80)
@@ -137,18 +129,33 @@ static SkepInt128 read_wide_varint(SkepInput *input)
     return 0;
 }
 
+/* Lengths vary too much for a loop, so a number of up to eight bytes is gathered by doubling. */
+static inline SkepInt128 read_varint(SkepInput *input)
+{
+    uint64_t bits = skep_input_left(input) >= 8 ? skep_load64(input->next) : UINT64_MAX;
+    uint64_t ends = ~bits & ORC_CONTINUATION_BITS;
+    if (G_UNLIKELY(ends == 0))
+        return read_wide_varint(input);
+    input->next += __builtin_ctzll(ends) / 8 + 1;
+    bits &= ends ^ (ends - 1);
+    bits = (bits & 0x007f007f007f007f) | (bits & 0x7f007f007f007f00) >> 1;
+    bits = (bits & 0x00003fff00003fff) | (bits & 0x3fff00003fff0000) >> 2;
+    return skep_unzigzag((bits & 0x0fffffff) | (bits >> 32) << 28);
+}
+
 /* Each value has a scale of its own. */
 static bool read_decimals(OrcColumnReader *reader, size_t n_values, SkepArena *arena,
                           SkepVector *out, GError **error)
 {
     const SkepType *type = out->type;
     const int64_t *scales = skep_orc_take_integers(reader->secondary, n_values, arena, error);
-    if (scales == NULL || !skep_orc_stream_want(reader->data, n_values * LONGEST_DECIMAL, error))
+    if (scales == NULL ||
+        !skep_orc_stream_want(reader->data, n_values * ORC_LONGEST_DECIMAL, error))
         return false;
     skep_vector_init(out, arena, type, n_values);
     SkepInput input = reader->data->window;
     for (size_t i = 0; i < n_values; i++) {
-        SkepInt128 value = read_wide_varint(&input);
+        SkepInt128 value = read_varint(&input);
         bool fits = scales[i] == type->scale
                         ? skep_decimal_fits(value, type->precision)
                         : scales[i] >= -SKEP_MAX_PRECISION && scales[i] <= SKEP_MAX_PRECISION &&

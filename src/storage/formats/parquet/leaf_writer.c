@@ -268,7 +268,8 @@ static bool choose_dictionary(const ParquetLeafWriter *leaf, DictionaryBuilder *
 {
     ParquetType type = leaf->element.type;
     size_t size = type == PARQUET_BYTE_ARRAY ? 0 : skep_parquet_value_size(&leaf->element);
-    if (type == PARQUET_BOOLEAN || leaf->n_values == 0)
+    if (type == PARQUET_BOOLEAN || leaf->n_values == 0 ||
+        !skep_dictionary_is_worth_trying(leaf->luck))
         return false;
     if (type == PARQUET_INT32 || type == PARQUET_INT64)
         return skep_dictionary_build_bounded(dictionary, &leaf->values, size, (int64_t) leaf->low,
@@ -378,6 +379,8 @@ bool skep_parquet_leaf_flush(ParquetLeafWriter *leaf, ParquetOutput *output, Ske
     if (leaf->definitions.size > 0)
         fill_definitions(leaf, leaf->n_entries);
     Chunk chunk = { leaf, output, choose_dictionary(leaf, &output->dictionary), position(output) };
+    if (leaf->n_values > 0)
+        skep_dictionary_note_outcome(&leaf->luck, chunk.coded);
     if (chunk.coded && !write_page(&chunk, &output->dictionary.entries, PARQUET_DICTIONARY_PAGE,
                                    output->dictionary.n_entries, error))
         return false;

@@ -28,6 +28,7 @@ typedef struct {
     SkepInt128 low, high;
     double low_double, high_double;
     bool has_nan;
+    DictionaryLuck luck;
 } ParquetLeafWriter;
 
 /* For one whose first five fields are set. */
