@@ -218,6 +218,30 @@
   -->
 
   <!--
+    The most sessions that may be open from one address; 0 for no limit.
+  <property>
+    <name>hive.server2.limit.connections.per.ipaddress</name>
+    <value>0</value>
+  </property>
+  -->
+
+  <!--
+    The most sessions that one user may have open; 0 for no limit.
+  <property>
+    <name>hive.server2.limit.connections.per.user</name>
+    <value>25000</value>
+  </property>
+  -->
+
+  <!--
+    The most sessions that one user may have open from one address; 0 for no limit.
+  <property>
+    <name>hive.server2.limit.connections.per.user.ipaddress</name>
+    <value>0</value>
+  </property>
+  -->
+
+  <!--
     How long GetOperationStatus waits for a statement to end. More than 500ms counts as 500ms, since
     JDBC cannot cancel meanwhile.
   <property>
@@ -463,10 +487,28 @@
   -->
 
   <!--
+    When an HTTP session's client makes no call for this long, it counts as gone, and its running
+    statements are stopped. With 0, they run on.
+  <property>
+    <name>skep.server.clientTimeout</name>
+    <value>900s</value>
+  </property>
+  -->
+
+  <!--
     How many threads serve each port's connections; 0 for one to every four cores.
   <property>
     <name>skep.server.eventLoops</name>
     <value>0</value>
+  </property>
+  -->
+
+  <!--
+    An idle binary connection is closed when its client's machine has answered no TCP probe for this
+    long.
+  <property>
+    <name>skep.server.keepAliveTime</name>
+    <value>150s</value>
   </property>
   -->
 
@@ -492,6 +534,14 @@
   <property>
     <name>skep.server.maxOperationsPerSession</name>
     <value>10000</value>
+  </property>
+  -->
+
+  <!--
+    The most that all of a user's sessions may leave open; 0 for no limit.
+  <property>
+    <name>skep.server.maxOperationsPerUser</name>
+    <value>100000</value>
   </property>
   -->
 
@@ -581,8 +631,8 @@
   -->
 
   <!--
-    How long a statement may run; 0 for no limit. If the client asks for a limit too, the shorter
-    one holds.
+    How long a statement may run; 0 for no limit. Of the server's limit, the session's and the
+    client's, the shortest holds.
   <property>
     <name>hive.query.timeout.seconds</name>
     <value>0s</value>

@@ -80,16 +80,18 @@ SkepEngine *skep_cli_service_get_engine(SkepCliService *cli)
     return cli->engine;
 }
 
-SkepSession *skep_cli_service_open_session(SkepCliService *cli, const char *user, const char *owner,
-                                           SkepTProtocolVersion protocol, GHashTable *configuration,
+SkepSession *skep_cli_service_open_session(SkepCliService *cli, const SkepSessionRequest *request,
                                            GError **error)
 {
+    const char *user = request->user;
     if (user == NULL || *user == '\0')
         user = cli->server_user;
     g_autoptr(SkepSession) session =
-        skep_session_new(cli->engine, cli->options.settings, user, protocol);
-    session->owner = g_strdup(owner);
-    if (!skep_session_configure(session, configuration, error) ||
+        skep_session_new(cli->engine, cli->options.settings, user, request->protocol);
+    session->owner = g_strdup(request->owner);
+    session->address = g_strdup(request->address);
+    session->is_detached = request->is_detached;
+    if (!skep_session_configure(session, request->configuration, error) ||
         !skep_session_manager_add(cli->sessions, session, error))
         return NULL;
     return g_steal_pointer(&session);

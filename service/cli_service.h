@@ -16,10 +16,17 @@ SkepCliService *skep_cli_service_new(const SkepEngineOptions *options);
 void skep_cli_service_check_privileges(SkepCliService *cli);
 SkepEngine *skep_cli_service_get_engine(SkepCliService *cli);
 
-/* Each of these returns a reference. `user` is NULL or empty if the client gave no name, and the
- * session then has the server's. `owner` is the caller, who differs if it is a proxy. */
-SkepSession *skep_cli_service_open_session(SkepCliService *cli, const char *user, const char *owner,
-                                           SkepTProtocolVersion protocol, GHashTable *configuration,
+typedef struct {
+    const char *user;  /* NULL or empty if the client gave no name; the session has the server's */
+    const char *owner; /* the caller, who differs if it is a proxy */
+    const char *address;
+    bool is_detached;
+    SkepTProtocolVersion protocol;
+    GHashTable *configuration;
+} SkepSessionRequest;
+
+/* Each of these returns a reference. */
+SkepSession *skep_cli_service_open_session(SkepCliService *cli, const SkepSessionRequest *request,
                                            GError **error);
 SkepSession *skep_cli_service_find_session(SkepCliService *cli, const SkepHandle *handle,
                                            GError **error);

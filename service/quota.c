@@ -23,7 +23,7 @@ struct SkepQuota {
     GHashTable *counts[N_SCOPES]; /* by holder; none is 0 */
 };
 
-struct SkepClaim {
+struct SkepQuotaPlace {
     SkepQuota *quota;
     char *keys[N_SCOPES]; /* NULL where it is not counted */
 };
@@ -60,29 +60,29 @@ size_t skep_quota_count(SkepQuota *quota)
     return count_of(quota, IN_ALL, "");
 }
 
-static void change_counts(const SkepClaim *claim, int change)
+static void change_counts(const SkepQuotaPlace *place, int change)
 {
     for (Scope scope = 0; scope < N_SCOPES; scope++) {
-        const char *key = claim->keys[scope];
+        const char *key = place->keys[scope];
         if (key == NULL)
             continue;
-        size_t count = count_of(claim->quota, scope, key) + change;
+        size_t count = count_of(place->quota, scope, key) + change;
         if (count == 0)
-            g_hash_table_remove(claim->quota->counts[scope], key);
+            g_hash_table_remove(place->quota->counts[scope], key);
         else
-            g_hash_table_insert(claim->quota->counts[scope], g_strdup(key),
+            g_hash_table_insert(place->quota->counts[scope], g_strdup(key),
                                 GSIZE_TO_POINTER(count));
     }
 }
 
-static bool check_room(const SkepClaim *claim, const SkepSettings *settings, GError **error)
+static bool check_room(const SkepQuotaPlace *place, const SkepSettings *settings, GError **error)
 {
-    const SkepQuota *quota = claim->quota;
+    const SkepQuota *quota = place->quota;
     for (Scope scope = 0; scope < N_SCOPES; scope++) {
-        if (claim->keys[scope] == NULL || quota->limits[scope] == NULL)
+        if (place->keys[scope] == NULL || quota->limits[scope] == NULL)
             continue;
         size_t limit = skep_settings_number(settings, quota->limits[scope]);
-        if (limit > 0 && count_of(quota, scope, claim->keys[scope]) >= limit)
+        if (limit > 0 && count_of(quota, scope, place->keys[scope]) >= limit)
             return skep_fail(error, SKEP_ERROR_LIMIT_EXCEEDED,
                              "%s has as many %s open as %s allows, which is %zu.", holders[scope],
                              quota->things, quota->limits[scope]->name, limit);
@@ -90,34 +90,34 @@ static bool check_room(const SkepClaim *claim, const SkepSettings *settings, GEr
     return true;
 }
 
-static void discard(SkepClaim *claim)
+static void discard(SkepQuotaPlace *place)
 {
     for (Scope scope = 0; scope < N_SCOPES; scope++)
-        g_free(claim->keys[scope]);
-    g_free(claim);
+        g_free(place->keys[scope]);
+    g_free(place);
 }
 
-SkepClaim *skep_quota_claim(SkepQuota *quota, const SkepSettings *settings, const char *user,
-                            const char *address, GError **error)
+SkepQuotaPlace *skep_quota_take(SkepQuota *quota, const SkepSettings *settings, const char *user,
+                                const char *address, GError **error)
 {
     char *both = user != NULL && address != NULL ? g_strjoin(" ", address, user, NULL) : NULL;
-    SkepClaim *claim = g_new(SkepClaim, 1);
-    *claim = (SkepClaim){ quota, { g_strdup(""), g_strdup(user), g_strdup(address), both } };
+    SkepQuotaPlace *place = g_new(SkepQuotaPlace, 1);
+    *place = (SkepQuotaPlace){ quota, { g_strdup(""), g_strdup(user), g_strdup(address), both } };
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&quota->lock);
-    if (!check_room(claim, settings, error)) {
-        discard(claim);
+    if (!check_room(place, settings, error)) {
+        discard(place);
         return NULL;
     }
-    change_counts(claim, +1);
-    return claim;
+    change_counts(place, +1);
+    return place;
 }
 
-void skep_claim_free(SkepClaim *claim)
+void skep_quota_place_free(SkepQuotaPlace *place)
 {
-    if (claim == NULL)
+    if (place == NULL)
         return;
-    g_mutex_lock(&claim->quota->lock);
-    change_counts(claim, -1);
-    g_mutex_unlock(&claim->quota->lock);
-    discard(claim);
+    g_mutex_lock(&place->quota->lock);
+    change_counts(place, -1);
+    g_mutex_unlock(&place->quota->lock);
+    discard(place);
 }

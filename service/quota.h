@@ -13,14 +13,14 @@ typedef struct {
 
 typedef struct SkepQuota SkepQuota;
 /* One thing's place in a quota. */
-typedef struct SkepClaim SkepClaim;
+typedef struct SkepQuotaPlace SkepQuotaPlace;
 
-/* It must outlive its claims. */
+/* It must outlive its places. */
 SkepQuota *skep_quota_new(const SkepQuotaLimits *limits);
 void skep_quota_free(SkepQuota *quota);
 size_t skep_quota_count(SkepQuota *quota);
 
 /* A user or an address that is NULL is not counted. */
-SkepClaim *skep_quota_claim(SkepQuota *quota, const SkepSettings *settings, const char *user,
-                            const char *address, GError **error);
-void skep_claim_free(SkepClaim *claim);
+SkepQuotaPlace *skep_quota_take(SkepQuota *quota, const SkepSettings *settings, const char *user,
+                                const char *address, GError **error);
+void skep_quota_place_free(SkepQuotaPlace *place);

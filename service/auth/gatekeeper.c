@@ -87,14 +87,14 @@ const SkepSetting skep_setting_authorization = {
     .doc = "Whether statements need privileges.",
 };
 
-SkepClaim *skep_gatekeeper_count_connection(SkepGatekeeper *gatekeeper, const char *user,
-                                            GError **error)
+SkepQuotaPlace *skep_gatekeeper_count_connection(SkepGatekeeper *gatekeeper, const char *user,
+                                                 GError **error)
 {
     /* The others are for tables' files, and for callers that have not signed in yet. */
     size_t n_descriptors = skep_descriptor_limit();
     if (skep_quota_count(gatekeeper->connections) < n_descriptors / 2)
-        return skep_quota_claim(gatekeeper->connections, gatekeeper->service.settings, user, NULL,
-                                error);
+        return skep_quota_take(gatekeeper->connections, gatekeeper->service.settings, user, NULL,
+                               error);
     skep_error_set(error, SKEP_ERROR_LIMIT_EXCEEDED, SKEP_NO_SPAN,
                    "Connections hold half of the server's %zu descriptors. Its operator can raise "
                    "LimitNOFILE or ulimit -n.",

@@ -52,8 +52,8 @@ bool skep_gatekeeper_reload(SkepGatekeeper *gatekeeper, GError **error);
 SSL_CTX *skep_gatekeeper_ref_tls(SkepGatekeeper *gatekeeper);
 
 /* A place for a connection that has signed in, on any port. `user` may be NULL. */
-SkepClaim *skep_gatekeeper_count_connection(SkepGatekeeper *gatekeeper, const char *user,
-                                            GError **error);
+SkepQuotaPlace *skep_gatekeeper_count_connection(SkepGatekeeper *gatekeeper, const char *user,
+                                                 GError **error);
 
 /* Whether a port may be opened at `where`, which other machines reach. */
 bool skep_gatekeeper_check_exposure(const SkepGatekeeper *gatekeeper, const char *where,

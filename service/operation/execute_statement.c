@@ -14,8 +14,8 @@ const SkepSetting skep_setting_query_timeout = {
     .type = SKEP_SETTING_DURATION,
     .default_value = "0s",
     .default_unit = "s",
-    .doc = "How long a statement may run; 0 for no limit. If the client asks for a limit too, the "
-           "shorter one holds.",
+    .doc = "How long a statement may run; 0 for no limit. Of the server's limit, the "
+           "session's and the client's, the shortest holds.",
 };
 
 const SkepSetting skep_setting_spark_query_timeout = {
@@ -119,12 +119,16 @@ static HiveCommand *hive_command_new(const SkepCommandProcessor *processor, cons
     return command;
 }
 
-static int64_t deadline_for(const SkepSettings *settings, int64_t timeout_seconds)
+/* A session may shorten the server's limit, but not lift it. */
+static int64_t deadline_for(const SkepSession *session, const SkepSettings *settings,
+                            int64_t timeout_seconds)
 {
     const int64_t limits[] = {
         CLAMP(timeout_seconds, 0, MAX_TIMEOUT_SECONDS) * 1000,
         skep_settings_number(settings, &skep_setting_query_timeout),
         skep_settings_number(settings, &skep_setting_spark_query_timeout),
+        skep_settings_number(session->daemon_settings, &skep_setting_query_timeout),
+        skep_settings_number(session->daemon_settings, &skep_setting_spark_query_timeout),
     };
     int64_t shortest = (int64_t) MAX_TIMEOUT_SECONDS * 1000;
     for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
@@ -177,7 +181,7 @@ SkepOperation *skep_execute_statement_operation_new(SkepSession *session,
                                                        statement->text, statement->length, error);
     if (sql == NULL || !check_no_nul_in_command(sql, error))
         return NULL;
-    int64_t deadline = deadline_for(settings, statement->timeout_seconds);
+    int64_t deadline = deadline_for(session, settings, statement->timeout_seconds);
     SkepOperation *operation = choose_operation(session, g_steal_pointer(&settings), sql);
     operation->deadline = deadline;
     return operation;

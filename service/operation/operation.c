@@ -104,6 +104,12 @@ void skep_operation_unwatch(SkepOperation *operation, SkepWatcher *watcher)
     g_queue_unlink(&operation->watchers, &watcher->link);
 }
 
+bool skep_operation_is_watched(SkepOperation *operation)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&operation->lock);
+    return operation->watchers.length > 0;
+}
+
 void skep_operation_wake_watchers(SkepOperation *operation)
 {
     for (GList *link = operation->watchers.head; link != NULL; link = link->next) {

@@ -66,6 +66,7 @@ struct SkepOperation {
     SkepTOperationType type;
     SkepSession *session;
     SkepOperationHost *host;
+    SkepQuotaPlace *place; /* the OperationManager's */
     bool has_result_set;
     bool keeps_log;
     int64_t deadline;          /* monotonic milliseconds; 0 for none */
@@ -117,6 +118,7 @@ void skep_operation_cancel(SkepOperation *operation);
 /* A watcher is woken whenever the state changes, the work ends, or rows come. */
 void skep_operation_watch(SkepOperation *operation, SkepWatcher *watcher);
 void skep_operation_unwatch(SkepOperation *operation, SkepWatcher *watcher);
+bool skep_operation_is_watched(SkepOperation *operation);
 
 /* Once it is FINISHED. Sets *rows to NULL if the caller must wait, or if it has failed since. */
 bool skep_operation_fetch(SkepOperation *operation, const SkepFetch *fetch, SkepTRowSet **rows,

@@ -36,6 +36,29 @@ const SkepSetting skep_setting_max_operations = {
     .doc = "The most operations that a session may leave open.",
 };
 
+const SkepSetting skep_setting_max_user_operations = {
+    .name = "skep.server.maxOperationsPerUser",
+    .type = SKEP_SETTING_INTEGER,
+    .scope = SKEP_SCOPE_DAEMON,
+    .default_value = "100000",
+    .maximum = INT32_MAX,
+    .doc = "The most that all of a user's sessions may leave open; 0 for no limit.",
+};
+
+static const SkepQuotaLimits operation_limits = {
+    .things = "operations",
+    .per_user = &skep_setting_max_user_operations,
+};
+
+const SkepSetting skep_setting_client_timeout = {
+    .name = "skep.server.clientTimeout",
+    .type = SKEP_SETTING_DURATION,
+    .scope = SKEP_SCOPE_DAEMON,
+    .default_value = "900s",
+    .doc = "When an HTTP session's client makes no call for this long, it counts as gone, and its "
+           "running statements are stopped. With 0, they run on.",
+};
+
 const SkepSetting skep_setting_result_buffer_size = {
     .name = "skep.result.bufferSize",
     .type = SKEP_SETTING_BYTES,
@@ -69,6 +92,7 @@ struct SkepOperationManager {
     SkepService service;
     SkepOperationHost host;
     SkepTicker *ticker;
+    SkepQuota *quota;
     GMutex lock;
     GHashTable *operations; /* by handle; holds a reference to each */
     GHashTable *of_session; /* each session that has any, to the set of its operations */
@@ -94,6 +118,10 @@ bool skep_operation_manager_add(SkepOperationManager *manager, SkepOperation *op
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&manager->lock);
     if (!check_room(manager, operation->session, error))
+        return false;
+    operation->place = skep_quota_take(manager->quota, manager->service.settings,
+                                       operation->session->user, NULL, error);
+    if (operation->place == NULL)
         return false;
     GHashTable *siblings = g_hash_table_lookup(manager->of_session, operation->session);
     if (siblings == NULL) {
@@ -129,6 +157,7 @@ static bool forget(SkepOperationManager *manager, SkepOperation *operation)
         return false;
     GHashTable *siblings = g_hash_table_lookup(manager->of_session, operation->session);
     g_hash_table_remove(siblings, operation);
+    g_clear_pointer(&operation->place, skep_quota_place_free);
     if (g_hash_table_size(siblings) == 0)
         g_hash_table_remove(manager->of_session, operation->session);
     return true;
@@ -173,6 +202,22 @@ void skep_operation_manager_close_all_of(SkepOperationManager *manager, const Sk
         skep_operation_manager_close(manager, operations->pdata[i]);
 }
 
+/* A call that waits for the operation shows that the client is there. */
+static void stop_if_deserted(const SkepSettings *settings, SkepOperation *operation, int64_t now)
+{
+    SkepSession *session = operation->session;
+    int64_t timeout = skep_settings_number(settings, &skep_setting_client_timeout);
+    if (skep_operation_is_watched(operation))
+        session->last_used = now;
+    if (!session->is_detached || timeout <= 0 || now - session->last_used <= timeout)
+        return;
+    GError *reason = NULL;
+    skep_error_set(&reason, SKEP_ERROR_LIMIT_EXCEEDED, SKEP_NO_SPAN,
+                   "The statement was stopped: its client made no call for longer than %s.",
+                   skep_setting_client_timeout.name);
+    skep_operation_stop(operation, reason);
+}
+
 static void tick(void *data)
 {
     SkepOperationManager *manager = data;
@@ -182,8 +227,10 @@ static void tick(void *data)
     g_autoptr(GPtrArray) operations = list_operations(manager, NULL);
     for (guint i = 0; i < operations->len; i++) {
         SkepOperation *operation = operations->pdata[i];
-        if (!skep_operation_get_status(operation).settled)
+        if (!skep_operation_get_status(operation).settled) {
             operation->last_used = now;
+            stop_if_deserted(manager->service.settings, operation, now);
+        }
         if (timeout > 0 && now - operation->last_used > timeout)
             skep_operation_manager_close(manager, operation);
         else
@@ -223,6 +270,7 @@ static void stop(SkepService *service)
 static void finalize(SkepService *service)
 {
     SkepOperationManager *manager = (SkepOperationManager *) service;
+    skep_quota_free(manager->quota);
     g_hash_table_unref(manager->of_session);
     g_hash_table_unref(manager->operations);
     g_mutex_clear(&manager->lock);
@@ -244,6 +292,7 @@ SkepOperationManager *skep_operation_manager_new(const char *spool_directory)
     g_mutex_init(&manager->host.lock);
     g_cond_init(&manager->host.none_left);
     g_mutex_init(&manager->lock);
+    manager->quota = skep_quota_new(&operation_limits);
     manager->operations = skep_handle_table_new();
     manager->of_session =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify) g_hash_table_unref);

@@ -5,7 +5,11 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
+
+/* Spools leave this much of the disk to tables, or a tenth of a small one. */
+#define DISK_RESERVE ((size_t) 1 << 30)
 
 struct SkepSpool {
     const char *directory;
@@ -59,6 +63,17 @@ static bool create_file(SkepSpool *spool, GError **error)
     return true;
 }
 
+static bool check_disk(const SkepSpool *spool, size_t size, GError **error)
+{
+    struct statvfs disk;
+    if (fstatvfs(fileno(spool->file), &disk) != 0)
+        return skep_fail_errno(error, "spool a result to", spool->directory);
+    size_t reserve = MIN(disk.f_blocks * disk.f_frsize / 10, DISK_RESERVE);
+    return disk.f_blocks == 0 || disk.f_bavail * disk.f_frsize >= reserve + size ||
+           skep_fail(error, SKEP_ERROR_LIMIT_EXCEEDED,
+                     "The result was not fetched, and the disk has no room to keep it for later.");
+}
+
 static bool write_item(SkepSpool *spool, const SkepSpoolItem *item, GError **error)
 {
     if (spool->n_written + item->size > spool->quota)
@@ -66,7 +81,8 @@ static bool write_item(SkepSpool *spool, const SkepSpoolItem *item, GError **err
                          "The result was not fetched, and is larger than the %zu bytes that "
                          "skep.result.spoolLimit allows to be kept for later.",
                          spool->quota);
-    if (spool->file == NULL && !create_file(spool, error))
+    if ((spool->file == NULL && !create_file(spool, error)) ||
+        !check_disk(spool, item->size, error))
         return false;
     if (fseeko(spool->file, (off_t) item->offset, SEEK_SET) != 0 ||
         fwrite(item->chunk, item->size, 1, spool->file) != 1)

@@ -53,9 +53,15 @@ static bool begin_session(SkepRpc *rpc, GError **error)
     if (acts_for != NULL && rpc->caller->is_verified &&
         !skep_proxy_check(rpc->dispatcher->settings, owner, acts_for, error))
         return false;
-    rpc->session = skep_cli_service_open_session(cli, acts_for != NULL ? acts_for : owner, owner,
-                                                 response->serverProtocolVersion,
-                                                 request->configuration, error);
+    SkepSessionRequest wanted = {
+        .user = acts_for != NULL ? acts_for : owner,
+        .owner = owner,
+        .address = rpc->caller->address,
+        .is_detached = rpc->caller->sessions == NULL,
+        .protocol = response->serverProtocolVersion,
+        .configuration = request->configuration,
+    };
+    rpc->session = skep_cli_service_open_session(cli, &wanted, error);
     if (rpc->session == NULL)
         return false;
     rpc->session_unannounced = true;

@@ -39,6 +39,7 @@ static void clear_session(gpointer data)
     skep_sql_context_free(session->sql_context);
     g_free(session->user);
     g_free(session->owner);
+    g_free(session->address);
 }
 
 void skep_session_unref(SkepSession *session)

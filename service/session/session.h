@@ -4,6 +4,7 @@
 #pragma once
 
 #include "query/engine.h"
+#include "service/quota.h"
 #include "service/session/handle.h"
 #include "thrift/generated/skep_cli_service_types.h"
 
@@ -17,7 +18,10 @@ typedef enum {
 typedef struct {
     SkepHandle handle;
     char *user;
-    char *owner; /* who opened it: the user, or a proxy */
+    char *owner;           /* who opened it: the user, or a proxy */
+    char *address;         /* that it was opened from */
+    bool is_detached;      /* no connection shows whether its client is still there */
+    SkepQuotaPlace *place; /* the SessionManager's */
     SkepTProtocolVersion protocol;
     SkepEngine *engine;
     const SkepSettings *daemon_settings;

@@ -24,23 +24,57 @@ const SkepSetting skep_setting_max_sessions = {
     .doc = "The most sessions that may be open at once.",
 };
 
+const SkepSetting skep_setting_max_user_sessions = {
+    .name = "hive.server2.limit.connections.per.user",
+    .type = SKEP_SETTING_INTEGER,
+    .scope = SKEP_SCOPE_DAEMON,
+    .default_value = "25000",
+    .maximum = INT32_MAX,
+    .doc = "The most sessions that one user may have open; 0 for no limit.",
+};
+
+const SkepSetting skep_setting_max_address_sessions = {
+    .name = "hive.server2.limit.connections.per.ipaddress",
+    .type = SKEP_SETTING_INTEGER,
+    .scope = SKEP_SCOPE_DAEMON,
+    .default_value = "0",
+    .maximum = INT32_MAX,
+    .doc = "The most sessions that may be open from one address; 0 for no limit.",
+};
+
+const SkepSetting skep_setting_max_user_address_sessions = {
+    .name = "hive.server2.limit.connections.per.user.ipaddress",
+    .type = SKEP_SETTING_INTEGER,
+    .scope = SKEP_SCOPE_DAEMON,
+    .default_value = "0",
+    .maximum = INT32_MAX,
+    .doc = "The most sessions that one user may have open from one address; 0 for no limit.",
+};
+
+static const SkepQuotaLimits session_limits = {
+    .things = "sessions",
+    .in_all = &skep_setting_max_sessions,
+    .per_user = &skep_setting_max_user_sessions,
+    .per_address = &skep_setting_max_address_sessions,
+    .per_user_and_address = &skep_setting_max_user_address_sessions,
+};
+
 struct SkepSessionManager {
     SkepCompositeService composite;
     SkepOperationManager *operations;
     SkepTicker *ticker;
+    SkepQuota *quota;
     GMutex lock;
     GHashTable *sessions; /* holds a reference to each */
 };
 
 bool skep_session_manager_add(SkepSessionManager *manager, SkepSession *session, GError **error)
 {
-    int64_t limit =
-        skep_settings_number(manager->composite.service.settings, &skep_setting_max_sessions);
+    session->place = skep_quota_take(manager->quota, manager->composite.service.settings,
+                                     session->user, session->address, error);
+    if (session->place == NULL)
+        return false;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&manager->lock);
-    if (g_hash_table_size(manager->sessions) >= limit)
-        return skep_fail(error, SKEP_ERROR_LIMIT_EXCEEDED,
-                         "The server has as many sessions open as %s allows.",
-                         skep_setting_max_sessions.name);
     g_hash_table_insert(manager->sessions, &session->handle, skep_session_ref(session));
     return true;
 }
@@ -71,6 +105,7 @@ void skep_session_manager_close(SkepSessionManager *manager, const SkepHandle *h
     if (session == NULL)
         return;
     session->closed = true;
+    g_clear_pointer(&session->place, skep_quota_place_free);
     skep_operation_manager_close_all_of(manager->operations, session);
 }
 
@@ -123,6 +158,7 @@ static void finalize(SkepService *service)
     SkepSessionManager *manager = (SkepSessionManager *) service;
     skep_composite_service_finalize(service);
     g_hash_table_unref(manager->sessions);
+    skep_quota_free(manager->quota);
     g_mutex_clear(&manager->lock);
 }
 
@@ -138,6 +174,7 @@ SkepSessionManager *skep_session_manager_new(const char *spool_directory)
 {
     SkepSessionManager *manager = skep_service_new(&session_manager_class, sizeof *manager);
     g_mutex_init(&manager->lock);
+    manager->quota = skep_quota_new(&session_limits);
     manager->sessions = skep_handle_table_new();
     manager->operations = skep_operation_manager_new(spool_directory);
     skep_composite_service_add(&manager->composite, (SkepService *) manager->operations, NULL);

@@ -1,11 +1,14 @@
 /* binary.c - ThriftBinaryCLIService: Thrift straight over TCP, bare or in SASL's frames.
  *
  * The sessions that a connection opened end with it. */
+#include <netinet/tcp.h>
+
 #include "base/memory.h"
 #include "service/transport/binary_connection.h"
 
 /* This much is had even when queries have used up the budget, so that they can be canceled. */
 #define SMALL_CALL_SIZE ((size_t) 3 << 10)
+#define N_PROBES 4
 
 const SkepSetting skep_setting_binary_port = {
     .name = "hive.server2.thrift.port",
@@ -26,8 +29,32 @@ const SkepSetting skep_setting_close_on_disconnect = {
            "opened it does.",
 };
 
+const SkepSetting skep_setting_keep_alive = {
+    .name = "skep.server.keepAliveTime",
+    .type = SKEP_SETTING_DURATION,
+    .scope = SKEP_SCOPE_DAEMON,
+    .default_value = "150s",
+    .minimum = 5000,
+    .maximum = 86400000,
+    .doc = "An idle binary connection is closed when its client's machine has answered no TCP "
+           "probe for this long.",
+};
+
+/* The kernel would wait for over two hours before it noticed that a machine is gone. */
+static void probe_when_idle(SkepConnection *connection)
+{
+    int64_t patience =
+        skep_settings_number(skep_connection_settings(connection), &skep_setting_keep_alive);
+    int seconds = (int) (patience / 1000 / (N_PROBES + 1));
+    int socket = connection->channel.socket;
+    setsockopt(socket, IPPROTO_TCP, TCP_KEEPIDLE, &seconds, sizeof seconds);
+    setsockopt(socket, IPPROTO_TCP, TCP_KEEPINTVL, &seconds, sizeof seconds);
+    setsockopt(socket, IPPROTO_TCP, TCP_KEEPCNT, &(int){ N_PROBES }, sizeof(int));
+}
+
 static void init(SkepConnection *connection)
 {
+    probe_when_idle(connection);
     connection->caller.sessions = g_array_new(false, false, sizeof(SkepHandle));
     skep_scanner_init(&((SkepBinaryConnection *) connection)->scanner, connection->loop->limits);
 }

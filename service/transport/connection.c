@@ -33,9 +33,9 @@ void skep_connection_free(SkepConnection *connection)
     skep_rpc_abandon(connection->parked);
     skep_admission_free(connection->admission);
     class_of(connection)->clear(connection);
-    g_queue_unlink(connection->claim != NULL ? &loop->enrolled : &loop->newcomers,
+    g_queue_unlink(connection->place != NULL ? &loop->enrolled : &loop->newcomers,
                    &connection->link);
-    skep_claim_free(connection->claim);
+    skep_quota_place_free(connection->place);
     evbuffer_free(connection->caller.reply);
     skep_channel_close(&connection->channel);
     g_free(connection->user);
@@ -93,11 +93,11 @@ void skep_connection_await(SkepConnection *connection, SkepAdmission *admission)
 
 bool skep_connection_enroll(SkepConnection *connection, GError **error)
 {
-    if (connection->claim != NULL)
+    if (connection->place != NULL)
         return true;
-    connection->claim = skep_gatekeeper_count_connection(skep_connection_gatekeeper(connection),
+    connection->place = skep_gatekeeper_count_connection(skep_connection_gatekeeper(connection),
                                                          connection->user, error);
-    if (connection->claim == NULL)
+    if (connection->place == NULL)
         return false;
     g_queue_unlink(&connection->loop->newcomers, &connection->link);
     g_queue_push_tail_link(&connection->loop->enrolled, &connection->link);

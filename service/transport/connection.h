@@ -20,7 +20,7 @@ typedef struct {
     SkepEventLoop *loop;
     GList link;
     bool has_spoken;
-    SkepClaim *claim; /* NULL for a newcomer */
+    SkepQuotaPlace *place; /* NULL for a newcomer */
     char *user;
     char *acts_for;
 

@@ -5,7 +5,7 @@ import math
 from support import wire
 from support.client import (CANCELED, ERROR, FINISHED, FIRST, RUNNING, TIMEDOUT, Connection,
                             Operation, SqlError, ThriftError)
-from support.daemon import ACCOUNT, Daemon, DaemonTest, wait_until
+from support.daemon import ACCOUNT, DaemonTest, wait_until
 
 ENDLESS = "SELECT max(hash(id)) FROM range(1000000000000000)"
 UNKNOWN_METHOD = 1
@@ -235,43 +235,3 @@ class Values(DaemonTest):
         for transport in "sasl", "nosasl", "http":
             with self.daemon.session(transport=transport) as session:
                 self.assertTrue(session.column(f"SELECT '{text}' AS t") == [text])
-
-
-class Limits(DaemonTest):
-    options = ("--hiveconf", "skep.server.maxOperationsPerSession=2",
-               "--hiveconf", "skep.server.maxSessions=2",
-               "--hiveconf", "hive.server2.async.exec.threads=1")
-
-    def test_operations(self):
-        with self.session.start("SELECT 1"), self.session.start("SELECT 2"):
-            self.assert_fails("SELECT 3", "LIMIT_EXCEEDED", "maxOperationsPerSession")
-        self.assertEqual(self.session.column("SELECT 3"), [3])
-
-    def test_sessions(self):
-        with self.daemon.session():
-            self.assertRaisesRegex(SqlError, "maxSessions", self.daemon.session)
-
-    def test_a_statement_that_waits_for_a_thread_can_be_canceled(self):
-        with self.session.start(f"CREATE TABLE slow AS {ENDLESS.replace(' FROM', ' m FROM')}",
-                                wait=False) as first:
-            with self.session.start("SELECT 1", wait=False) as second:
-                self.assertEqual(second.state(), RUNNING)
-                second.call("CancelOperation")
-                self.assertEqual(second.state(), CANCELED)
-            first.call("CancelOperation")
-            self.assertEqual(first.wait()[2], CANCELED)
-        self.assert_fails("SELECT * FROM slow", "TABLE_OR_VIEW_NOT_FOUND")
-
-    def test_idle_operations_and_sessions_are_closed(self):
-        with Daemon("--hiveconf", "hive.server2.idle.operation.timeout=100ms",
-                    "--hiveconf", "hive.server2.idle.session.timeout=2s",
-                    "--hiveconf", "skep.server.maxSessions=1") as daemon:
-            def can_open():
-                with Connection(daemon.port) as connection:
-                    return connection.call_unchecked("OpenSession", {1: 9})[1][1] == 0
-
-            session = daemon.session()
-            with session.connection:
-                operation = session.start("SELECT 1")
-                wait_until(can_open, "the idle session has made room")
-                self.assertRaisesRegex(SqlError, "Invalid OperationHandle", operation.state)

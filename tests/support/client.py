@@ -85,12 +85,14 @@ class Connection:
             raise EOFError("the server closed the connection")
         return data
 
+    def authorization(self):
+        return "Basic " + base64.b64encode(f"{self.user}:{self.password}".encode()).decode()
+
     def send(self, message):
         if self.transport == "http":
-            token = base64.b64encode(f"{self.user}:{self.password}".encode()).decode()
             query = f"?doAs={self.acts_for}" if self.acts_for else ""
             self.http.request("POST", "/cliservice" + query, message, {
-                "Content-Type": "application/x-thrift", "Authorization": f"Basic {token}"})
+                "Content-Type": "application/x-thrift", "Authorization": self.authorization()})
         else:
             self.socket.sendall(wire.encode(message)[1] if self.transport == "sasl" else message)
 
@@ -184,8 +186,8 @@ class Operation:
 class Session:
     """A session on a connection of its own. Further arguments are Connection's."""
 
-    def __init__(self, port, configuration=None, protocol=V10, **options):
-        self.connection = Connection(port, **options)
+    def __init__(self, port, configuration=None, protocol=V10, connect=Connection, **options):
+        self.connection = connect(port, **options)
         request = {1: protocol, 2: self.connection.user, 4: wire.Map(configuration or {})}
         try:
             self.opened = self.connection.call("OpenSession", request)

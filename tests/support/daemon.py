@@ -32,6 +32,11 @@ def free_ports(count):
     return ports
 
 
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 def wait_until(condition, what):
     """No test is timed: the limit only ends one that hangs."""
     deadline = time.monotonic() + PATIENCE

@@ -1,81 +1,20 @@
 """Sign-in against Debian's slapd."""
 
-import socket
-import subprocess
-import tempfile
 import unittest
-from pathlib import Path
 
-from support.daemon import Daemon, free_ports, wait_until
-from support.security import QUICK, SECRETS, SignInChecks, certificate, hiveconf, tls_settings
+from support.daemon import Daemon, free_ports
+from support.directory import PATTERNS, READER, directory
+from support.security import QUICK, SignInChecks, certificate, hiveconf
 
-CONFIGURATION = """
-include /etc/ldap/schema/core.schema
-include /etc/ldap/schema/cosine.schema
-include /etc/ldap/schema/nis.schema
-modulepath /usr/lib/ldap
-moduleload back_mdb
-allow bind_anon_dn
-TLSCertificateFile {secrets}/chain.pem
-TLSCertificateKeyFile {secrets}/server.key
-database mdb
-suffix o=test
-directory {folder}
-access to attrs=userPassword by * auth
-access to * by users read by * auth
-"""
-UNITS = "people", "staff", "groups"
-PEOPLE = (("ann", "people", "Ann"), ("bob", "people", "Twin"), ("cy", "staff", "Twin"),
-          ("reader", "staff", "Reader"))
-GROUPS = """
-dn: cn=analysts,ou=groups,o=test
-objectClass: groupOfNames
-member: uid=ann,ou=people,o=test
-
-dn: cn=others,ou=groups,o=test
-objectClass: groupOfNames
-member: uid=bob,ou=people,o=test
-
-dn: cn=unix,ou=groups,o=test
-objectClass: posixGroup
-gidNumber: 1
-memberUid: bob
-"""
-PATTERNS = "uid=%s,ou=people,o=test:uid=%s,ou=staff,o=test"
-READER = {"binddn": "uid=reader,ou=staff,o=test", "bindpw": "reader-word", "baseDN": "o=test"}
 UNAVAILABLE = "cannot check passwords now"
 OURS = "skep.authentication.ldap."
-
-
-def entries():
-    return "dn: o=test\nobjectClass: organization\n\n" + "".join(
-        f"dn: ou={unit},o=test\nobjectClass: organizationalUnit\n\n" for unit in UNITS) + "".join(
-        f"dn: uid={user},ou={unit},o=test\nobjectClass: person\nobjectClass: uidObject\n"
-        f"cn: {user}\nsn: {surname}\nuserPassword: {user}-word\n\n"
-        for user, unit, surname in PEOPLE) + GROUPS
-
-
-def listens(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 class Ldap(SignInChecks, unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        tls_settings()
-        folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
-        configuration = folder / "slapd.conf"
-        configuration.write_text(CONFIGURATION.format(secrets=SECRETS, folder=folder))
-        subprocess.run(["/usr/sbin/slapadd", "-f", configuration], input=entries(), text=True,
-                       check=True)
-        port, tls_port, unused_port = free_ports(3)
-        cls.url, cls.tls_url = f"ldap://127.0.0.1:{port}", f"ldaps://127.0.0.1:{tls_port}"
-        cls.dead_url = f"ldap://127.0.0.1:{unused_port}"
-        slapd = cls.enterClassContext(subprocess.Popen(
-            ["/usr/sbin/slapd", "-d", "0", "-f", configuration, "-h", f"{cls.url} {cls.tls_url}"]))
-        cls.addClassCleanup(slapd.terminate)
-        wait_until(lambda: listens(port) and listens(tls_port), "slapd listens")
+        cls.url, cls.tls_url = cls.enterClassContext(directory())
+        cls.dead_url = f"ldap://127.0.0.1:{free_ports(1)[0]}"
 
     def start(self, ours=None, **hives):
         settings = {f"hive.server2.authentication.ldap.{key}": value
