@@ -1,5 +1,6 @@
 /* expression.c - resolves an expression from its leaves up, in one pass. */
 #include "analyzer/scope.h"
+#include "analyzer/steps.h"
 #include "functions/bind.h"
 
 bool skep_resolve_exprs(const SkepScope *scope, SkepExprList exprs, SkepExprList *resolved,
@@ -29,6 +30,37 @@ static bool resolve_children(const SkepScope *scope, const SkepExpr *expr, SkepE
     return true;
 }
 
+typedef const SkepExpr *Resolver(const SkepScope *scope, const SkepExpr *expr, GError **error);
+
+static const SkepExpr *apply(const SkepRule *step, Resolver *resolve, const SkepScope *scope,
+                             const SkepExpr *expr, GError **error)
+{
+    SkepRuleRun run = skep_step_begin(scope->context);
+    return skep_step_end_at_expr(scope->context, step, run, expr, resolve(scope, expr, error));
+}
+
+static const SkepExpr *resolve_function(const SkepScope *scope, const SkepExpr *call,
+                                        GError **error)
+{
+    return skep_resolve_call(scope, call, false, error);
+}
+
+static const SkepExpr *extract_value(const SkepScope *scope, const SkepExpr *expr, GError **error)
+{
+    return skep_extract_value(scope->context, skep_expr_child(expr, 0), skep_expr_child(expr, 1),
+                              error);
+}
+
+static const SkepExpr *bind_cast(const SkepScope *scope, const SkepExpr *cast, GError **error)
+{
+    return cast->resolved ? cast : skep_bind_cast(scope->context, cast, error);
+}
+
+static const SkepExpr *coerce(const SkepScope *scope, const SkepExpr *expr, GError **error)
+{
+    return skep_coerce_children(scope->context, expr, error);
+}
+
 /* For the kinds that need nothing from the scope but their children. */
 static const SkepExpr *resolve_from_children(const SkepScope *scope, const SkepExpr *expr,
                                              GError **error)
@@ -36,19 +68,20 @@ static const SkepExpr *resolve_from_children(const SkepScope *scope, const SkepE
     SkepExprList children = { 0 };
     if (!resolve_children(scope, expr, &children, error))
         return NULL;
-    if (expr->kind == SKEP_EXPR_EXTRACT)
-        return skep_extract_value(scope->context, children.items[0], children.items[1], error);
-
     expr = skep_expr_with_children(scope->arena, expr, children);
     switch (expr->kind) {
+    case SKEP_EXPR_EXTRACT:
+        return apply(&skep_step_resolve_extract_values, extract_value, scope, expr, error);
     case SKEP_EXPR_CAST:
-        return expr->resolved ? expr : skep_bind_cast(scope->context, expr, error);
+        return apply(&skep_step_resolve_casts, bind_cast, scope, expr, error);
     case SKEP_EXPR_AND:
     case SKEP_EXPR_OR:
+        return apply(&skep_step_boolean_coercion, coerce, scope, expr, error);
     case SKEP_EXPR_CASE:
     case SKEP_EXPR_COALESCE:
+        return apply(&skep_step_case_when_coercion, coerce, scope, expr, error);
     case SKEP_EXPR_IN:
-        return skep_coerce_children(scope->context, expr, error);
+        return apply(&skep_step_in_conversion, coerce, scope, expr, error);
     default:
         return expr;
     }
@@ -86,13 +119,13 @@ static const SkepExpr *resolve_by_kind(const SkepScope *scope, const SkepExpr *e
 {
     switch (expr->kind) {
     case SKEP_EXPR_NAME:
-        return skep_resolve_name(scope, expr, error);
+        return apply(&skep_step_resolve_references, skep_resolve_name, scope, expr, error);
     case SKEP_EXPR_UNRESOLVED_CALL:
-        return skep_resolve_call(scope, expr, false, error);
+        return apply(&skep_step_resolve_functions, resolve_function, scope, expr, error);
     case SKEP_EXPR_WINDOW:
-        return skep_resolve_window(scope, expr, error);
+        return apply(&skep_step_resolve_window_frames, skep_resolve_window, scope, expr, error);
     case SKEP_EXPR_SUBQUERY:
-        return skep_resolve_subquery(scope, expr, error);
+        return apply(&skep_step_resolve_subqueries, skep_resolve_subquery, scope, expr, error);
     case SKEP_EXPR_STAR:
     case SKEP_EXPR_PARAMETER:
     case SKEP_EXPR_LAMBDA:

@@ -1,14 +1,10 @@
-/* resolver.c - ResolveQuery: one pass that resolves references, functions, aggregates, generators,
- * windows, subqueries and types.
- *
- * Spark has a rule for each of those, and runs them all again for every level of the plan. Here a
- * table picks the step for each node, so planning is linear. Steps are counted as rules are,
- * with times that include the nodes below. */
+/* resolver.c - ResolveQuery: the walk that picks, for each node of a plan, the rule of steps.h that
+ * resolves it. */
 #include "analyzer/resolver.h"
 
 #include "analyzer/rewrite.h"
+#include "analyzer/steps.h"
 #include "functions/bind.h"
-#include "plan/rule_report.h"
 
 static const SkepPlan *resolve_children(SkepAnalyzer *analyzer, const SkepScope *outer,
                                         const SkepPlan *plan, GError **error)
@@ -106,29 +102,28 @@ static const SkepPlan *resolve_alias(SkepAnalyzer *analyzer, const SkepScope *ou
 }
 
 typedef struct {
-    SkepRule rule; /* only its name, for the report */
+    const SkepRule *rule;
     SkepResolver *resolve;
 } Step;
 
 static const Step *step_for(SkepPlanKind kind)
 {
-    static const Step references = { { .name = "ResolveReferences" }, resolve_references };
-    static const Step select = { { .name = "ResolveSelect" }, skep_resolve_select };
-    static const Step set = { { .name = "WidenSetOperationTypes" }, skep_resolve_set_operation };
+    static const Step references = { &skep_step_resolve_references, resolve_references };
+    static const Step select = { &skep_step_resolve_select_lists, skep_resolve_select };
+    static const Step set = { &skep_step_widen_set_operation_types, skep_resolve_set_operation };
     static const Step others[SKEP_PLAN_RECURSION + 1] = {
-        [SKEP_PLAN_ALIAS] = { { .name = "ResolveSubqueryColumnAliases" }, resolve_alias },
-        [SKEP_PLAN_JOIN] = { { .name = "ResolveJoin" }, skep_resolve_join },
-        [SKEP_PLAN_INLINE_TABLE] = { { .name = "ResolveInlineTables" }, skep_resolve_inline_table },
-        [SKEP_PLAN_TABLE_FUNCTION] = { { .name = "ResolveTableFunctions" },
+        [SKEP_PLAN_ALIAS] = { &skep_step_resolve_column_aliases, resolve_alias },
+        [SKEP_PLAN_JOIN] = { &skep_step_resolve_joins, skep_resolve_join },
+        [SKEP_PLAN_INLINE_TABLE] = { &skep_step_resolve_inline_tables, skep_resolve_inline_table },
+        [SKEP_PLAN_TABLE_FUNCTION] = { &skep_step_resolve_table_functions,
                                        skep_resolve_table_function },
-        [SKEP_PLAN_GENERATE] = { { .name = "ResolveGenerate" }, skep_resolve_lateral_view },
-        [SKEP_PLAN_CTE] = { { .name = "ResolveWithCTE" }, skep_resolve_cte },
-        [SKEP_PLAN_CTE_REFERENCE] = { { .name = "ResolveCTEReference" },
-                                      skep_resolve_cte_reference },
-        [SKEP_PLAN_RECURSION] = { { .name = "ResolveRecursion" }, skep_resolve_recursion },
-        [SKEP_PLAN_PIVOT] = { { .name = "ResolvePivot" }, skep_resolve_pivot },
-        [SKEP_PLAN_UNPIVOT] = { { .name = "ResolveUnpivot" }, skep_resolve_unpivot },
-        [SKEP_PLAN_PIPE] = { { .name = "ResolvePipeOperators" }, skep_resolve_pipe },
+        [SKEP_PLAN_GENERATE] = { &skep_step_resolve_generate, skep_resolve_lateral_view },
+        [SKEP_PLAN_CTE] = { &skep_step_resolve_with_ctes, skep_resolve_cte },
+        [SKEP_PLAN_CTE_REFERENCE] = { &skep_step_resolve_with_ctes, skep_resolve_cte_reference },
+        [SKEP_PLAN_RECURSION] = { &skep_step_resolve_recursions, skep_resolve_recursion },
+        [SKEP_PLAN_PIVOT] = { &skep_step_resolve_pivots, skep_resolve_pivot },
+        [SKEP_PLAN_UNPIVOT] = { &skep_step_resolve_unpivots, skep_resolve_unpivot },
+        [SKEP_PLAN_PIPE] = { &skep_step_resolve_pipe_operators, skep_resolve_pipe },
     };
     switch (kind) {
     case SKEP_PLAN_PROJECT:
@@ -160,7 +155,7 @@ const SkepPlan *skep_resolve_plan(SkepAnalyzer *analyzer, const SkepScope *outer
         return NULL;
 
     const Step *step = step_for(plan->kind);
-    int64_t start = context->rule_metrics != NULL ? skep_rule_clock() : 0;
+    SkepRuleRun run = skep_step_begin(context);
     const SkepPlan *resolved = step->resolve(analyzer, outer, plan, error);
     if (resolved != NULL && resolved->depth > SKEP_MAX_DEPTH) {
         skep_fail(error, SKEP_ERROR_NESTING_TOO_DEEP,
@@ -168,15 +163,12 @@ const SkepPlan *skep_resolve_plan(SkepAnalyzer *analyzer, const SkepScope *outer
         resolved = NULL;
     }
     if (resolved != NULL && !resolved->resolved) {
-        skep_fail(error, SKEP_ERROR_INTERNAL_ERROR, "%s left a node unresolved.", step->rule.name);
+        skep_fail(error, SKEP_ERROR_INTERNAL_ERROR, "%s left a node unresolved.", step->rule->name);
         resolved = NULL;
     }
     if (resolved == NULL)
         skep_error_locate(error, plan->span);
-    else if (context->rule_metrics != NULL)
-        skep_rule_metrics_count(context->rule_metrics, &step->rule, resolved != plan,
-                                skep_rule_clock() - start);
-    return resolved;
+    return skep_step_end_at_plan(context, step->rule, run, plan, resolved);
 }
 
 const SkepPlan *skep_resolve_subplan(SkepAnalyzer *analyzer, const SkepScope *outer,
@@ -214,4 +206,5 @@ const SkepRule skep_resolve_query = {
     .whole_plan = true,
     .unresolved_only = true,
     .apply = resolve_query,
+    .steps = skep_resolution_steps,
 };

@@ -5,6 +5,7 @@
 #include "analyzer/callee.h"
 #include "analyzer/rewrite.h"
 #include "analyzer/select.h"
+#include "analyzer/steps.h"
 
 const SkepPlan *skep_group_by_new(SkepArena *arena, SkepExprList keys, SkepExprList results,
                                   const SkepPlan *child)
@@ -91,6 +92,7 @@ static bool compute_keys_early(SkepSelect *select, SkepExprList results, GError 
 static const SkepPlan *build_aggregate(SkepSelect *select, GError **error)
 {
     SkepArena *arena = select->arena;
+    SkepRuleRun run = skep_step_begin(select->context);
     Split split = { .select = select };
     SkepExprList items = select->items;
     bool *fits = skep_new_array(arena, bool, items.n);
@@ -123,17 +125,19 @@ static const SkepPlan *build_aggregate(SkepSelect *select, GError **error)
         if (fits[i])
             items.items[i] = plan->output.items[next++];
     }
-    return plan;
+    return skep_step_end_at_plan(select->context, &skep_step_resolve_aggregates, run, NULL, plan);
 }
 
 static const SkepPlan *add_generators(SkepSelect *select, const SkepPlan *plan)
 {
     for (size_t i = 0; i < select->generators.n; i++) {
+        SkepRuleRun run = skep_step_begin(select->context);
         SkepPlan draft = *select->generators.items[i];
         draft.exprs = skep_exprs_copy(select->arena, draft.exprs);
         plan = skep_extract_windows(select->context, draft.exprs, plan);
         draft.children = skep_plans_of(select->arena, plan, NULL);
-        plan = skep_plan_new(select->arena, &draft);
+        plan = skep_step_end_at_plan(select->context, &skep_step_resolve_generate, run, NULL,
+                                     skep_plan_new(select->arena, &draft));
     }
     return plan;
 }

@@ -1,6 +1,7 @@
 /* window.c - resolves window expressions and their frames, and moves them into WINDOW nodes. */
 #include "analyzer/resolver.h"
 #include "analyzer/rewrite.h"
+#include "analyzer/steps.h"
 #include "eval/evaluator.h"
 #include "functions/bind.h"
 
@@ -236,11 +237,13 @@ static const SkepExpr *extract_innermost(const SkepExpr *part, void *data)
 const SkepPlan *skep_extract_windows(SkepContext *context, SkepExprList exprs, const SkepPlan *plan)
 {
     while (skep_exprs_facts(exprs) & SKEP_HAS(SKEP_EXPR_WINDOW)) {
+        SkepRuleRun run = skep_step_begin(context);
         Extraction extraction = { .context = context };
         for (size_t i = 0; i < exprs.n; i++)
             exprs.items[i] =
                 skep_replace_parts(context->arena, exprs.items[i], extract_innermost, &extraction);
-        plan = add_window_nodes(context->arena, extraction.aliases, plan);
+        plan = skep_step_end_at_plan(context, &skep_step_extract_window_expressions, run, NULL,
+                                     add_window_nodes(context->arena, extraction.aliases, plan));
     }
     return plan;
 }

@@ -228,6 +228,26 @@ static bool convert_argument(SkepBinding *binding, const Match *match, size_t in
     return *arg != NULL;
 }
 
+const SkepRule skep_step_implicit_type_casts = { .name = "ImplicitTypeCasts" };
+
+static bool convert_arguments(SkepBinding *binding, const Match *match, GError **error)
+{
+    SkepArena *arena = binding->arena;
+    SkepRuleRun run = skep_step_begin(binding->context);
+    const SkepExpr *written = NULL;
+    if (run.start != 0)
+        written = skep_expr_of(arena, SKEP_EXPR_TUPLE, skep_exprs_copy(arena, match->args));
+    binding->args = match->args;
+    for (size_t i = 0; i < match->args.n; i++) {
+        if (!convert_argument(binding, match, i, error))
+            return false;
+    }
+    if (written != NULL)
+        skep_step_end_at_expr(binding->context, &skep_step_implicit_type_casts, run, written,
+                              skep_expr_with_children(arena, written, binding->args));
+    return true;
+}
+
 static const SkepType *result_type(const SkepBinding *binding, const Match *match)
 {
     const SkepType *type = skep_signature_result(binding->arena, &match->signature);
@@ -250,11 +270,8 @@ const SkepOverload *skep_choose_overload(SkepBinding *binding, GError **error)
             fail_types(binding, &match, error);
         return NULL;
     }
-    binding->args = match.args;
-    for (size_t i = 0; i < match.args.n; i++) {
-        if (!convert_argument(binding, &match, i, error))
-            return NULL;
-    }
+    if (!convert_arguments(binding, &match, error))
+        return NULL;
     binding->result_type = result_type(binding, &match);
     return match.overload;
 }

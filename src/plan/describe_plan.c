@@ -179,6 +179,12 @@ static void write_tree(PlanWriter *state, const SkepPlan *plan)
     }
 }
 
+void skep_plan_append_line(GString *text, const SkepPlan *plan)
+{
+    g_autoptr(SkepArena) arena = skep_arena_new(NULL);
+    write_line(&(PlanWriter){ .writer = { .text = text, .arena = arena } }, plan);
+}
+
 void skep_plan_append_text(GString *text, const SkepPlan *plan, SkepPlanAnnotator annotate,
                            void *data)
 {

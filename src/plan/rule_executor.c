@@ -81,15 +81,11 @@ static const SkepPlan *run_rule(const SkepRuleExecutor *executor, const SkepRule
                                 GError **error)
 {
     SkepContext *context = call->context;
-    int64_t start = context->rule_metrics != NULL ? skep_rule_clock() : 0;
+    SkepRuleRun run = skep_rule_begin(context, rule);
     const SkepPlan *result = apply_to_plan(rule, call, plan, error);
-    if (result == NULL)
-        return NULL;
-    if (context->rule_metrics != NULL)
-        skep_rule_metrics_count(context->rule_metrics, rule, result != plan,
-                                skep_rule_clock() - start);
-    if (result == plan)
-        return plan;
+    skep_rule_end(context, rule, run, result != plan);
+    if (result == NULL || result == plan)
+        return result;
     if (context->rule_trace != NULL)
         skep_rule_trace_append(context->rule_trace, "Rule", rule->name, plan, result);
     return check_integrity(executor, batch, rule, call, plan, result, error) ? result : NULL;

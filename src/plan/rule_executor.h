@@ -11,7 +11,7 @@ typedef struct {
     void *owner;      /* the analyzer's or the optimizer's own state */
 } SkepRuleCall;
 
-typedef struct {
+typedef struct SkepRule {
     const char *name;
     /* SKEP_HAS_PLAN() bits for the nodes that it applies to, or 0 for all of them. Subqueries'
      * plans are walked too. */
@@ -23,6 +23,9 @@ typedef struct {
     bool optional;        /* it only makes plans faster; skep.optimizer.enabled=false skips it */
     /* Returns a replacement, `plan` itself, or NULL with *error set. */
     const SkepPlan *(*apply)(SkepRuleCall *call, const SkepPlan *plan, GError **error);
+    /* NULL, or a list that ends with NULL: rules that have no walk and no `apply` of their own,
+     * because this one's walk applies them all to each node in turn. See plan/rule_report.h. */
+    const struct SkepRule *const *steps;
 } SkepRule;
 
 typedef enum {

@@ -18,6 +18,31 @@ QUERIES = {
     "ResolveRelations": "SELECT * FROM numbers",
     "ResolveRandomSeed": "SELECT * FROM numbers TABLESAMPLE (50 PERCENT)",
     "ResolveQuery": "SELECT id + 1 FROM range(3)",
+    "ResolveReferences": "SELECT id FROM range(3)",
+    "ResolveExtractValues": "SELECT array(1)[0]",
+    "ResolveFunctions": "SELECT abs(-1)",
+    "ResolveCasts": "SELECT CAST(1 AS STRING)",
+    "ResolveSelect": "SELECT * FROM range(3)",
+    "ResolveAggregates": "SELECT count(*)",
+    "ResolveGenerate": "SELECT explode(array(1))",
+    "ResolveWindowFrame": "SELECT count(*) OVER ()",
+    "ExtractWindowExpressions": "SELECT 1 + count(*) OVER ()",
+    "ResolveSubquery": "SELECT (SELECT id FROM range(1))",
+    "ResolveSubqueryColumnAliases": "SELECT a FROM range(3) t(a)",
+    "ResolveJoin": "SELECT * FROM range(3) a NATURAL JOIN range(3) b",
+    "ResolveInlineTables": "VALUES (1)",
+    "ResolveTableFunctions": "FROM range(3)",
+    "ResolveWithCTE": "WITH t AS (FROM range(3)) FROM t",
+    "ResolveRecursion": "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL FROM r SELECT n WHERE false) "
+                        "FROM r",
+    "ResolvePivot": "FROM range(3) PIVOT (count(*) FOR id IN (1))",
+    "ResolveUnpivot": "FROM range(3) UNPIVOT (v FOR k IN (id))",
+    "ResolvePipeOperators": "FROM range(3) |> EXTEND 1",
+    "ImplicitTypeCasts": "SELECT sqrt(4)",
+    "BooleanCoercion": "SELECT NULL AND true",
+    "CaseWhenCoercion": "SELECT CASE WHEN true THEN 1 ELSE 2L END",
+    "InConversion": "SELECT 1 IN (2L)",
+    "WidenSetOperationTypes": "SELECT 1 UNION ALL SELECT 2L",
     "ResolveSQLFunctions": "SELECT twice(id) FROM range(3)",
     "PullOutNondeterministic": "SELECT id FROM range(3) ORDER BY rand()",
     "FixNullability": "SELECT count(*) FROM range(3) GROUP BY ROLLUP (id) ORDER BY id",
@@ -42,6 +67,12 @@ class RuleTest(DaemonTest):
             with self.subTest(rule):
                 self.assertGreater(self.effective_runs(rule, query), 0)
                 self.assertEqual(self.effective_runs(rule, "SELECT 1 AS one"), 0)
+
+    def test_rules_that_share_a_walk_show_what_each_changed(self):
+        trace = self.text("EXPLAIN RULES SELECT sqrt(id) FROM range(3)")
+        self.assertRegex(trace, r"ResolveReferences, within ResolveQuery ===\n!'id +id#\d+\n")
+        self.assertRegex(trace, r"ImplicitTypeCasts, within ResolveQuery ===\n"
+                                r"!\(id#\d+\) +\(CAST\(id#\d+ AS DOUBLE\)\)\n")
 
     def test_unknown_function_is_reported_before_unknown_table(self):
         self.assert_fails("SELECT unheard_of(1) FROM nowhere", "UNRESOLVED_ROUTINE")
