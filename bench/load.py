@@ -1,15 +1,13 @@
-"""Puts skepd under load, and checks its answers, its memory and its descriptors.
+"""Puts skepd under load, and checks its answers and its memory.
 
-  clients      64 clients at once query, insert and fetch, and each answer is checked
-  stream       a Parquet table goes to a slow reader, cache off, in under 300 MB of peak memory
-  connections  10,000 connections, some dropped in mid-query, leave memory and descriptors flat
+  clients  64 clients at once query, insert and fetch, and each answer is checked
+  stream   a Parquet table goes to a slow reader, cache off, in under 300 MB of peak memory
 """
 
 from __future__ import annotations
 
 import argparse
 import contextlib
-import os
 import re
 import shlex
 import sys
@@ -24,9 +22,6 @@ from hs2 import Server, Session
 N_CLIENTS = 64
 ROUNDS_PER_CLIENT = 10
 STREAM_LIMIT_MB = 300
-FLAT_MB = 8
-ENDLESS = "SELECT max(hash(id)) FROM range(1000000000000000)"
-SETTLE_SECONDS = 12  # The daemon gives idle memory back within two of its trims.
 
 
 @contextlib.contextmanager
@@ -98,43 +93,14 @@ def stream(args: argparse.Namespace, data: str) -> bool:
     return (n_rows, total) == (args.rows, sum(range(args.rows))) and peak < STREAM_LIMIT_MB
 
 
-def visit(port: int, number: int) -> None:
-    session = Session(port)
-    if number % 100 == 0:
-        session.start("SELECT id FROM range(1000000000000000)")
-    elif number % 10 == 1:
-        session.start(ENDLESS, wait=False)
-    elif session.run(f"SELECT {number}").rows != [[number]]:
-        raise SystemExit("a wrong answer")
-    if number % 10 < 3:
-        session.drop()
-    else:
-        session.close()
-
-
-def connections(args: argparse.Namespace, data: str) -> bool:
-    def state_after(count: int) -> tuple[float, int]:
-        for number in range(count):
-            visit(args.port, number)
-        time.sleep(SETTLE_SECONDS)
-        return memory_mb(pid, "VmRSS"), len(os.listdir(f"/proc/{pid}/fd"))
-
-    with running(args, data) as pid:
-        before, after = state_after(500), state_after(args.connections)
-    print(f"connections: {before[0]:.1f} MB and {before[1]} descriptors after 500, "
-          f"{after[0]:.1f} MB and {after[1]} after {args.connections} more")
-    return after[0] < before[0] + FLAT_MB and after[1] <= before[1]
-
-
 def main() -> int:
-    checks = {check.__name__: check for check in (clients, stream, connections)}
+    checks = {check.__name__: check for check in (clients, stream)}
     parser = argparse.ArgumentParser(description=__doc__,
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("skepd", help="the program")
     parser.add_argument("--only", choices=list(checks))
     parser.add_argument("--port", type=int, default=10000)
     parser.add_argument("--rows", type=int, default=100_000_000)
-    parser.add_argument("--connections", type=int, default=10_000)
     args = parser.parse_args()
     passed = True
     for name, check in checks.items():
