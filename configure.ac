@@ -19,7 +19,8 @@ AC_ARG_VAR([PYTHON], [the Python that runs the tests; it needs the thrift module
 : "${PYTHON=/usr/bin/python3}"
 
 PKG_CHECK_MODULES([ENGINE], [glib-2.0 >= 2.74 sqlite3 snappy libzstd liblz4 libdeflate zlib
-    libbrotlidec libbrotlienc libxxhash libpcre2-8 yajl libcrypto icu-uc icu-i18n libxml-2.0])
+    libbrotlidec libbrotlienc libxxhash libpcre2-8 yajl libcrypto icu-uc icu-i18n libxml-2.0
+    libcurl >= 7.84])
 PKG_CHECK_MODULES([SERVICE], [gobject-2.0 thrift_c_glib libevent libevent_pthreads libsystemd
     libssl krb5-gssapi libcrypt pam ldap lber])
 PKG_CHECK_MODULES([EDITLINE], [libedit])

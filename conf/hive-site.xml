@@ -11,6 +11,156 @@
   <!-- ===== Read when the server starts ===== -->
 
   <!--
+    The access key for S3. If empty, AWS_ACCESS_KEY_ID, or else the one in AWS's credentials file.
+  <property>
+    <name>fs.s3a.access.key</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
+    If it names AnonymousAWSCredentialsProvider, requests are not signed when no keys are found.
+    Other providers change nothing.
+  <property>
+    <name>fs.s3a.aws.credentials.provider</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
+    How long connecting to the store may take.
+  <property>
+    <name>fs.s3a.connection.establish.timeout</name>
+    <value>5s</value>
+  </property>
+  -->
+
+  <!--
+    The most requests under way at once, to all buckets together.
+  <property>
+    <name>fs.s3a.connection.maximum</name>
+    <value>96</value>
+  </property>
+  -->
+
+  <!--
+    Whether an endpoint without http:// or https:// is reached over TLS.
+  <property>
+    <name>fs.s3a.connection.ssl.enabled</name>
+    <value>true</value>
+  </property>
+  -->
+
+  <!--
+    How long a request may make no progress, and how long after its first failure it is still
+    repeated.
+  <property>
+    <name>fs.s3a.connection.timeout</name>
+    <value>15s</value>
+  </property>
+  -->
+
+  <!--
+    How the store encrypts new objects; if empty, as the bucket says. One of: , AES256, SSE-KMS,
+    DSSE-KMS.
+  <property>
+    <name>fs.s3a.encryption.algorithm</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
+    The KMS key's id or ARN, for SSE-KMS and DSSE-KMS.
+  <property>
+    <name>fs.s3a.encryption.key</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
+    The URL or host of a store other than AWS. If empty, AWS_ENDPOINT_URL_S3 or AWS_ENDPOINT_URL.
+    Each fs.s3a.KEY can be set for one bucket, as fs.s3a.bucket.NAME.KEY.
+  <property>
+    <name>fs.s3a.endpoint</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
+    The region that requests are signed for, until the store names another. If empty, AWS_REGION,
+    AWS_DEFAULT_REGION or us-east-1.
+  <property>
+    <name>fs.s3a.endpoint.region</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
+    A larger file is uploaded in parts of this size. Each open file holds up to four.
+  <property>
+    <name>fs.s3a.multipart.size</name>
+    <value>8MB</value>
+  </property>
+  -->
+
+  <!--
+    Whether the bucket goes into the URL's path, and not into its host name. It always does if the
+    endpoint is an IP address or localhost.
+  <property>
+    <name>fs.s3a.path.style.access</name>
+    <value>false</value>
+  </property>
+  -->
+
+  <!--
+    The first pause before that. Each is up to twice the last, and at most 2 s.
+  <property>
+    <name>fs.s3a.retry.interval</name>
+    <value>40ms</value>
+  </property>
+  -->
+
+  <!--
+    How often a request is repeated after a lost connection or an error of the store.
+  <property>
+    <name>fs.s3a.retry.limit</name>
+    <value>7</value>
+  </property>
+  -->
+
+  <!--
+    The first pause when the store asks to slow down.
+  <property>
+    <name>fs.s3a.retry.throttle.interval</name>
+    <value>100ms</value>
+  </property>
+  -->
+
+  <!--
+    How often a request is repeated when the store asks to slow down.
+  <property>
+    <name>fs.s3a.retry.throttle.limit</name>
+    <value>20</value>
+  </property>
+  -->
+
+  <!--
+    The secret that goes with fs.s3a.access.key.
+  <property>
+    <name>fs.s3a.secret.key</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
+    The token that goes with a temporary fs.s3a.access.key.
+  <property>
+    <name>fs.s3a.session.token</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
     Whether statements need privileges. No other value is supported.
   <property>
     <name>hive.security.authorization.enabled</name>

@@ -15,8 +15,10 @@ static void make_absolute(char **path)
 
 static void make_all_absolute(char **paths)
 {
-    for (; paths != NULL && *paths != NULL; paths++)
-        make_absolute(paths);
+    for (; paths != NULL && *paths != NULL; paths++) {
+        if (strstr(*paths, "://") == NULL)
+            make_absolute(paths);
+    }
 }
 
 /* systemd names the unit's StateDirectory= in the environment. */

@@ -4,6 +4,7 @@
 #include "eval/evaluator.h"
 #include "functions/bind.h"
 #include "storage/fs/access.h"
+#include "storage/fs/objects.h"
 #include "storage/fs/path.h"
 #include "storage/listing.h"
 #include "types/lengths.h"
@@ -103,7 +104,7 @@ const char *skep_partition_folder(SkepArena *arena, const SkepTable *table,
 {
     if (partition->location == NULL)
         return skep_arena_printf(arena, "%s/%s", table->location, partition->name);
-    if (partition->location[0] == '/')
+    if (partition->location[0] != '.')
         return partition->location;
     return skep_arena_printf(arena, "%s%s", table->location, partition->location + 1);
 }
@@ -189,6 +190,8 @@ bool skep_partitions_recover(SkepContext *context, SkepFileSystem *fs, const Ske
         .partitions = partitions,
     };
     SkepFileStatus root;
-    return skep_fs_probe(fs, context->arena, table->location, &root, error) &&
+    recovery.fs = skep_fs_survey(context, fs, &table->location, 1, error);
+    return recovery.fs != NULL &&
+           skep_fs_probe(recovery.fs, context->arena, table->location, &root, error) &&
            (!root.is_directory || recover_under(&recovery, table->location, 0, error));
 }

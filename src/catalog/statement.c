@@ -8,6 +8,7 @@
 #include "catalog/pruning.h"
 #include "catalog/table_format.h"
 #include "storage/fs/access.h"
+#include "storage/fs/objects.h"
 #include "storage/fs/path.h"
 #include "storage/listing.h"
 
@@ -16,6 +17,14 @@ typedef struct {
     SkepExprList conjuncts;
 } Use;
 
+/* Beyond this many, one listing of a whole table in an object store beats one of each partition. */
+#define MOST_FOLDERS_SURVEYED 64
+
+typedef struct {
+    const char *path;
+    SkepDataFile model; /* for each of its files, but for the status */
+} Folder;
+
 typedef struct {
     SkepRelation relation;
     const SkepTable *table;
@@ -23,6 +32,8 @@ typedef struct {
     bool whole; /* all its partitions are needed; else those that one of the uses needs */
     Use *uses;
     size_t n_uses;
+    Folder *folders; /* that are to be listed */
+    size_t n_folders;
 } OpenedTable;
 
 struct SkepStatement {
@@ -160,8 +171,8 @@ static bool discover_now(SkepStatement *statement, SkepRelation *relation, GErro
     if (key[plain_length] != '\0')
         key = skep_arena_strndup(context->arena, key,
                                  (size_t) ((char *) memrchr(key, '/', plain_length) - key) + 1);
-    g_autofree char *folder = g_canonicalize_filename(key, "/");
-    const char *keys[] = { folder };
+    g_autofree char *folder = skep_path_normalize(key, NULL);
+    const char *keys[] = { folder != NULL ? folder : key };
     g_autoptr(SkepLock) lock =
         skep_committer_lock(statement->catalog->warehouse->committer, context, SKEP_LOCK_LIST,
                             (SkepLockKeys){ keys, 1 }, error);
@@ -253,19 +264,27 @@ const SkepRelation *skep_session_catalog_open_path(SkepSessionCatalog *catalog,
 
 /* Listing. */
 
-static bool add_folder(SkepContext *context, OpenedTable *opened, const char *folder,
-                       const SkepVector *partition_values, GError **error)
+static void add_folder(SkepArena *arena, OpenedTable *opened, Folder folder)
+{
+    opened->folders =
+        skep_arena_grow_array(arena, opened->folders, opened->n_folders, sizeof folder);
+    opened->folders[opened->n_folders++] = folder;
+}
+
+static bool list_folder(SkepContext *context, SkepFileSystem *fs, OpenedTable *opened,
+                        const Folder *folder, GError **error)
 {
     SkepRelation *relation = &opened->relation;
     SkepFileStatusList found = { 0 };
-    if (!skep_list_data_files(context, relation->fs, folder, skep_table_is_hive(opened->table),
-                              &found, error))
+    if (!skep_list_data_files(context, fs, folder->path, skep_table_is_hive(opened->table), &found,
+                              error))
         return false;
     for (size_t i = 0; i < found.n; i++) {
         SkepDataFile *files =
             skep_arena_grow_array(context->arena, (SkepDataFile *) relation->files,
                                   relation->n_files, sizeof(SkepDataFile));
-        files[relation->n_files++] = (SkepDataFile){ found.items[i], partition_values };
+        files[relation->n_files] = folder->model;
+        files[relation->n_files++].status = found.items[i];
         relation->files = files;
     }
     return true;
@@ -298,8 +317,8 @@ static bool add_needed_partitions(SkepContext *context, OpenedTable *opened,
         if (!opened->whole && !needed[i])
             continue;
         const char *folder = skep_partition_folder(arena, opened->table, &partitions.items[i]);
-        if (!add_folder(context, opened, folder, constants_of_row(arena, &values, i), error))
-            return false;
+        SkepDataFile model = { .partition_values = constants_of_row(arena, &values, i) };
+        add_folder(arena, opened, (Folder){ folder, model });
     }
     return true;
 }
@@ -321,9 +340,11 @@ static bool list_partitions(SkepStatement *statement, OpenedTable *opened, const
 }
 
 /* Its location may be a file or a glob, and its options may choose among the files. */
-static bool list_external_table(SkepContext *context, OpenedTable *opened, GError **error)
+static bool list_external_table(SkepContext *context, SkepFileSystem *fs, OpenedTable *opened,
+                                GError **error)
 {
     SkepRelation found = opened->relation;
+    found.fs = fs;
     g_autoptr(GError) failure = NULL;
     if (!skep_relation_discover(context, &found, &failure)) {
         if (failure->code == SKEP_ERROR_PATH_NOT_FOUND)
@@ -357,11 +378,11 @@ static bool list_path_again(SkepContext *context, OpenedTable *opened, GError **
     return true;
 }
 
-static bool list_table(SkepStatement *statement, OpenedTable *opened, GError **error)
+static bool choose_folders(SkepStatement *statement, OpenedTable *opened, GError **error)
 {
     SkepContext *context = statement->context;
     if (opened->table->temporary)
-        return list_path_again(context, opened, error);
+        return true;
     SkepExternalCatalog *external = statement->catalog->warehouse->external;
     const SkepTable *table = opened->table;
     const SkepTable *current = NULL;
@@ -372,9 +393,49 @@ static bool list_table(SkepStatement *statement, OpenedTable *opened, GError **e
         return skep_fail_table_changed(error, context->arena, table);
     if (table->n_partition_columns > 0)
         return list_partitions(statement, opened, current, error);
-    if (table->kind == SKEP_TABLE_EXTERNAL && !skep_table_is_hive(table))
-        return list_external_table(context, opened, error);
-    return add_folder(context, opened, table->location, NULL, error);
+    add_folder(context->arena, opened, (Folder){ table->location });
+    return true;
+}
+
+static bool list_table(SkepContext *context, SkepFileSystem *fs, OpenedTable *opened,
+                       GError **error)
+{
+    const SkepTable *table = opened->table;
+    if (table->temporary)
+        return list_path_again(context, opened, error);
+    if (table->n_partition_columns == 0 && table->kind == SKEP_TABLE_EXTERNAL &&
+        !skep_table_is_hive(table))
+        return list_external_table(context, fs, opened, error);
+    for (size_t i = 0; i < opened->n_folders; i++) {
+        if (!list_folder(context, fs, opened, &opened->folders[i], error))
+            return false;
+    }
+    return true;
+}
+
+/* An object store is asked for all their folders at once. */
+static bool list_tables(SkepStatement *statement, OpenedTable *const *tables, size_t n_tables,
+                        GError **error)
+{
+    SkepContext *context = statement->context;
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    for (size_t i = 0; i < n_tables; i++) {
+        OpenedTable *opened = tables[i];
+        if (!choose_folders(statement, opened, error))
+            return false;
+        if (opened->whole && opened->n_folders > MOST_FOLDERS_SURVEYED &&
+            skep_path_is_within(opened->folders[0].path, opened->table->location))
+            g_ptr_array_add(paths, (char *) opened->table->location);
+        for (size_t folder = 0; folder < opened->n_folders; folder++)
+            g_ptr_array_add(paths, (char *) opened->folders[folder].path);
+    }
+    SkepFileSystem *fs = skep_fs_survey(context, statement->catalog->warehouse->fs,
+                                        (const char *const *) paths->pdata, paths->len, error);
+    for (size_t i = 0; fs != NULL && i < n_tables; i++) {
+        if (!list_table(context, fs, tables[i], error))
+            return false;
+    }
+    return fs != NULL;
 }
 
 bool skep_statement_check_unchanged(SkepStatement *statement, const SkepTable *table,
@@ -384,7 +445,7 @@ bool skep_statement_check_unchanged(SkepStatement *statement, const SkepTable *t
     OpenedTable again = { .relation = opened->relation, .table = table, .whole = true };
     again.relation.files = NULL;
     again.relation.n_files = 0;
-    return list_table(statement, &again, error) &&
+    return list_tables(statement, &(OpenedTable *){ &again }, 1, error) &&
            (again.relation.n_files == opened->relation.n_files ||
             skep_fail_table_changed(error, statement->context->arena, table));
 }
@@ -441,12 +502,15 @@ bool skep_session_catalog_list_files(SkepSessionCatalog *catalog, SkepContext *c
     if (lock == NULL)
         return false;
     SkepSnapshot *snapshot = take_snapshot(statement);
+    g_autoptr(GPtrArray) awaiting = g_ptr_array_new();
     for (guint i = 0; i < statement->opened->len; i++) {
-        OpenedTable *opened = statement->opened->pdata[i];
-        if (!awaits_listing(opened))
-            continue;
-        if (!list_table(statement, opened, error))
-            return false;
+        if (awaits_listing(statement->opened->pdata[i]))
+            g_ptr_array_add(awaiting, statement->opened->pdata[i]);
+    }
+    if (!list_tables(statement, (OpenedTable *const *) awaiting->pdata, awaiting->len, error))
+        return false;
+    for (guint i = 0; i < awaiting->len; i++) {
+        OpenedTable *opened = awaiting->pdata[i];
         pin_files(&opened->relation, snapshot);
         share_with_copies(opened);
         opened->listed = true;

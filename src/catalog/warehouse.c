@@ -52,8 +52,9 @@ static bool make_warehouse(SkepWarehouse *warehouse, const char *directory,
                                            : skep_path_normalize(chosen, error);
     if (path == NULL)
         return false;
-    bool is_new = access(path, F_OK) != 0;
-    warehouse->location = make_directory(path, 0777, error);
+    bool is_local = !skep_path_is_object(path);
+    bool is_new = is_local && access(path, F_OK) != 0;
+    warehouse->location = is_local ? make_directory(path, 0777, error) : strdup(path);
     if (is_new && warehouse->location != NULL && fsync(warehouse->lock_descriptor) != 0)
         return skep_fail_errno(error, "sync", directory);
     return warehouse->location != NULL && skep_fs_deny(warehouse->fs, directory, error) &&

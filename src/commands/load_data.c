@@ -27,8 +27,7 @@ static bool list_sources(SkepCommandCall *call, const char *path, SkepFileStatus
                 return false;
             continue;
         }
-        files->items = skep_arena_grow_array(arena, files->items, files->n, sizeof *match);
-        files->items[files->n++] = *match;
+        skep_file_statuses_add(arena, files, *match);
     }
     return true;
 }
@@ -59,45 +58,38 @@ static bool copy_content(const SkepContext *context, SkepFile *source, SkepOutpu
     return skep_output_file_sync(target, error);
 }
 
-static const char *stage_copy(const SkepTableWrite *write, const char *folder, const char *path,
-                              GError **error)
+static bool stage_copy(SkepTableWrite *write, const char *path, SkepWrittenFile *file,
+                       GError **error)
 {
     SkepTransaction *transaction = write->transaction;
     SkepFileSystem *fs = transaction->warehouse->fs;
     g_autoptr(SkepFile) source = skep_fs_open(fs, path, error);
     if (source == NULL || !check_format(transaction->arena, write->table, source, error))
-        return NULL;
-    const char *staged = skep_commit_stage(
-        transaction->files, skep_table_staging_place(transaction->arena, write->table, folder),
-        error);
-    g_autoptr(SkepOutputFile) target = staged == NULL ? NULL : skep_fs_create(fs, staged, error);
-    return target != NULL && copy_content(transaction->context, source, target, error) ? staged
-                                                                                       : NULL;
+        return false;
+    file->staged = skep_commit_stage(transaction->files,
+                                     skep_table_write_staging_place(write, file->partition), error);
+    if (file->staged == NULL)
+        return false;
+    if (skep_path_is_object(file->staged))
+        file->target =
+            skep_table_write_choose_target(write, file->partition, 0, strrchr(path, '/') + 1);
+    g_autoptr(SkepOutputFile) output = skep_written_file_create(fs, file, error);
+    return output != NULL && copy_content(transaction->context, source, output, error);
 }
 
-static bool stage_copies(SkepTableWrite *write, const char *partition_name,
-                         SkepFileStatusList sources, GError **error)
+static bool stage_copies(SkepTableWrite *write, const char *partition, SkepFileStatusList sources,
+                         GError **error)
 {
-    SkepTransaction *transaction = write->transaction;
-    SkepArena *arena = transaction->arena;
-    SkepPartition partition;
-    if (!transaction->external->get_partition(transaction->external, arena, write->table,
-                                              partition_name, &partition, error))
-        return false;
-    bool is_elsewhere = partition.location != NULL && partition.location[0] == '/';
+    SkepArena *arena = write->transaction->arena;
     const char **names = skep_new_unset(arena, const char *, sources.n);
     write->file_names = names;
     write->written =
         (SkepWriteResult){ skep_new_array(arena, SkepWrittenFile, sources.n), sources.n };
     for (size_t i = 0; i < sources.n; i++) {
-        const char *path = sources.items[i].path;
-        const char *staged = stage_copy(
-            write, is_elsewhere ? partition.location : write->table->location, path, error);
-        if (staged == NULL)
+        names[i] = strrchr(sources.items[i].path, '/') + 1;
+        write->written.files[i].partition = partition;
+        if (!stage_copy(write, sources.items[i].path, &write->written.files[i], error))
             return false;
-        names[i] = strrchr(path, '/') + 1;
-        write->written.files[i] =
-            (SkepWrittenFile){ .partition = partition_name, .staged = staged };
     }
     return true;
 }

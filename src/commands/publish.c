@@ -12,8 +12,7 @@
 typedef struct {
     GHashTable *cleared; /* folders whose files are going out */
     GHashTable *filled;  /* folders of partitions that are to exist afterwards */
-    const char *tag;     /* makes files' names unique, and sorts them by age */
-    size_t n_files;
+    SkepFileNamer namer;
 } Publication;
 
 typedef struct {
@@ -22,8 +21,7 @@ typedef struct {
     SkepTransaction *transaction;
     SkepArena *arena;
     const SkepTable *table; /* as it is now */
-    const char *extension;
-    GHashTable *seen; /* paths; NULL if the statement did not read the table */
+    GHashTable *seen;       /* paths; NULL if the statement did not read the table */
 } Publishing;
 
 bool skep_table_set_aside(SkepTransaction *transaction, const SkepTable *table, const char *path,
@@ -87,18 +85,39 @@ static bool clear_folder(Publishing *publishing, const char *folder, GError **er
     return true;
 }
 
-static const char *file_name(Publishing *publishing, size_t index)
+const char *skep_file_namer_next(SkepFileNamer *namer, SkepArena *arena, const SkepTable *table,
+                                 int bucket, const char *own_name)
+{
+    if (namer->tag == NULL)
+        namer->tag = skep_arena_printf(arena, "%014" G_GINT64_MODIFIER "x-%08x",
+                                       (guint64) g_get_real_time(), g_random_int());
+    const char *stem = skep_arena_printf(arena, "part-%s-%05zu", namer->tag, namer->n_files++);
+    if (own_name != NULL)
+        return skep_arena_printf(arena, "%s-%s", stem, own_name);
+    if (table->n_buckets > 0)
+        stem = skep_arena_printf(arena, "%s_%05d", stem, bucket);
+    const SkepFormat *format = skep_table_format(table, NULL);
+    const char *codec = format->codec_extension == NULL
+                            ? ""
+                            : format->codec_extension(skep_table_format_options(arena, table));
+    return skep_arena_printf(arena, "%s%s%s", stem, format->extension, codec);
+}
+
+static bool publish_file(Publishing *publishing, const char *folder, size_t index, GError **error)
 {
     const SkepTableWrite *write = publishing->write;
-    Publication *publication = publishing->publication;
-    const char *suffix = publishing->extension;
-    if (write->file_names != NULL)
-        suffix = skep_arena_printf(publishing->arena, "-%s", write->file_names[index]);
-    else if (publishing->table->n_buckets > 0)
-        suffix = skep_arena_printf(publishing->arena, "_%05d%s", write->written.files[index].bucket,
-                                   suffix);
-    return skep_arena_printf(publishing->arena, "part-%s-%05zu%s", publication->tag,
-                             publication->n_files++, suffix);
+    const SkepWrittenFile *file = &write->written.files[index];
+    SkepArena *arena = publishing->arena;
+    const char *name = file->target != NULL
+                           ? strrchr(file->target, '/') + 1
+                           : skep_file_namer_next(
+                                 &publishing->publication->namer, arena, publishing->table,
+                                 file->bucket, write->file_names ? write->file_names[index] : NULL);
+    const char *target = skep_arena_printf(arena, "%s/%s", folder, name);
+    if (file->target != NULL && strcmp(file->target, target) != 0) /* its partition has moved */
+        return skep_fail_table_changed(error, arena, publishing->table);
+    skep_commit_publish(publishing->transaction->files, file->staged, target);
+    return true;
 }
 
 /* The folder of a partition that gets rows, which is added to the catalog if it is new. */
@@ -137,10 +156,10 @@ static bool publish_partition(Publishing *publishing, const char *name, size_t f
         return false;
     if (first == end && name[0] != '\0')
         skep_commit_make_folder(commit, folder);
-    for (size_t i = first; i < end; i++)
-        skep_commit_publish(
-            commit, write->written.files[i].staged,
-            skep_arena_printf(publishing->arena, "%s/%s", folder, file_name(publishing, i)));
+    for (size_t i = first; i < end; i++) {
+        if (!publish_file(publishing, folder, i, error))
+            return false;
+    }
     return true;
 }
 
@@ -208,16 +227,12 @@ static bool publish_write(Publication *publication, const SkepTableWrite *write,
     g_autoptr(GHashTable) seen = write->seen ? g_hash_table_new(g_str_hash, g_str_equal) : NULL;
     for (size_t i = 0; seen != NULL && i < write->seen->n_files; i++)
         g_hash_table_add(seen, (char *) write->seen->files[i].status.path);
-    const char *codec = format->codec_extension == NULL
-                            ? ""
-                            : format->codec_extension(skep_table_format_options(arena, table));
     Publishing publishing = {
         .publication = publication,
         .write = write,
         .transaction = transaction,
         .arena = arena,
         .table = table,
-        .extension = skep_arena_printf(arena, "%s%s", format->extension, codec),
         .seen = seen,
     };
     return publish_files(&publishing, error);
@@ -227,9 +242,7 @@ bool skep_table_writes_publish(SkepTableWrite *const *writes, size_t n_writes, G
 {
     g_autoptr(GHashTable) cleared = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) filled = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autofree char *tag = g_strdup_printf("%014" G_GINT64_MODIFIER "x-%08x",
-                                           (guint64) g_get_real_time(), g_random_int());
-    Publication publication = { .cleared = cleared, .filled = filled, .tag = tag };
+    Publication publication = { .cleared = cleared, .filled = filled };
     for (size_t i = n_writes; i-- > 0;) {
         if (!publish_write(&publication, writes[i], error))
             return false;

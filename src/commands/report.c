@@ -3,6 +3,7 @@
 
 #include "catalog/partitions.h"
 #include "catalog/table_format.h"
+#include "storage/fs/path.h"
 
 bool skep_uses_hive_layouts(const SkepContext *context)
 {
@@ -114,7 +115,7 @@ const char *skep_format_name(SkepArena *arena, SkepName name)
 
 const char *skep_format_location(SkepArena *arena, const char *path)
 {
-    return path == NULL ? NULL : skep_arena_printf(arena, "file:%s", path);
+    return path == NULL ? NULL : skep_path_to_uri(arena, path);
 }
 
 /* As Java's Date prints it. */

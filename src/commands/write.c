@@ -1,6 +1,7 @@
 /* write.c - runs queries into a table's writer. publish.c puts the files in place. */
 #include "commands/write.h"
 
+#include "catalog/partitions.h"
 #include "catalog/table_format.h"
 #include "functions/bind.h"
 
@@ -23,17 +24,38 @@ SkepTableWrite *skep_table_write_new(const SkepTableWrite *draft)
 }
 
 /* If the lookup fails, so will the one at the commit. */
-static const char *staging_place(void *data, const char *partition_name)
+static const char *partition_folder(SkepTableWrite *write, const char *name)
 {
-    SkepTableWrite *write = data;
     SkepExternalCatalog *external = write->transaction->external;
     SkepPartition partition = { 0 };
-    if (partition_name[0] != '\0')
-        external->get_partition(external, write->arena, write->table, partition_name, &partition,
-                                NULL);
-    bool is_elsewhere = partition.location != NULL && partition.location[0] == '/';
-    return skep_table_staging_place(write->arena, write->table,
-                                    is_elsewhere ? partition.location : write->table->location);
+    if (name[0] == '\0')
+        return write->table->location;
+    external->get_partition(external, write->arena, write->table, name, &partition, NULL);
+    partition.name = name;
+    return skep_partition_folder(write->arena, write->table, &partition);
+}
+
+const char *skep_table_write_staging_place(SkepTableWrite *write, const char *partition)
+{
+    return skep_table_staging_place(write->arena, write->table, partition_folder(write, partition));
+}
+
+const char *skep_table_write_choose_target(SkepTableWrite *write, const char *partition, int bucket,
+                                           const char *own_name)
+{
+    const char *name =
+        skep_file_namer_next(&write->namer, write->arena, write->table, bucket, own_name);
+    return skep_arena_printf(write->arena, "%s/%s", partition_folder(write, partition), name);
+}
+
+static const char *staging_place(void *write, const char *partition)
+{
+    return skep_table_write_staging_place(write, partition);
+}
+
+static const char *choose_target(void *write, const char *partition, int bucket)
+{
+    return skep_table_write_choose_target(write, partition, bucket, NULL);
 }
 
 static bool check_writable(const SkepTableWrite *write, GError **error)
@@ -69,6 +91,7 @@ static bool open_writer(SkepTableWrite *write, GError **error)
         .n_workers = write->call->n_workers,
         .n_files = write->n_files,
         .staging_place = staging_place,
+        .choose_target = choose_target,
         .data = write,
     };
     if (request.format != NULL && check_writable(write, error))

@@ -12,6 +12,16 @@ typedef enum {
     SKEP_WRITE_OVERWRITE_WRITTEN, /* only the partitions that get rows */
 } SkepWriteMode;
 
+/* Makes the names of new files unique, and sorts them by age. It starts as zeroes. */
+typedef struct {
+    const char *tag;
+    size_t n_files;
+} SkepFileNamer;
+
+/* `own_name` may be NULL. */
+const char *skep_file_namer_next(SkepFileNamer *namer, SkepArena *arena, const SkepTable *table,
+                                 int bucket, const char *own_name);
+
 typedef struct {
     SkepCommandCall *call;
     SkepTransaction *transaction;
@@ -29,6 +39,7 @@ typedef struct {
     SkepWriteResult written;
     const char *const *file_names; /* for each written file, where it keeps one of its own */
     SkepArena *arena;              /* for workers */
+    SkepFileNamer namer;
 } SkepTableWrite;
 
 /* Takes the first group of members from `draft`. It is freed with the statement at the latest. */
@@ -37,6 +48,12 @@ SkepTableWrite *skep_table_write_new(const SkepTableWrite *draft);
 bool skep_table_write_run(SkepTableWrite *write, const SkepPlan *analyzed, GError **error);
 bool skep_table_write_finish(SkepTableWrite *write, GError **error);
 int64_t skep_table_write_count(const SkepTableWrite *write);
+
+/* For a file of this partition, one call at a time: the folder near which it is staged, and where
+ * it will be published if that is in an object store. */
+const char *skep_table_write_staging_place(SkepTableWrite *write, const char *partition);
+const char *skep_table_write_choose_target(SkepTableWrite *write, const char *partition, int bucket,
+                                           const char *own_name);
 
 /* Adds the steps and changes of these writes, with the effect of one after the other. */
 bool skep_table_writes_publish(SkepTableWrite *const *writes, size_t n_writes, GError **error);

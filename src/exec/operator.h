@@ -15,6 +15,7 @@ typedef struct {
     SkepArena *arena;   /* reset before each call */
     bool again;         /* the input, or a source's unit, is that of the last call */
     bool more;          /* set by the operator to be called again for this input or unit */
+    bool waits;         /* set by a source with `more`: not before skep_execution_wake() */
     int64_t n_rows, nanoseconds;
 } SkepOperatorCall;
 

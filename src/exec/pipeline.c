@@ -147,6 +147,11 @@ static SkepWork run_unit(SkepStep *step, SkepLane *lane, GError **error)
         }
         if (!skep_execution_check(lane->execution, error))
             return SKEP_WORK_FAILED;
+        SkepOperatorCall *source = pipeline->operators[0]->calls[lane->index];
+        if (source->waits) {
+            source->waits = false;
+            return SKEP_WORK_WAIT;
+        }
         if (last->must_wait != NULL && last->must_wait(last, lane))
             return SKEP_WORK_WAIT;
         if (pending == pipeline->n_operators)

@@ -151,14 +151,28 @@ typedef struct {
     size_t n_places;
 } ScanSource;
 
+typedef struct {
+    SkepScanCursor *cursor;
+    bool is_in_morsel;
+} ScanState;
+
+static void wake_execution(void *execution)
+{
+    skep_execution_wake(execution);
+}
+
 static bool start_scan(SkepOperator *self, size_t *n_units, GError **error)
 {
-    return skep_scan_start(((ScanSource *) self)->scan, n_units, error);
+    SkepScan *scan = ((ScanSource *) self)->scan;
+    if (!skep_scan_start(scan, n_units, error))
+        return false;
+    skep_scan_read_ahead(scan, (SkepWaker){ wake_execution, self->execution });
+    return true;
 }
 
 static void open_scan(SkepOperator *self, SkepOperatorCall *call)
 {
-    *(SkepScanCursor **) call->state =
+    ((ScanState *) call->state)->cursor =
         skep_arena_own(call->lasting, skep_scan_cursor_new(((ScanSource *) self)->scan),
                        (GDestroyNotify) skep_scan_cursor_free);
 }
@@ -167,10 +181,19 @@ static bool read_scan(SkepOperator *self, SkepOperatorCall *call, const SkepBatc
                       SkepBatch *out, GError **error)
 {
     const ScanSource *source = (ScanSource *) self;
-    SkepScanCursor *cursor = *(SkepScanCursor **) call->state;
+    ScanState *state = call->state;
+    size_t morsel = call->lane->unit;
+    if (!call->again || !state->is_in_morsel) {
+        state->is_in_morsel =
+            skep_scan_is_ready(source->scan, morsel, self->execution->step->starts_alone);
+        call->more = call->waits = !state->is_in_morsel;
+        if (call->waits)
+            return true;
+        if (!skep_scan_cursor_seek(state->cursor, morsel, error))
+            return false;
+    }
     SkepBatch batch;
-    if ((!call->again && !skep_scan_cursor_seek(cursor, call->lane->unit, error)) ||
-        !skep_scan_cursor_next(cursor, &batch, error))
+    if (!skep_scan_cursor_next(state->cursor, &batch, error))
         return false;
     call->more = batch.n_rows > 0;
     if (call->more)
@@ -201,12 +224,13 @@ bool skep_plan_scan(SkepPlanner *planner, const SkepPlan *plan, SkepDemand deman
                                            (SkepOperator){ .next = demand.consumer,
                                                            .plan = plan,
                                                            .start = start_scan,
-                                                           .state_size = sizeof(SkepScanCursor *),
+                                                           .state_size = sizeof(ScanState),
                                                            .open = open_scan,
                                                            .process = read_scan });
     source->base.serial =
         is_small(plan->scan.relation) || skep_plan_has(plan, SKEP_HAS_NONDETERMINISTIC);
-    source->scan = scan;
+    source->scan = skep_arena_own(source->base.execution->resources, scan,
+                                  (GDestroyNotify) skep_scan_stop_reading_ahead);
     source->places = skep_column_places(planner->arena, demand.columns, plan->columns);
     source->n_places = demand.columns.n;
     skep_add_pipeline(planner, &source->base);

@@ -5,6 +5,7 @@
 #include "exec/execution.h"
 #include "functions/native/native.h"
 #include "query/engine_parts.h"
+#include "storage/fs/path.h"
 #include "storage/fs/sandbox.h"
 
 const SkepSetting skep_setting_memory_limit = {
@@ -78,7 +79,8 @@ static SkepWarehouse *open_warehouse(SkepEngine *engine, const SkepEngineOptions
     if (options->working_directory == NULL)
         return skep_warehouse_open(options->data_directory, engine->settings, engine->fs,
                                    engine->cache, error);
-    if (!skep_fs_allow(engine->fs, "/", true, error))
+    if (!skep_fs_allow(engine->fs, "/", true, error) ||
+        !skep_fs_allow(engine->fs, SKEP_OBJECT_SCHEME, true, error))
         return NULL;
     return skep_warehouse_open_detached(options->working_directory, engine->fs, engine->cache,
                                         error);
@@ -89,7 +91,7 @@ static bool start_engine(SkepEngine *engine, const SkepEngineOptions *options, G
     const SkepSettings *settings = options->settings;
     set_limits(options);
     engine->settings = settings;
-    engine->fs = skep_fs_new();
+    engine->fs = skep_fs_new(settings);
     engine->cache = skep_cache_new(settings);
     if (!allow_all(engine->fs, options->readable_paths, false, error) ||
         !allow_all(engine->fs, options->writable_paths, true, error))

@@ -5,6 +5,7 @@
 
 #include "storage/formats/detect.h"
 #include "storage/formats/foreign_tables.h"
+#include "storage/fs/objects.h"
 #include "storage/partition_discovery.h"
 
 /* Links can make a loop of folders. */
@@ -41,10 +42,7 @@ static void add_file(Listing *listing, const SkepFileStatus *status)
     if (status->identity.size == 0 || (listing->name_pattern != NULL &&
                                        fnmatch(listing->name_pattern, base_name(status->path), 0)))
         return;
-    SkepFileStatusList *files = listing->files;
-    files->items =
-        skep_arena_grow_array(listing->context->arena, files->items, files->n, sizeof *status);
-    files->items[files->n++] = *status;
+    skep_file_statuses_add(listing->context->arena, listing->files, *status);
 }
 
 static bool list_folder(Listing *listing, const char *folder, size_t depth, GError **error)
@@ -90,16 +88,28 @@ bool skep_list_data_files(SkepContext *context, SkepFileSystem *fs, const char *
 }
 
 /* A path that exists is taken as it is, whatever characters it has. */
-static bool find_roots(SkepArena *arena, const SkepRelation *relation, SkepFileStatusList *roots,
+static bool find_roots(Listing *listing, const char *location, SkepFileStatusList *roots,
                        GError **error)
 {
-    *roots = (SkepFileStatusList){ skep_new(arena, SkepFileStatus), 1 };
-    if (skep_fs_stat(relation->fs, arena, relation->location, roots->items, NULL))
-        return true;
-    if (!skep_fs_glob(relation->fs, arena, relation->location, roots, error))
+    SkepContext *context = listing->context;
+    *roots = (SkepFileStatusList){ skep_new(context->arena, SkepFileStatus), 1 };
+    listing->fs = skep_fs_survey(context, listing->fs, &location, 1, error);
+    if (listing->fs == NULL)
         return false;
-    return roots->n > 0 || skep_fail(error, SKEP_ERROR_PATH_NOT_FOUND,
-                                     "The path %s does not exist.", relation->location);
+    if (skep_fs_stat(listing->fs, context->arena, location, roots->items, NULL))
+        return true;
+    if (!skep_fs_glob(listing->fs, context->arena, location, roots, error))
+        return false;
+    if (roots->n == 0)
+        return skep_fail(error, SKEP_ERROR_PATH_NOT_FOUND, "The path %s does not exist.", location);
+    const char **folders = skep_new_unset(context->arena, const char *, roots->n);
+    size_t n_folders = 0;
+    for (size_t i = 0; i < roots->n; i++) {
+        if (roots->items[i].is_directory)
+            folders[n_folders++] = roots->items[i].path;
+    }
+    listing->fs = skep_fs_survey(context, listing->fs, folders, n_folders, error);
+    return listing->fs != NULL;
 }
 
 /* Where in a path under `root` the names of partitions begin; SIZE_MAX if nowhere. */
@@ -128,8 +138,8 @@ static bool detect_format(SkepContext *context, SkepRelation *relation, GError *
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify) skep_file_close);
     size_t n_files = MIN(relation->n_files, MOST_FILES_DETECTED);
     for (size_t i = 0; i < n_files; i++) {
-        const char *path = relation->files[i * relation->n_files / n_files].status.path;
-        g_ptr_array_add(files, skep_fs_open(relation->fs, path, error));
+        const SkepFileStatus *listed = &relation->files[i * relation->n_files / n_files].status;
+        g_ptr_array_add(files, skep_fs_open_listed(relation->fs, listed, error));
         if (files->pdata[i] == NULL)
             return false;
     }
@@ -160,7 +170,7 @@ bool skep_relation_discover(SkepContext *context, SkepRelation *relation, GError
         skep_options_get(relation->options, "modifiedAfter") != NULL)
         return skep_fail(error, SKEP_ERROR_FEATURE_NOT_SUPPORTED,
                          "The options modifiedBefore and modifiedAfter are not supported.");
-    if (!find_roots(arena, relation, &roots, error))
+    if (!find_roots(&listing, relation->location, &roots, error))
         return false;
 
     const char **folders = NULL;

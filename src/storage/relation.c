@@ -22,8 +22,10 @@ SkepRelationState *skep_relation_state(SkepContext *context, const SkepRelation 
     state->table = skep_cache_open_table(context, relation, state->files);
     state->fingerprint = take_fingerprint(relation, state->files);
     state->n_rows = -1;
-    for (size_t i = 0; i < relation->n_files; i++)
+    for (size_t i = 0; i < relation->n_files; i++) {
         state->n_bytes += relation->files[i].status.identity.size;
+        state->has_objects |= relation->files[i].status.etag != NULL;
+    }
     const SkepType *schema = relation->schema;
     if (schema != NULL) {
         state->file_schema = skep_type_struct(arena, schema->fields,
@@ -94,7 +96,7 @@ SkepFile *skep_file_handle_open(SkepFileHandle *handle, GError **error)
     const SkepDataFile *listed = &relation->files[handle->index];
     g_autoptr(SkepFile) file = relation->open_file != NULL
                                    ? relation->open_file(relation, listed, error)
-                                   : skep_fs_open(relation->fs, listed->status.path, error);
+                                   : skep_fs_open_listed(relation->fs, &listed->status, error);
     if (file == NULL)
         return NULL;
     if (!is_same_content(&skep_file_status(file)->identity, &listed->status.identity)) {

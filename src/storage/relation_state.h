@@ -15,6 +15,7 @@ struct SkepRelationState {
     SkepCachedFile **files;
     uint64_t fingerprint; /* of the list of files; 0 if one is too new to be remembered */
     uint64_t n_bytes;
+    bool has_objects;            /* some of its files lie in an object store */
     double n_rows;               /* an estimate; negative until one is made */
     const SkepType *file_schema; /* the schema without the partition columns */
     SkepColumnState *columns;

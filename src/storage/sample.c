@@ -18,6 +18,7 @@
 #define ROWS_WANTED 400000
 #define TEXT_ROWS_WANTED 30000
 #define TEXT_BYTES_PER_VALUE 9.0
+#define MOST_BYTES_FETCHED ((size_t) 4 << 20)
 #define SKETCH_BITS 14
 
 typedef struct {
@@ -45,6 +46,24 @@ static const SkepFooter *try_footer(const SkepRelation *relation, size_t file)
     return skep_file_handle_footer(&handle, NULL);
 }
 
+static bool read_chosen_footer(void *data, size_t index, GError **error)
+{
+    const SkepRelation *relation = data;
+    try_footer(relation, index * relation->n_files / MIN(relation->n_files, MOST_FOOTERS));
+    return true;
+}
+
+/* Each takes a round trip to an object store. */
+static void read_footers_at_once(const SkepRelation *relation)
+{
+    size_t n_files = MIN(relation->n_files, MOST_FOOTERS);
+    size_t n_unread = 0;
+    for (size_t i = 0; i < n_files; i++)
+        n_unread += relation->state->files[i * relation->n_files / n_files]->footer == NULL;
+    if (n_unread > 1)
+        skep_run_side_by_side(n_files, read_chosen_footer, (void *) relation, NULL);
+}
+
 static double rows_of_file(const SkepRelation *relation, size_t file, const SkepFooter *footer)
 {
     if (footer == NULL || footer->piece_rows == NULL)
@@ -61,6 +80,8 @@ double skep_relation_count_rows(SkepContext *context, const SkepRelation *relati
     SkepRelationState *state = skep_relation_state(context, relation);
     if (state->n_rows >= 0)
         return state->n_rows;
+    if (state->has_objects)
+        read_footers_at_once(relation);
     size_t n_files = MIN(relation->n_files, MOST_FOOTERS);
     double n_rows = 0;
     double n_bytes = 0;
@@ -155,19 +176,37 @@ static void add_rows(Sampler *sampler, const SkepVector *vector, size_t n_rows)
     sampler->n_read += n_rows;
 }
 
-static bool read_source(Sampler *sampler, Source source)
+static void fetch_source(const Sampler *sampler, SkepFileHandle *handle, size_t piece)
+{
+    const SkepRelation *relation = sampler->relation;
+    SkepStoredColumn stored = skep_relation_stored_column(relation, sampler->column);
+    SkepReadRequest request = {
+        .context = sampler->context,
+        .file = skep_file_handle_open(handle, NULL),
+        .footer = skep_file_handle_footer(handle, NULL),
+        .schema = relation->state->file_schema,
+        .columns = &stored.field,
+        .n_columns = sampler->column < relation->state->file_schema->n_fields,
+    };
+    if (request.file == NULL || request.footer == NULL)
+        return;
+    g_autoptr(GArray) extents = g_array_new(false, false, sizeof(SkepExtent));
+    relation->format->find_extents(&request, piece, extents);
+    skep_object_fetch(request.file, extents, MOST_BYTES_FETCHED, (SkepWaker){ 0 });
+}
+
+static bool read_source(Sampler *sampler, SkepFileHandle *handle, Source source)
 {
     const SkepRelation *relation = sampler->relation;
     const SkepFormat *format = relation->format;
     size_t n_stored = relation->state->file_schema->n_fields;
-    g_auto(SkepFileHandle) handle = { relation, source.file };
     SkepStoredColumn stored = skep_relation_stored_column(relation, sampler->column);
     SkepReadRequest request = {
         .context = sampler->context,
         .columns = &stored.field,
         .n_columns = sampler->column < n_stored,
     };
-    SkepPieceReader *reader = skep_file_handle_read(&handle, &request, source.piece, NULL);
+    SkepPieceReader *reader = skep_file_handle_read(handle, &request, source.piece, NULL);
     if (reader == NULL)
         return false;
     bool is_readable = true;
@@ -270,14 +309,22 @@ static void take_sample(Sampler *sampler, SkepSample *sample)
     skep_builder_reserve(sampler->values, (size_t) MIN(n_planned, SAMPLE_ROWS + 1));
     choose_next_row(sampler);
 
+    SkepFileHandle handles[MOST_PIECES];
+    for (size_t i = 0; i < n_sources; i++) {
+        handles[i] = (SkepFileHandle){ relation, sources[i].file };
+        if (relation->files[sources[i].file].status.etag != NULL && relation->format->columnar)
+            fetch_source(sampler, &handles[i], sources[i].piece);
+    }
     double early_rows = 0;
     double early_count = 0;
-    for (size_t i = 0; i < n_sources && read_source(sampler, sources[i]); i++) {
+    for (size_t i = 0; i < n_sources && read_source(sampler, &handles[i], sources[i]); i++) {
         if (i + 1 == (n_sources + 1) / 2) {
             early_rows = (double) sampler->n_read;
             early_count = count_distinct(sampler);
         }
     }
+    for (size_t i = 0; i < n_sources; i++)
+        skep_file_handle_close(&handles[i]);
     sample->values = *sampler->values->vector;
     sample->n_rows = sampler->values->n_rows;
     double n_read = (double) MAX(sampler->n_read, 1);

@@ -19,6 +19,13 @@ void skep_scan_add_filter(SkepScan *scan, uint32_t attribute_id, const SkepRunti
  * cursors are freed, to read the relation anew. */
 bool skep_scan_start(SkepScan *scan, size_t *n_morsels, GError **error);
 
+/* After each start: fetches from an object store what the morsels need, a little ahead of them. */
+void skep_scan_read_ahead(SkepScan *scan, SkepWaker waker);
+void skep_scan_stop_reading_ahead(SkepScan *scan);
+/* Whether the morsel's bytes are there, as they must be before a cursor seeks it. If not, the waker
+ * will be called. With `may_be_last`, later morsels are not fetched yet. */
+bool skep_scan_is_ready(SkepScan *scan, size_t morsel, bool may_be_last);
+
 SkepScanCursor *skep_scan_cursor_new(SkepScan *scan);
 void skep_scan_cursor_free(SkepScanCursor *cursor);
 bool skep_scan_cursor_seek(SkepScanCursor *cursor, size_t morsel, GError **error);

@@ -7,6 +7,8 @@
  * few threads, whose syncs overlap. */
 #include "storage/table_writer.h"
 
+#include "storage/fs/objects.h"
+#include "storage/fs/path.h"
 #include <stdlib.h>
 
 #include "base/parallel.h"
@@ -82,27 +84,38 @@ static void open_file_free(SkepTableWriter *writer, OpenFile *open)
     g_free(open);
 }
 
-static const char *stage_file(SkepTableWriter *writer, const Partition *partition, GError **error)
+SkepOutputFile *skep_written_file_create(SkepFileSystem *fs, const SkepWrittenFile *file,
+                                         GError **error)
 {
-    const char *path = skep_commit_stage(writer->request.commit, partition->staging_place, error);
-    if (path == NULL)
+    return file->target != NULL ? skep_fs_stage_object(fs, file->staged, file->target, error)
+                                : skep_fs_create(fs, file->staged, error);
+}
+
+static SkepOutputFile *stage_file(SkepTableWriter *writer, const Partition *partition,
+                                  GError **error)
+{
+    const SkepWriteRequest *request = &writer->request;
+    SkepWrittenFile file = { partition->name, NULL, partition->bucket };
+    file.staged = skep_commit_stage(request->commit, partition->staging_place, error);
+    if (file.staged == NULL)
         return NULL;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->mutex);
+    g_mutex_lock(&writer->mutex);
+    if (skep_path_is_object(file.staged))
+        file.target = request->choose_target(request->data, file.partition, file.bucket);
     SkepWriteResult *result = &writer->result;
-    result->files = skep_arena_grow_array(writer->arena, result->files, result->n_files,
-                                          sizeof(SkepWrittenFile));
-    result->files[result->n_files++] =
-        (SkepWrittenFile){ partition->name, path, partition->bucket };
-    return path;
+    result->files =
+        skep_arena_grow_array(writer->arena, result->files, result->n_files, sizeof file);
+    result->files[result->n_files++] = file;
+    g_mutex_unlock(&writer->mutex);
+    return skep_written_file_create(request->fs, &file, error);
 }
 
 static OpenFile *open_file_new(SkepTableWriter *writer, Partition *partition, GError **error)
 {
     const SkepWriteRequest *request = &writer->request;
-    const char *path = stage_file(writer, partition, error);
     OpenFile *open = g_new0(OpenFile, 1);
     open->partition = partition;
-    open->file = path == NULL ? NULL : skep_fs_create(request->fs, path, error);
+    open->file = stage_file(writer, partition, error);
     if (open->file != NULL)
         open->encoder = request->format->open_writer(request->format, request->context, open->file,
                                                      writer->file_schema, request->options, error);

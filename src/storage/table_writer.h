@@ -27,6 +27,8 @@ typedef struct {
     /* The folder near which a partition's files are staged. Called once for each partition, on any
      * thread, one call at a time. */
     const char *(*staging_place)(void *data, const char *partition);
+    /* Likewise for each file in an object store, which has to know where it will be published. */
+    const char *(*choose_target)(void *data, const char *partition, int bucket);
     void *data;
 } SkepWriteRequest;
 
@@ -34,12 +36,16 @@ typedef struct {
     const char *partition; /* a=1/b=x, or "" */
     const char *staged;
     int bucket;
+    const char *target; /* NULL if that is decided at the commit */
 } SkepWrittenFile;
 
 typedef struct {
     SkepWrittenFile *files; /* sorted by partition, and then in the order of their rows */
     size_t n_files;
 } SkepWriteResult;
+
+SkepOutputFile *skep_written_file_create(SkepFileSystem *fs, const SkepWrittenFile *file,
+                                         GError **error);
 
 SkepTableWriter *skep_table_writer_new(const SkepWriteRequest *request, GError **error);
 void skep_table_writer_free(SkepTableWriter *writer);

@@ -32,7 +32,8 @@ static void set_up(void)
                             "write/d.txt", "write/private/db", "outside/secret" };
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
         put_file(files[i]);
-    fs = skep_fs_new();
+    fs = skep_fs_new(
+        skep_arena_own(arena, skep_settings_new(NULL), (GDestroyNotify) skep_settings_free));
     ck_assert(skep_fs_allow(fs, at("read"), false, NULL));
     ck_assert(skep_fs_allow(fs, at("write"), true, NULL));
     ck_assert(skep_fs_deny(fs, at("write/private"), NULL));

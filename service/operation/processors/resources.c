@@ -118,7 +118,7 @@ static bool run_list(SkepProcessorCall *call, GError **error)
         const char *path = added->pdata[i];
         if (is_chosen(&resources, path))
             skep_builder_append_text(call->rows->columns,
-                                     as_hive ? path : skep_arena_printf(arena, "file:%s", path));
+                                     as_hive ? path : skep_path_to_uri(arena, path));
     }
     return true;
 }

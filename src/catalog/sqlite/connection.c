@@ -113,7 +113,8 @@ const char *skep_sqlite_path_to_store(const SkepSqliteCatalog *catalog, const ch
 const char *skep_sqlite_stored_path(const SkepSqliteCatalog *catalog, SkepArena *arena,
                                     const char *stored)
 {
-    if (stored == NULL || stored[0] == '/' || g_str_has_prefix(stored, "./"))
+    if (stored == NULL || stored[0] == '/' || skep_path_is_object(stored) ||
+        g_str_has_prefix(stored, "./"))
         return skep_arena_strdup(arena, stored);
     return skep_arena_printf(arena, "%s/%s", catalog->directory, stored);
 }

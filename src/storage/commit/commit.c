@@ -1,6 +1,7 @@
 /* commit.c - staging folders, the commit point, and finishing what was left half done. */
 #include "storage/commit/commit.h"
 
+#include "storage/commit/object_steps.h"
 #include "storage/fs/access.h"
 #include "storage/fs/path.h"
 
@@ -92,15 +93,18 @@ static bool recover(SkepCommitter *committer, GError **error)
 {
     g_autoptr(SkepArena) arena = skep_arena_new(NULL);
     g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
-    SkepFileStatus warehouse;
-    if (!skep_fs_stat(committer->fs, arena, committer->warehouse, &warehouse, error) ||
+    SkepFileStatus warehouse = { 0 };
+    bool is_local = !skep_path_is_object(committer->warehouse);
+    if ((is_local &&
+         !skep_fs_stat(committer->fs, arena, committer->warehouse, &warehouse, error)) ||
         !replay_journal(committer, error) ||
         !committer->journal->list_staging(committer->journal, folders, error))
         return false;
     committer->warehouse_device = warehouse.identity.device;
     for (guint i = 0; i < folders->len; i++)
         remove_staging(committer, folders->pdata[i], true);
-    remove_staging(committer, committer->staging_root, false);
+    if (is_local)
+        remove_staging(committer, committer->staging_root, false);
     return true;
 }
 
@@ -220,8 +224,8 @@ static bool find_existing_folder(SkepCommit *commit, const char *near, SkepFileS
     return false;
 }
 
-/* The warehouse's staging is all in one place, which start-up empties. Any other is remembered by
- * the journal before it is made. */
+/* A local warehouse's staging is all in one place, which start-up empties. Any other is remembered
+ * by the journal before it is made. */
 static const Staging *add_staging(SkepCommit *commit, const char *near, GError **error)
 {
     SkepCommitter *committer = commit->committer;
@@ -247,7 +251,9 @@ static const Staging *add_staging(SkepCommit *commit, const char *near, GError *
         skep_arena_grow_array(commit->arena, commit->stagings, commit->n_stagings, sizeof(Staging));
     Staging *staging = &commit->stagings[commit->n_stagings++];
     *staging = (Staging){ skep_arena_strdup(commit->arena, near), folder, outside };
-    return skep_fs_make_directories(committer->fs, folder, error) ? staging : NULL;
+    return skep_path_is_object(folder) || skep_fs_make_directories(committer->fs, folder, error)
+               ? staging
+               : NULL;
 }
 
 const char *skep_commit_stage(SkepCommit *commit, const char *near, GError **error)
@@ -331,7 +337,8 @@ bool skep_commit_finish(SkepCommit *commit, SkepLockKeys keys, const SkepCatalog
                         GError **error)
 {
     SkepCommitter *committer = commit->committer;
-    if (!skep_steps_check(committer->fs, commit->steps, error) || !sync_staging(commit, error))
+    if (!skep_object_steps_spell_out(committer->fs, commit->arena, &commit->steps, error) ||
+        !skep_steps_check(committer->fs, commit->steps, error) || !sync_staging(commit, error))
         return false;
     SkepRecordOutcome outcome = committer->journal->record(committer->journal, commit->steps,
                                                            changes, &commit->record, error);

@@ -1,6 +1,9 @@
 /* history.c - the chain of commits that moved files. A snapshot is one of its links. */
 #include "storage/commit/history.h"
 
+#include "storage/fs/objects.h"
+#include "storage/fs/path.h"
+
 struct SkepSnapshot {
     gatomicrefcount references;
     /* The commit that ended this state of the files; set once, `next` last. */
@@ -91,6 +94,19 @@ static char *follow(GHashTable *moves, const char *path)
     return NULL;
 }
 
+static GPtrArray *find_later_places(const void *snapshot, const char *path)
+{
+    GPtrArray *places = g_ptr_array_new_with_free_func(g_free);
+    for (const SkepSnapshot *link = snapshot; link->next != NULL; link = link->next) {
+        char *moved = follow(link->moves, path);
+        if (moved != NULL) {
+            g_ptr_array_add(places, moved);
+            path = moved;
+        }
+    }
+    return places;
+}
+
 static bool is_listed_file(const SkepFile *file, const SkepFileStatus *listed)
 {
     const SkepFileIdentity *identity = &skep_file_status(file)->identity;
@@ -102,19 +118,19 @@ static bool is_listed_file(const SkepFile *file, const SkepFileStatus *listed)
 SkepFile *skep_snapshot_open(const SkepSnapshot *snapshot, SkepFileSystem *fs,
                              const SkepFileStatus *listed, GError **error)
 {
+    if (skep_path_is_object(listed->path))
+        return skep_fs_open_object(fs, listed, (SkepMoveFinder){ find_later_places, snapshot },
+                                   error);
     g_autoptr(GError) failure = NULL;
     g_autoptr(SkepFile) first = skep_fs_open(fs, listed->path, &failure);
     if (first != NULL && is_listed_file(first, listed))
         return g_steal_pointer(&first);
 
-    g_autofree char *path = g_strdup(listed->path);
-    for (const SkepSnapshot *link = snapshot; link->next != NULL; link = link->next) {
-        char *moved = follow(link->moves, path);
-        if (moved == NULL)
-            continue;
-        g_free(path);
-        path = moved;
-        g_autoptr(SkepFile) file = skep_fs_open(fs, path, NULL);
+    for (guint i = 0;; i++) {
+        g_autoptr(GPtrArray) places = find_later_places(snapshot, listed->path);
+        if (i >= places->len)
+            break;
+        g_autoptr(SkepFile) file = skep_fs_open(fs, places->pdata[i], NULL);
         if (file != NULL && is_listed_file(file, listed))
             return g_steal_pointer(&file);
     }

@@ -29,6 +29,7 @@ void skep_steps_add(SkepArena *arena, SkepStepList *steps, SkepStep step);
 
 /* Fails if a step is bound to fail, so that such a record is never written. */
 bool skep_steps_check(SkepFileSystem *fs, SkepStepList steps, GError **error);
+bool skep_fail_not_folder(GError **error, const char *path);
 /* Carries out the steps that are not done yet, then syncs the folders that they changed. */
 bool skep_steps_apply(SkepFileSystem *fs, SkepStepList steps, bool replaying, GError **error);
 

@@ -5,7 +5,7 @@
  * deleted before the record is durably retired. The others are done when their source is gone. */
 #include <limits.h>
 
-#include "storage/commit/journal.h"
+#include "storage/commit/object_steps.h"
 #include "storage/fs/access.h"
 #include "storage/fs/path.h"
 
@@ -46,7 +46,7 @@ static char *parent_of(Walk *walk, const char *path)
     return skep_arena_strndup(walk->arena, path, MAX(length, 1));
 }
 
-static bool fail_not_folder(GError **error, const char *path)
+bool skep_fail_not_folder(GError **error, const char *path)
 {
     return skep_fail(error, SKEP_ERROR_PATH_ALREADY_EXISTS,
                      "Cannot write into %s: it is a file, not a folder.", path);
@@ -68,7 +68,7 @@ static bool check_target(Walk *walk, const char *path, const SkepFileStatus *sou
     if (folder.path == NULL)
         return check_target(walk, parent, source, error);
     if (!folder.is_directory)
-        return fail_not_folder(error, parent);
+        return skep_fail_not_folder(error, parent);
     if (source != NULL && source->identity.device != folder.identity.device)
         return skep_fail(error, SKEP_ERROR_IO_ERROR,
                          "Cannot move %s to %s, which is on another file system.", source->path,
@@ -83,11 +83,13 @@ static bool check_folder(Walk *walk, const char *path, GError **error)
         return false;
     if (status.path == NULL)
         return check_target(walk, path, NULL, error);
-    return status.is_directory || fail_not_folder(error, path);
+    return status.is_directory || skep_fail_not_folder(error, path);
 }
 
 static bool check_step(Walk *walk, const SkepStep *step, GError **error)
 {
+    if (skep_path_is_object(step->target))
+        return true;
     if (step->kind == SKEP_STEP_MAKE_FOLDER)
         return check_folder(walk, step->target, error);
     SkepFileStatus source;
@@ -108,7 +110,7 @@ bool skep_steps_check(SkepFileSystem *fs, SkepStepList steps, GError **error)
         if (!check_step(&walk, &steps.items[i], error))
             return false;
     }
-    return true;
+    return skep_object_steps_check(fs, steps, error);
 }
 
 static bool make_folder(Walk *walk, const char *path, GError **error)
@@ -142,6 +144,8 @@ static bool is_done(Walk *walk, const SkepStep *step, bool *done, GError **error
 
 static bool apply_step(Walk *walk, const SkepStep *step, bool replaying, GError **error)
 {
+    if (skep_path_is_object(step->target))
+        return true;
     char *folder = parent_of(walk, step->target);
     if (step->kind == SKEP_STEP_MAKE_FOLDER) {
         if (replaying)
@@ -198,5 +202,5 @@ bool skep_steps_apply(SkepFileSystem *fs, SkepStepList steps, bool replaying, GE
     }
     if (replaying)
         add_ancestors(&walk);
-    return sync_changed(&walk, error);
+    return sync_changed(&walk, error) && skep_object_steps_apply(fs, steps, error);
 }

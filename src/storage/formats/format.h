@@ -6,7 +6,7 @@
 #pragma once
 
 #include "plan/context.h"
-#include "storage/fs/fs.h"
+#include "storage/fs/objects.h"
 #include "vector/vector.h"
 
 /* A table's or a query's OPTIONS. Keys ignore letter case. */
@@ -90,6 +90,9 @@ struct SkepFormat {
     bool (*piece_statistics)(const SkepFooter *footer, size_t piece, const SkepField *column,
                              SkepPieceStatistics *statistics);
 
+    /* For a file in an object store: adds the SkepExtents that reading the piece will touch. False
+     * if it can name more once those are fetched. It does not read what is not. */
+    bool (*find_extents)(const SkepReadRequest *request, size_t piece, GArray *extents);
     /* What the request points to must outlive the reader. */
     SkepPieceReader *(*open_piece)(const SkepReadRequest *request, size_t piece, GError **error);
     /* Moves to the next stretch, of at most SKEP_VECTOR_SIZE rows; of 0 rows at the end. A columnar

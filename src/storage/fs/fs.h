@@ -1,17 +1,22 @@
 /* fs.h - the file layer, through which SQL and DFS reach files.
  *
  * A file system is the sandbox too: it reaches only what it was told to allow, whatever `..` or a
- * symbolic link says. Paths are absolute, with or without `file:`. It is set up by one thread and
- * then safe from any. */
+ * symbolic link says. Paths are absolute, with or without `file:`, or name an object in S3. It is
+ * set up by one thread and then safe from any.
+ *
+ * In a store, a folder is a prefix of keys, or an empty marker object. A rename there copies and is
+ * not atomic, and a new file appears, whole, when it is synced. objects.h has more. */
 #pragma once
 
 #include "base/arena.h"
+#include "base/settings.h"
 
 typedef struct SkepFileSystem SkepFileSystem;
 typedef struct SkepFile SkepFile;
 typedef struct SkepOutputFile SkepOutputFile;
 
-/* Differs whenever the content may. It follows a file through renames. */
+/* Differs whenever the content may. It follows a local file through renames. An object's `inode`
+ * is a hash of its key and ETag. */
 typedef struct {
     uint64_t device, inode;
     uint64_t size;
@@ -24,6 +29,7 @@ typedef struct {
     bool is_directory;
     SkepFileIdentity identity;
     uint32_t mode, owner, group;
+    const char *etag; /* of an object */
 } SkepFileStatus;
 
 typedef struct {
@@ -31,8 +37,12 @@ typedef struct {
     size_t n;
 } SkepFileStatusList;
 
-SkepFileSystem *skep_fs_new(void);
+void skep_file_statuses_add(SkepArena *arena, SkepFileStatusList *list, SkepFileStatus status);
+
+/* The settings say how to reach S3, and must outlive it. */
+SkepFileSystem *skep_fs_new(const SkepSettings *settings);
 void skep_fs_free(SkepFileSystem *fs);
+/* "s3a://" stands for every bucket. */
 bool skep_fs_allow(SkepFileSystem *fs, const char *folder, bool writable, GError **error);
 /* Keeps a folder out of reach even inside an allowed one; a deeper skep_fs_allow() wins. */
 bool skep_fs_deny(SkepFileSystem *fs, const char *folder, GError **error);
@@ -56,6 +66,8 @@ bool skep_fs_sync_directory(SkepFileSystem *fs, const char *path, GError **error
 
 /* Reading is safe from several threads at once, and a short read is an error. */
 SkepFile *skep_fs_open(SkepFileSystem *fs, const char *path, GError **error);
+/* The same for a file that was listed, which saves asking a store about it. */
+SkepFile *skep_fs_open_listed(SkepFileSystem *fs, const SkepFileStatus *listed, GError **error);
 const SkepFileStatus *skep_file_status(const SkepFile *file);
 bool skep_file_read(SkepFile *file, uint64_t offset, void *bytes, size_t size, GError **error);
 void skep_file_close(SkepFile *file);

@@ -37,10 +37,7 @@ static bool match_under(Glob *glob, const char *base, const char *pattern, GErro
     if (!skep_fs_stat(glob->fs, glob->arena, path, &status, &failure))
         return forgive_missing(failure, error);
     if (special == NULL) {
-        SkepFileStatusList *matches = &glob->matches;
-        matches->items =
-            skep_arena_grow_array(glob->arena, matches->items, matches->n, sizeof(status));
-        matches->items[matches->n++] = status;
+        skep_file_statuses_add(glob->arena, &glob->matches, status);
         return true;
     }
     SkepFileStatusList entries = { 0 };

@@ -77,8 +77,17 @@ const char *skep_path_to_uri(SkepArena *arena, const char *path)
     return path[0] == '/' ? skep_arena_printf(arena, "file:%s", path) : path;
 }
 
+bool skep_path_check_movable(const char *from, const char *to, GError **error)
+{
+    return skep_path_is_object(from) == skep_path_is_object(to) ||
+           skep_fail(error, SKEP_ERROR_IO_ERROR,
+                     "Cannot move %s to %s, which is on another file system.", from, to);
+}
+
 bool skep_path_is_within(const char *path, const char *folder)
 {
-    size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
+    size_t length = strlen(folder);
+    if (length > 0 && folder[length - 1] == '/') /* the root, or that of all buckets */
+        length--;
     return strncmp(path, folder, length) == 0 && (path[length] == '\0' || path[length] == '/');
 }

@@ -19,5 +19,8 @@ static inline bool skep_path_is_object(const char *path)
 /* A normalized path as Hadoop shows it, with its scheme. */
 const char *skep_path_to_uri(SkepArena *arena, const char *path);
 
+/* Fails if one lies in an object store and the other does not. */
+bool skep_path_check_movable(const char *from, const char *to, GError **error);
+
 /* Whether `path` is `folder` or lies under it. Both are normalized. */
 bool skep_path_is_within(const char *path, const char *folder);

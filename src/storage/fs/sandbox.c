@@ -13,29 +13,17 @@ typedef enum {
     RULE_WRITE,
 } RuleKind;
 
-typedef struct {
+struct SkepSandboxRule {
     char *folder; /* with no links in it */
     RuleKind kind;
-} Rule;
-
-struct SkepFileSystem {
-    Rule *rules;
-    size_t n_rules;
 };
 
 #define DESCRIPTOR_LINK_SIZE 32
 
 static void add_rule(SkepFileSystem *fs, const char *real_folder, RuleKind kind)
 {
-    fs->rules = g_renew(Rule, fs->rules, fs->n_rules + 1);
-    fs->rules[fs->n_rules++] = (Rule){ g_strdup(real_folder), kind };
-}
-
-SkepFileSystem *skep_fs_new(void)
-{
-    SkepFileSystem *fs = g_new0(SkepFileSystem, 1);
-    add_rule(fs, "/proc", RULE_DENY); /* it shows the daemon's memory, even if `/` is allowed */
-    return fs;
+    fs->rules = g_renew(SkepSandboxRule, fs->rules, fs->n_rules + 1);
+    fs->rules[fs->n_rules++] = (SkepSandboxRule){ g_strdup(real_folder), kind };
 }
 
 void skep_fs_free(SkepFileSystem *fs)
@@ -45,11 +33,20 @@ void skep_fs_free(SkepFileSystem *fs)
     for (size_t index = 0; index < fs->n_rules; index++)
         g_free(fs->rules[index].folder);
     g_free(fs->rules);
+    skep_object_store_free(fs->store);
     g_free(fs);
 }
 
 static bool add_rule_for(SkepFileSystem *fs, const char *folder, RuleKind kind, GError **error)
 {
+    if (g_str_has_prefix(folder, "s3") && strstr(folder, "://") != NULL) {
+        g_autofree char *normal = strcmp(folder, SKEP_OBJECT_SCHEME) == 0
+                                      ? g_strdup(folder)
+                                      : skep_path_normalize(folder, error);
+        if (normal != NULL)
+            add_rule(fs, normal, kind);
+        return normal != NULL;
+    }
     char real[PATH_MAX];
     if (realpath(folder, real) == NULL)
         return skep_fail_errno(error, "find the folder", folder);
@@ -71,17 +68,17 @@ bool skep_fs_deny(SkepFileSystem *fs, const char *folder, GError **error)
 static size_t deepest_rule(const SkepFileSystem *fs, const char *real, RuleKind kind)
 {
     size_t depth = 0;
-    for (const Rule *rule = fs->rules; rule < fs->rules + fs->n_rules; rule++) {
+    for (const SkepSandboxRule *rule = fs->rules; rule < fs->rules + fs->n_rules; rule++) {
         if (rule->kind == kind && skep_path_is_within(real, rule->folder))
             depth = MAX(depth, strlen(rule->folder));
     }
     return depth;
 }
 
-static bool holds_ruled_folder(const SkepFileSystem *fs, const char *real)
+bool skep_sandbox_holds_rule(const SkepFileSystem *fs, const char *path)
 {
-    for (const Rule *rule = fs->rules; rule < fs->rules + fs->n_rules; rule++) {
-        if (skep_path_is_within(rule->folder, real))
+    for (const SkepSandboxRule *rule = fs->rules; rule < fs->rules + fs->n_rules; rule++) {
+        if (skep_path_is_within(rule->folder, path))
             return true;
     }
     return false;
@@ -109,12 +106,18 @@ static bool judge(const SkepFileSystem *fs, const char *real, const char *path, 
                          "%s is outside the folders that statements may change. Start skepd with "
                          "--allow-write FOLDER to add one.",
                          path);
-    if (access == SKEP_ACCESS_REMOVE && holds_ruled_folder(fs, real))
+    if (access == SKEP_ACCESS_REMOVE && skep_sandbox_holds_rule(fs, real))
         return skep_fail(error, SKEP_ERROR_PATH_NOT_ALLOWED,
                          "%s is or holds the warehouse, or a folder given to --allow-path or "
                          "--allow-write, so no statement may remove or move it.",
                          path);
     return true;
+}
+
+bool skep_sandbox_check_object(const SkepFileSystem *fs, const char *path, SkepAccess access,
+                               GError **error)
+{
+    return judge(fs, path, path, access, error);
 }
 
 static const char *descriptor_link(char link[DESCRIPTOR_LINK_SIZE], int descriptor)

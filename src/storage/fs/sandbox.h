@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "storage/fs/fs.h"
+#include "storage/fs/backend.h"
 
 typedef int SkepDescriptor;
 G_DEFINE_AUTO_CLEANUP_FREE_FUNC(SkepDescriptor, close, -1)
@@ -18,6 +18,12 @@ typedef enum {
     SKEP_ACCESS_CREATE,
     SKEP_ACCESS_REMOVE, /* also to move away */
 } SkepAccess;
+
+/* An object store has no links, so its paths are judged as they are. */
+bool skep_sandbox_check_object(const SkepFileSystem *fs, const char *path, SkepAccess access,
+                               GError **error);
+/* Whether `path` is an allowed folder or lies above one. */
+bool skep_sandbox_holds_rule(const SkepFileSystem *fs, const char *path);
 
 /* An O_PATH descriptor of something that may be read, after all links; -1 on failure. */
 int skep_sandbox_locate(const SkepFileSystem *fs, const char *path, GError **error);

@@ -57,7 +57,8 @@ void skep_scan_cursor_free(SkepScanCursor *cursor)
 bool skep_scan_cursor_seek(SkepScanCursor *cursor, size_t morsel, GError **error)
 {
     const SkepMorsel *chosen = &g_array_index(cursor->scan->morsels, SkepMorsel, morsel);
-    cursor->footer = skep_piece_choose_file(&cursor->piece, chosen->file, error);
+    cursor->footer = skep_piece_choose_file(&cursor->piece, chosen->file,
+                                            skep_scan_take_fetched(cursor->scan, morsel), error);
     if (cursor->footer == NULL)
         return false;
     bool is_whole_file = chosen->piece == SKEP_ALL_PIECES;

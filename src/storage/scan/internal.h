@@ -3,6 +3,7 @@
  *   scan.c       settles, while planning, which columns are read and which may be cached
  *   conjuncts.c  turns the node's conjuncts into steps
  *   morsels.c    leaves out partitions and pieces, and cuts the rest into morsels
+ *   ahead.c      fetches the coming morsels from an object store
  *   piece.c      gives the columns of one piece, block by block, from the cache or the file
  *   load.c       puts a piece's columns into the cache
  *   sieve.c      runs the steps over a block, the most useful first
@@ -62,6 +63,8 @@ typedef struct {
     size_t first_block, end_block;
 } SkepMorsel;
 
+typedef struct SkepReadAhead SkepReadAhead;
+
 struct SkepScan {
     SkepContext *context;
     const SkepRelation *relation;
@@ -75,6 +78,7 @@ struct SkepScan {
     size_t n_steps;
 
     GArray *morsels;
+    SkepReadAhead *ahead; /* NULL if all files are local */
 
     GMutex lock;        /* for what follows */
     GHashTable *pinned; /* chunks and dictionaries whose strings were handed out as lasting */
@@ -92,6 +96,9 @@ bool skep_statistics_exclude(const SkepScanStep *step, const SkepType *type,
                              const SkepPieceStatistics *statistics, int64_t n_rows);
 /* Whether the footer shows that no row of the piece can pass. */
 bool skep_scan_skips_piece(const SkepScan *scan, const SkepFooter *footer, size_t piece);
+
+/* The morsel's file, with the bytes that were fetched for it; or NULL. The caller closes it. */
+SkepFile *skep_scan_take_fetched(SkepScan *scan, size_t morsel);
 
 /* Keeps the chunk's strings until the statement ends, unless the scan already keeps too much. */
 bool skep_scan_pin_chunk(SkepScan *scan, SkepChunk *chunk);

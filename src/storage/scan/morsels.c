@@ -161,14 +161,14 @@ static bool may_load(const SkepScan *scan)
 
 /* A piece is loaded whole, by one thread. Reading it from its middle costs a reader its
  * dictionaries and a walk over the pages before, so a piece that is not cached is cut only if it is
- * long. */
+ * long, and local. */
 static void add_piece(SkepScan *scan, const SkepFooter *footer, size_t file, size_t piece)
 {
     double share = scan->relation->state->n_rows / SKEP_VECTOR_SIZE / MORSELS_WANTED;
     size_t length = (size_t) CLAMP(share, FEWEST_BLOCKS, MOST_BLOCKS);
     size_t n_blocks = count_cached_blocks(scan, file, piece);
     if (n_blocks == 0 && scan->relation->format->columnar && footer->piece_rows != NULL &&
-        !may_load(scan)) {
+        !may_load(scan) && !scan->relation->state->has_objects) {
         n_blocks = (size_t) footer->piece_rows[piece] / SKEP_VECTOR_SIZE;
         length = MAX((size_t) MAX(2 * share, 2 * MOST_BLOCKS), n_blocks / MORSELS_WANTED);
     }
@@ -187,7 +187,7 @@ static void add_piece(SkepScan *scan, const SkepFooter *footer, size_t file, siz
 static bool add_file(SkepScan *scan, size_t file, size_t *n_footers_read, GError **error)
 {
     if (scan->relation->state->files[file]->footer == NULL &&
-        ++*n_footers_read > MOST_FOOTERS_READ) {
+        (scan->relation->state->has_objects || ++*n_footers_read > MOST_FOOTERS_READ)) {
         SkepMorsel whole = { .file = file, .piece = SKEP_ALL_PIECES, .end_block = SIZE_MAX };
         g_array_append_val(scan->morsels, whole);
         return true;

@@ -44,7 +44,10 @@ static SkepVector file_fact(SkepPiece *piece, const SkepScanColumn *column,
     const SkepType *type = column->attribute->type;
     SkepVector value = { .type = type, .physical = type->physical, .constant = true };
     if (column->index == SKEP_FILE_NAME) {
-        piece->file_name = g_filename_to_uri(status->path, NULL, NULL);
+        piece->file_name =
+            status->etag == NULL
+                ? g_filename_to_uri(status->path, NULL, NULL)
+                : g_uri_escape_string(status->path, G_URI_RESERVED_CHARS_ALLOWED_IN_PATH, false);
         const char *name = piece->file_name != NULL ? piece->file_name : status->path;
         piece->file_name_view = skep_string(name, strlen(name));
         value.data = &piece->file_name_view;
@@ -55,14 +58,16 @@ static SkepVector file_fact(SkepPiece *piece, const SkepScanColumn *column,
     return value;
 }
 
-const SkepFooter *skep_piece_choose_file(SkepPiece *piece, size_t file, GError **error)
+const SkepFooter *skep_piece_choose_file(SkepPiece *piece, size_t file, SkepFile *opened,
+                                         GError **error)
 {
     const SkepScan *scan = piece->scan;
     const SkepDataFile *listed = &scan->relation->files[file];
-    if (file == piece->handle.index)
+    if (file == piece->handle.index && opened == NULL)
         return skep_file_handle_footer(&piece->handle, error);
     skep_piece_clear(piece);
     piece->handle.index = file;
+    piece->handle.file = opened;
     for (size_t i = 0; i < scan->n_columns; i++) {
         const SkepScanColumn *column = &scan->columns[i];
         if (column->source == SKEP_SOURCE_PARTITION)

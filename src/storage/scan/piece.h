@@ -35,7 +35,9 @@ typedef struct {
 void skep_piece_init(SkepPiece *piece, SkepScan *scan, SkepArena *lasting, SkepArena *arena);
 void skep_piece_clear(SkepPiece *piece);
 
-const SkepFooter *skep_piece_choose_file(SkepPiece *piece, size_t file, GError **error);
+/* Takes `opened`, which is that file or NULL. */
+const SkepFooter *skep_piece_choose_file(SkepPiece *piece, size_t file, SkepFile *opened,
+                                         GError **error);
 bool skep_piece_open(SkepPiece *piece, size_t index, size_t first_block, GError **error);
 void skep_piece_close(SkepPiece *piece);
 

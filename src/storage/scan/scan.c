@@ -3,7 +3,8 @@
 #include "storage/scan/internal.h"
 
 /* A column of a table this small is cached at first sight, and always has a dictionary. A larger
- * one waits for a second statement, so that a table which is read only once costs nothing. */
+ * one waits for a second statement, so that a table which is read only once costs nothing,
+ * unless it lies in an object store. */
 #define SMALL_TABLE_ROWS 262144
 
 size_t skep_scan_column_of(SkepScan *scan, const SkepExpr *attribute)
@@ -69,7 +70,8 @@ static bool plan_caching(SkepScan *scan, SkepScanColumn *column, GError **error)
     const SkepType *type = column->attribute->type;
     double n_rows = skep_relation_count_rows(context, scan->relation);
     column->cached = state->cached;
-    column->is_admitted = state->last_scanned != 0 || n_rows <= SMALL_TABLE_ROWS;
+    column->is_admitted = state->last_scanned != 0 || n_rows <= SMALL_TABLE_ROWS ||
+                          scan->relation->state->has_objects;
     column->evicts_before = state->last_scanned;
     column->row_bytes = skep_type_fits_word(type) ? 4 : 32;
     return !column->is_admitted || type->physical != SKEP_PHYSICAL_STRING ||

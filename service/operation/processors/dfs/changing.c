@@ -35,6 +35,14 @@ static bool check_parent_exists(SkepDfs *dfs, const char *path, GError **error)
                                                 parent_of(dfs, path), "No such directory", error);
 }
 
+/* A commit's files tell other daemons what to do, with the server's rights. */
+static bool check_not_reserved(const SkepDfs *dfs, const char *path, GError **error)
+{
+    return strstr(path, "/.skep-") == NULL ||
+           skep_dfs_fail(dfs, SKEP_ERROR_PATH_NOT_ALLOWED, path,
+                         "Names that start with .skep- are the server's own", error);
+}
+
 static bool make_directory(SkepDfs *dfs, const char *path, const SkepFileStatus *existing,
                            GError **error)
 {
@@ -54,7 +62,7 @@ static bool make_empty_file(SkepDfs *dfs, const char *path, const SkepFileStatus
         return existing->identity.size == 0 || skep_dfs_fail(dfs, SKEP_ERROR_PATH_ALREADY_EXISTS,
                                                              path, "Not a zero-length file", error);
     g_autoptr(SkepOutputFile) file = skep_fs_create(dfs->fs, path, error);
-    return file != NULL;
+    return file != NULL && skep_output_file_sync(file, error);
 }
 
 static bool make_each(SkepDfs *dfs,
@@ -65,7 +73,8 @@ static bool make_each(SkepDfs *dfs,
         const char *path = skep_dfs_resolve(dfs, dfs->operands[i], error);
         SkepFileStatus existing;
         if (path == NULL || !skep_context_check(dfs->call->context, error) ||
-            !skep_dfs_find(dfs, path, &existing, error) || !make(dfs, path, &existing, error))
+            !check_not_reserved(dfs, path, error) || !skep_dfs_find(dfs, path, &existing, error) ||
+            !make(dfs, path, &existing, error))
             return false;
     }
     return true;
@@ -102,6 +111,8 @@ static bool copy_bytes(SkepDfs *dfs, const char *from, const char *to, GError **
 /* The copy has a name that tables ignore until it is whole, so no query reads half a file. */
 static bool copy_file(SkepDfs *dfs, const char *from, const char *to, bool replaces, GError **error)
 {
+    if (skep_path_is_object(to) && !replaces) /* an object appears whole anyway */
+        return copy_bytes(dfs, from, to, error);
     g_autofree char *unique = g_uuid_string_random();
     const char *folder = parent_of(dfs, to);
     const char *partial = skep_arena_printf(dfs->arena, "%s/.%s._COPYING_", folder, unique);
@@ -123,6 +134,8 @@ static bool copy_item(SkepDfs *dfs, const SkepFileStatus *item, void *data, GErr
     const TreeCopy *copy = data;
     const char *target =
         skep_arena_printf(dfs->arena, "%s%s", copy->to, item->path + strlen(copy->from));
+    if (!check_not_reserved(dfs, target, error))
+        return false;
     SkepFileStatus existing;
     if (!skep_dfs_find(dfs, target, &existing, error))
         return false;
@@ -178,7 +191,8 @@ static bool move_source(SkepDfs *dfs, const SkepFileStatus *source, void *destin
         return false;
     if (existing.path != NULL)
         return fail_exists(dfs, target, error);
-    return check_holds_no_table(dfs, source, error) &&
+    return check_not_reserved(dfs, source->path, error) && check_not_reserved(dfs, target, error) &&
+           check_holds_no_table(dfs, source, error) &&
            skep_fs_rename(dfs->fs, source->path, target, error);
 }
 
@@ -212,7 +226,7 @@ static bool check_removable(SkepDfs *dfs, const SkepFileStatus *item, void *unus
 {
     if (item->is_directory && !skep_dfs_has_flag(dfs, "-r") && !skep_dfs_has_flag(dfs, "-R"))
         return skep_dfs_fail(dfs, SKEP_ERROR_IO_ERROR, item->path, "Is a directory", error);
-    return check_holds_no_table(dfs, item, error);
+    return check_not_reserved(dfs, item->path, error) && check_holds_no_table(dfs, item, error);
 }
 
 static bool remove_match(SkepDfs *dfs, const SkepFileStatus *item, void *unused, GError **error)

@@ -101,13 +101,21 @@ static bool advance(SkepPieceReader *piece, size_t *n_rows, GError **error)
     return true;
 }
 
+/* The requested column's place among the file's; past the last one if the file lacks it. */
+static bool find_column(const SkepReadRequest *request, const SkepField *wanted, size_t *index,
+                        GError **error)
+{
+    const OrcFooter *footer = (const OrcFooter *) request->footer;
+    const SkepType *names = footer->by_position ? request->schema : footer->base.schema;
+    return skep_column_find(names, wanted->name, index, error);
+}
+
 static bool open_column(Reader *reader, const SkepField *wanted, Column *column, GError **error)
 {
     OrcStripeReader *stripe = &reader->stripe;
     const OrcFooter *footer = stripe->footer;
-    const SkepType *names = footer->by_position ? reader->request.schema : footer->base.schema;
     size_t index;
-    if (!skep_column_find(names, wanted->name, &index, error) ||
+    if (!find_column(&reader->request, wanted, &index, error) ||
         (stripe->layouts == NULL &&
          !read_stripe_footer(stripe, &footer->stripes[reader->piece], error)))
         return false;
@@ -144,6 +152,42 @@ static bool read_column(SkepPieceReader *piece, size_t index, const uint32_t *ro
     return true;
 }
 
+/* Columns are numbered depth first, so the parts of one reach up to the next. */
+static void add_extents(const OrcStripeReader *stripe, size_t index, GArray *extents)
+{
+    const OrcColumn *root = &stripe->footer->columns[0];
+    size_t end =
+        index + 1 < root->n_children ? root->children[index + 1] : stripe->footer->n_columns;
+    for (size_t id = root->children[index]; id < end; id++) {
+        const OrcColumnLayout *layout = &stripe->layouts[id];
+        for (size_t kind = 0; kind < ORC_N_STREAM_KINDS; kind++)
+            g_array_append_vals(extents,
+                                &(SkepExtent){ layout->offsets[kind], layout->sizes[kind] }, 1);
+    }
+}
+
+static bool find_extents(const SkepReadRequest *request, size_t piece, GArray *extents)
+{
+    const OrcFooter *footer = (const OrcFooter *) request->footer;
+    const OrcStripe *place = &footer->stripes[piece];
+    SkepExtent directory = { place->offset + place->index_size + place->data_size,
+                             place->footer_size };
+    if (!skep_object_holds(request->file, directory)) {
+        g_array_append_val(extents, directory);
+        return false;
+    }
+    Reader *reader = (Reader *) open_piece(request, piece, NULL);
+    bool is_readable = read_stripe_footer(&reader->stripe, place, NULL);
+    for (size_t i = 0; is_readable && i < request->n_columns; i++) {
+        size_t index = 0;
+        if (find_column(request, &request->columns[i], &index, NULL) &&
+            index < footer->columns[0].n_children)
+            add_extents(&reader->stripe, index, extents);
+    }
+    close_piece((SkepPieceReader *) reader);
+    return true;
+}
+
 const SkepFormat skep_format_orc = {
     .name = "orc",
     .extension = ".orc",
@@ -151,6 +195,7 @@ const SkepFormat skep_format_orc = {
     .read_footer = skep_orc_read_footer,
     .free_footer = skep_orc_free_footer,
     .piece_statistics = skep_orc_piece_statistics,
+    .find_extents = find_extents,
     .open_piece = open_piece,
     .advance = advance,
     .read_column = read_column,

@@ -5,7 +5,6 @@
 
 #include "storage/formats/parquet/compact.h"
 
-#define READ_AHEAD ((size_t) 32 << 10)
 #define USUAL_HEADER_SIZE 256
 #define LARGEST_HEADER ((size_t) 16 << 20)
 
@@ -38,7 +37,8 @@ static bool fetch(ParquetPageReader *reader, uint64_t offset, size_t size, SkepI
     ParquetExtent *windowed = &reader->windowed;
     if (reader->window == NULL || offset < windowed->offset ||
         offset + size > windowed->offset + windowed->size) {
-        size_t wanted = MAX(size + USUAL_HEADER_SIZE, MIN(READ_AHEAD, reader->chunk->pages.size));
+        size_t wanted =
+            MAX(size + USUAL_HEADER_SIZE, MIN(PARQUET_READ_AHEAD, reader->chunk->pages.size));
         *windowed = (ParquetExtent){ offset, MIN(wanted, bytes_from(reader, offset)) };
         if (reader->window == NULL || skep_buffer_capacity(reader->window) < windowed->size) {
             skep_buffer_free(reader->window);

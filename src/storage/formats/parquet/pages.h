@@ -3,6 +3,9 @@
 
 #include "storage/formats/parquet/parquet.h"
 
+/* The most that a reader takes beyond the page at hand, and so beyond the end of its chunk. */
+#define PARQUET_READ_AHEAD ((size_t) 32 << 10)
+
 typedef struct {
     ParquetPageType type;
     size_t size, stored_size;

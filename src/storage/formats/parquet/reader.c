@@ -3,6 +3,7 @@
 #include "storage/formats/parquet/leaf_reader.h"
 #include "storage/formats/parquet/nested_reader.h"
 #include "storage/formats/parquet/page_index.h"
+#include "storage/formats/parquet/pages.h"
 #include "storage/formats/registry.h"
 
 typedef struct {
@@ -123,6 +124,43 @@ static bool stretch_statistics(SkepPieceReader *piece, size_t column,
     return skep_parquet_page_index_look_up(index, reader->first_row, reader->length, statistics);
 }
 
+static void add_extents(const ParquetChunk *chunks, const ParquetField *field,
+                        const SkepType *wanted, GArray *extents)
+{
+    if (field->element != NULL) {
+        const ParquetChunk *chunk = &chunks[field->leaf];
+        SkepExtent parts[] = {
+            { chunk->pages.offset, chunk->pages.size + PARQUET_READ_AHEAD },
+            { chunk->column_index.offset, chunk->column_index.size },
+            { chunk->offset_index.offset, chunk->offset_index.size },
+        };
+        g_array_append_vals(extents, parts, G_N_ELEMENTS(parts));
+    }
+    bool picks_fields =
+        wanted != NULL && wanted->id == SKEP_TYPE_STRUCT && field->type->id == SKEP_TYPE_STRUCT;
+    for (size_t i = 0; i < field->n_children && skep_check_stack(NULL); i++) {
+        size_t place = 0;
+        if (!picks_fields)
+            add_extents(chunks, &field->children[i], NULL, extents);
+        else if (skep_column_find(wanted, field->children[i].name, &place, NULL) &&
+                 place < wanted->n_fields)
+            add_extents(chunks, &field->children[i], wanted->fields[place].type, extents);
+    }
+}
+
+static bool find_extents(const SkepReadRequest *request, size_t piece, GArray *extents)
+{
+    const ParquetFooter *footer = (const ParquetFooter *) request->footer;
+    for (size_t i = 0; i < request->n_columns; i++) {
+        size_t index = 0;
+        if (skep_column_find(footer->root.type, request->columns[i].name, &index, NULL) &&
+            index < footer->root.n_children)
+            add_extents(footer->chunks[piece], &footer->root.children[index],
+                        request->columns[i].type, extents);
+    }
+    return true;
+}
+
 const SkepFormat skep_format_parquet = {
     .name = "parquet",
     .extension = ".parquet",
@@ -130,6 +168,7 @@ const SkepFormat skep_format_parquet = {
     .read_footer = skep_parquet_read_footer,
     .free_footer = skep_parquet_free_footer,
     .piece_statistics = skep_parquet_piece_statistics,
+    .find_extents = find_extents,
     .open_piece = open_piece,
     .advance = advance,
     .read_column = read_column,

@@ -56,6 +56,7 @@ TextRecords *skep_text_open_records(const SkepContext *context, SkepFile *file,
 SkepFooter *skep_text_read_footer(const SkepFormat *format, SkepFile *file, SkepOptions options,
                                   GError **error);
 void skep_text_free_footer(SkepFooter *footer);
+bool skep_text_find_extents(const SkepReadRequest *request, size_t piece, GArray *extents);
 SkepPieceReader *skep_text_open_piece(const SkepReadRequest *request, size_t piece, GError **error);
 bool skep_text_advance(SkepPieceReader *piece, size_t *n_rows, GError **error);
 bool skep_text_read_column(SkepPieceReader *piece, size_t column, const uint32_t *rows,
@@ -77,10 +78,10 @@ void skep_text_free_writer(SkepFileWriter *base);
     .read_footer = skep_text_read_footer, .check_writable = skep_text_check_writable,              \
     .open_writer = skep_text_open_writer, .codec_extension = skep_text_file_extension,             \
     .free_footer = skep_text_free_footer, .open_piece = skep_text_open_piece,                      \
-    .advance = skep_text_advance, .read_column = skep_text_read_column,                            \
-    .close_piece = skep_text_close_piece, .write_batch = skep_text_write_batch,                    \
-    .written_size = skep_text_written_size, .finish_writer = skep_text_finish_writer,              \
-    .free_writer = skep_text_free_writer
+    .find_extents = skep_text_find_extents, .advance = skep_text_advance,                          \
+    .read_column = skep_text_read_column, .close_piece = skep_text_close_piece,                    \
+    .write_batch = skep_text_write_batch, .written_size = skep_text_written_size,                  \
+    .finish_writer = skep_text_finish_writer, .free_writer = skep_text_free_writer
 
 /* Spark writes milliseconds unless told otherwise, which would lose digits. It reads these. */
 #define SKEP_FILE_TIMESTAMP_PATTERN "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXXXX"

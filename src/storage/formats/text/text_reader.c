@@ -2,6 +2,7 @@
 #include "storage/formats/text/text_format.h"
 
 #define PIECE_SIZE ((uint64_t) 4 << 20)
+#define OVERRUN ((uint64_t) 256 << 10)
 
 typedef struct {
     SkepFooter base;
@@ -97,6 +98,18 @@ TextRecords *skep_text_open_records(const SkepContext *context, SkepFile *file,
     const uint64_t *starts = (const uint64_t *) footer->starts->data;
     uint64_t end = piece + 1 < footer->starts->len ? starts[piece + 1] : UINT64_MAX;
     return skep_records_open(context, file, layout, starts[piece], end, footer->exact, error);
+}
+
+/* A reader looks at the byte before its piece, and goes on to the end of its last record. */
+bool skep_text_find_extents(const SkepReadRequest *request, size_t piece, GArray *extents)
+{
+    const GArray *starts = ((const TextFooter *) request->footer)->starts;
+    uint64_t start = g_array_index(starts, uint64_t, piece);
+    uint64_t end = piece + 1 < starts->len ? g_array_index(starts, uint64_t, piece + 1) + OVERRUN
+                                           : skep_file_status(request->file)->identity.size;
+    start -= start > 0;
+    g_array_append_vals(extents, &(SkepExtent){ start, end - start }, 1);
+    return true;
 }
 
 static bool start_reader(TextReader *reader, size_t piece, GError **error)

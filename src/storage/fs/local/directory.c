@@ -3,9 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 
-#include "storage/fs/path.h"
 #include "storage/fs/sandbox.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DIR, closedir)
@@ -18,14 +16,13 @@ static bool stat_checked(SkepFileSystem *fs, const char *path, struct stat *deta
     return fstat(located, details) == 0 || skep_fs_fail(error, "examine", path);
 }
 
-bool skep_fs_stat(SkepFileSystem *fs, SkepArena *arena, const char *path, SkepFileStatus *status,
-                  GError **error)
+static bool stat_path(SkepFileSystem *fs, SkepArena *arena, const char *path,
+                      SkepFileStatus *status, GError **error)
 {
-    g_autofree char *normal = skep_path_normalize(path, error);
     struct stat details;
-    if (normal == NULL || !stat_checked(fs, normal, &details, error))
+    if (!stat_checked(fs, path, &details, error))
         return false;
-    *status = skep_file_status_from_stat(skep_arena_strdup(arena, normal), &details);
+    *status = skep_file_status_from_stat(skep_arena_strdup(arena, path), &details);
     return true;
 }
 
@@ -53,11 +50,6 @@ static const char *next_name(DIR *directory)
     }
 }
 
-static int compare_paths(const void *a, const void *b)
-{
-    return strcmp(((const SkepFileStatus *) a)->path, ((const SkepFileStatus *) b)->path);
-}
-
 static bool list_entry(SkepFileSystem *fs, SkepArena *arena, DIR *directory, const char *folder,
                        const char *name, SkepFileStatusList *entries, GError **error)
 {
@@ -70,32 +62,24 @@ static bool list_entry(SkepFileSystem *fs, SkepArena *arena, DIR *directory, con
     struct stat target;
     if (S_ISLNK(details.st_mode) && stat_checked(fs, path, &target, NULL))
         details = target;
-    entries->items =
-        skep_arena_grow_array(arena, entries->items, entries->n, sizeof(SkepFileStatus));
-    entries->items[entries->n++] = skep_file_status_from_stat(path, &details);
+    skep_file_statuses_add(arena, entries, skep_file_status_from_stat(path, &details));
     return true;
 }
 
-bool skep_fs_list(SkepFileSystem *fs, SkepArena *arena, const char *path,
-                  SkepFileStatusList *entries, GError **error)
+static bool list_directory(SkepFileSystem *fs, SkepArena *arena, const char *path,
+                           SkepFileStatusList *entries, GError **error)
 {
-    *entries = (SkepFileStatusList){ 0 };
-    g_autofree char *normal = skep_path_normalize(path, error);
-    g_auto(SkepDescriptor) located = normal ? skep_sandbox_locate(fs, normal, error) : -1;
+    g_auto(SkepDescriptor) located = skep_sandbox_locate(fs, path, error);
     if (located < 0)
         return false;
     g_autoptr(DIR) directory = open_directory(located, ".");
     if (directory == NULL)
-        return skep_fail_errno(error, "list", normal);
+        return skep_fail_errno(error, "list", path);
     for (const char *name = next_name(directory); name != NULL; name = next_name(directory)) {
-        if (!list_entry(fs, arena, directory, normal, name, entries, error))
+        if (!list_entry(fs, arena, directory, path, name, entries, error))
             return false;
     }
-    if (errno != 0)
-        return skep_fail_errno(error, "list", normal);
-    if (entries->n > 1)
-        qsort(entries->items, entries->n, sizeof(SkepFileStatus), compare_paths);
-    return true;
+    return errno == 0 || skep_fail_errno(error, "list", path);
 }
 
 static bool make_directory(SkepFileSystem *fs, const char *path, GError **error)
@@ -126,47 +110,18 @@ static bool make_directory(SkepFileSystem *fs, const char *path, GError **error)
     return stat_checked(fs, path, &details, error); /* another thread made it, or it is a link */
 }
 
-bool skep_fs_make_directories(SkepFileSystem *fs, const char *path, GError **error)
+static bool rename_path(SkepFileSystem *fs, const char *from, const char *to, GError **error)
 {
-    g_autofree char *normal = skep_path_normalize(path, error);
-    return normal != NULL && make_directory(fs, normal, error);
-}
-
-/* An entry of a directory that the sandbox has admitted. */
-typedef struct {
-    char *path;
-    const char *name;
-    int parent;
-} Entry;
-
-static void entry_clear(Entry *entry)
-{
-    if (entry->path != NULL && entry->parent >= 0)
-        close(entry->parent);
-    g_free(entry->path);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Entry, entry_clear)
-
-static bool locate_entry(SkepFileSystem *fs, const char *path, SkepAccess access, Entry *entry,
-                         GError **error)
-{
-    entry->path = skep_path_normalize(path, error);
-    if (entry->path == NULL)
+    const char *old_name = NULL;
+    const char *new_name = NULL;
+    g_auto(SkepDescriptor) source =
+        skep_sandbox_locate_parent(fs, from, SKEP_ACCESS_REMOVE, &old_name, error);
+    g_auto(SkepDescriptor) target =
+        source < 0 ? -1 : skep_sandbox_locate_parent(fs, to, SKEP_ACCESS_CREATE, &new_name, error);
+    if (target < 0)
         return false;
-    entry->parent = skep_sandbox_locate_parent(fs, entry->path, access, &entry->name, error);
-    return entry->parent >= 0;
-}
-
-bool skep_fs_rename(SkepFileSystem *fs, const char *from, const char *to, GError **error)
-{
-    g_auto(Entry) source = { 0 };
-    g_auto(Entry) target = { 0 };
-    if (!locate_entry(fs, from, SKEP_ACCESS_REMOVE, &source, error) ||
-        !locate_entry(fs, to, SKEP_ACCESS_CREATE, &target, error))
-        return false;
-    if (renameat2(source.parent, source.name, target.parent, target.name, RENAME_NOREPLACE) == 0)
-        return true;
-    return skep_fs_fail(error, "move", errno == EEXIST ? target.path : source.path);
+    return renameat2(source, old_name, target, new_name, RENAME_NOREPLACE) == 0 ||
+           skep_fs_fail(error, "move", errno == EEXIST ? to : from);
 }
 
 static bool remove_entry(int parent, const char *name, const char *path, bool recursive,
@@ -196,19 +151,49 @@ static bool remove_entry(int parent, const char *name, const char *path, bool re
     return unlinkat(parent, name, AT_REMOVEDIR) == 0 || skep_fs_fail(error, "remove", path);
 }
 
-bool skep_fs_remove(SkepFileSystem *fs, const char *path, bool recursive, GError **error)
+static bool remove_path(SkepFileSystem *fs, const char *path, bool recursive, GError **error)
 {
-    g_auto(Entry) entry = { 0 };
-    return locate_entry(fs, path, SKEP_ACCESS_REMOVE, &entry, error) &&
-           remove_entry(entry.parent, entry.name, entry.path, recursive, error);
+    const char *name = NULL;
+    g_auto(SkepDescriptor) parent =
+        skep_sandbox_locate_parent(fs, path, SKEP_ACCESS_REMOVE, &name, error);
+    return parent >= 0 && remove_entry(parent, name, path, recursive, error);
 }
 
-bool skep_fs_sync_directory(SkepFileSystem *fs, const char *path, GError **error)
+static bool sync_directory(SkepFileSystem *fs, const char *path, GError **error)
 {
-    g_autofree char *normal = skep_path_normalize(path, error);
-    g_auto(SkepDescriptor) located = normal ? skep_sandbox_locate(fs, normal, error) : -1;
+    g_auto(SkepDescriptor) located = skep_sandbox_locate(fs, path, error);
     if (located < 0)
         return false;
     g_auto(SkepDescriptor) directory = skep_sandbox_reopen(located, O_RDONLY | O_DIRECTORY);
-    return (directory >= 0 && fsync(directory) == 0) || skep_fs_fail(error, "sync", normal);
+    return (directory >= 0 && fsync(directory) == 0) || skep_fs_fail(error, "sync", path);
 }
+
+static bool check_change(SkepFileSystem *fs, const char *path, bool removing, GError **error)
+{
+    const char *name = NULL;
+    SkepAccess access = removing ? SKEP_ACCESS_REMOVE : SKEP_ACCESS_CREATE;
+    g_auto(SkepDescriptor) parent = skep_sandbox_locate_parent(fs, path, access, &name, error);
+    if (parent < 0)
+        return false;
+    if (faccessat(parent, ".", W_OK | X_OK, AT_EACCESS) != 0)
+        return skep_fail_errno(error, removing ? "remove" : "create", path);
+
+    /* Moving a directory rewrites its `..` entry. */
+    struct stat details;
+    if (removing && fstatat(parent, name, &details, AT_SYMLINK_NOFOLLOW) == 0 &&
+        S_ISDIR(details.st_mode) && faccessat(parent, name, W_OK, AT_EACCESS) != 0)
+        return skep_fail_errno(error, "remove", path);
+    return true;
+}
+
+const SkepBackend skep_local_backend = {
+    .stat = stat_path,
+    .list = list_directory,
+    .make_directories = make_directory,
+    .rename = rename_path,
+    .remove = remove_path,
+    .sync_directory = sync_directory,
+    .check_change = check_change,
+    .open = skep_local_open,
+    .create = skep_local_create,
+};
