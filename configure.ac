@@ -43,5 +43,11 @@ AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with A
 AS_IF([test "$enable_sanitizers" = yes],
       [AC_SUBST([SANITIZERS], ["-fsanitize=address,undefined -fno-sanitize-recover=all"])])
 
+AC_ARG_ENABLE([fuzzers],
+    [AS_HELP_STRING([--enable-fuzzers], [instrument for libFuzzer, ASan and UBSan; needs CC=clang])])
+AS_IF([test "$enable_fuzzers" = yes],
+      [SANITIZERS="-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"])
+AM_CONDITIONAL([FUZZERS], [test "$enable_fuzzers" = yes])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

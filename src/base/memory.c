@@ -36,6 +36,7 @@ struct SkepMemory {
 static _Atomic size_t limit = SIZE_MAX / 2;
 static _Atomic size_t total_used;
 static _Atomic size_t total_reclaimable;
+static _Atomic int64_t requests_until_refusal;
 static SkepReclaimer reclaimer;
 static void *reclaimer_data;
 
@@ -135,6 +136,16 @@ size_t skep_memory_peak(const SkepMemory *memory)
     return memory->peak;
 }
 
+bool skep_memory_refuse_request(int64_t nth)
+{
+    return atomic_exchange(&requests_until_refusal, nth) > 0;
+}
+
+static bool is_refused_for_test(void)
+{
+    return G_UNLIKELY(requests_until_refusal > 0) && --requests_until_refusal == 0;
+}
+
 static bool has_room(size_t bytes)
 {
     size_t wanted = total_used + bytes;
@@ -158,6 +169,8 @@ bool skep_memory_check(SkepMemory *memory, GError **error)
 {
     if (memory->pager != NULL && !skep_pager_check(memory->pager, error))
         return false;
+    if (is_refused_for_test())
+        return fail_over_budget(error);
     return memory->used < BLAMELESS_BYTES || has_room(0) || fail_over_budget(error);
 }
 
@@ -217,7 +230,7 @@ static void *allocate(SkepMemory *memory, size_t block_size, bool *zeroed)
 static void *allocate_in_budget(SkepMemory *memory, size_t size, bool *zeroed, GError **error)
 {
     void *buffer = NULL;
-    if (size <= LARGEST_BUFFER && has_room(block_size_for(size)))
+    if (size <= LARGEST_BUFFER && !is_refused_for_test() && has_room(block_size_for(size)))
         buffer = allocate(memory, block_size_for(size), zeroed);
     if (buffer == NULL)
         fail_over_budget(error);

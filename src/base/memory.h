@@ -29,6 +29,10 @@ void skep_memory_set_reclaimer(SkepReclaimer reclaim, void *data);
 /* Gives back to the system the kept buffers that were not needed since the last call. */
 void skep_memory_trim(void);
 
+/* For tests: refuses the `nth` request to the budget from now, or none for 0. Returns whether the
+ * refusal that was asked for before has yet to come. */
+bool skep_memory_refuse_request(int64_t nth);
+
 SkepMemory *skep_memory_new(void);
 /* For what the reclaimer frees. */
 SkepMemory *skep_memory_new_reclaimable(void);

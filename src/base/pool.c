@@ -12,7 +12,8 @@
 #define HUGE_PAGE ((size_t) 2 << 20)
 #define N_CLASSES (64 * 4)
 
-#ifdef __SANITIZE_ADDRESS__ /* which can only watch what malloc hands out */
+/* ASan can only watch what malloc hands out. */
+#if defined(__SANITIZE_ADDRESS__) || g_macro__has_feature(address_sanitizer)
 #define SMALLEST_KEPT SIZE_MAX
 #define SMALLEST_MAPPED SIZE_MAX
 #else

@@ -1,7 +1,6 @@
 /* statements.c - runs SQL in an engine of the test's own, without a server. */
 #include "unit/statements.h"
 
-#include <check.h>
 #include <ftw.h>
 #include <stdio.h>
 
@@ -59,7 +58,19 @@ static void finish(SkepSink *sink, GError *error)
     g_mutex_unlock(&text_sink->lock);
 }
 
-static void collect_rows(SkepQueryExecution *execution, GString *text, GError **error)
+static bool await_finish(TextSink *sink, GTimeSpan patience)
+{
+    int64_t deadline = g_get_monotonic_time() + patience;
+    g_mutex_lock(&sink->lock);
+    while (!sink->is_finished && g_cond_wait_until(&sink->finished, &sink->lock, deadline))
+        continue;
+    bool is_finished = sink->is_finished;
+    g_mutex_unlock(&sink->lock);
+    return is_finished;
+}
+
+static void collect_rows(SkepQueryExecution *execution, GTimeSpan patience, GString *text,
+                         GError **error)
 {
     TextSink sink = {
         .sink = { consume, deliver, discard, finish },
@@ -69,10 +80,8 @@ static void collect_rows(SkepQueryExecution *execution, GString *text, GError **
     g_mutex_init(&sink.lock);
     g_cond_init(&sink.finished);
     skep_query_execution_start(execution, &sink.sink);
-    g_mutex_lock(&sink.lock);
-    while (!sink.is_finished)
-        g_cond_wait(&sink.finished, &sink.lock);
-    g_mutex_unlock(&sink.lock);
+    while (!await_finish(&sink, patience))
+        skep_query_execution_cancel(execution);
     g_cond_clear(&sink.finished);
     g_mutex_clear(&sink.lock);
     *error = sink.error;
@@ -86,7 +95,7 @@ char *skep_test_run(SkepTestEngine *engine, const char *sql, bool *succeeded)
     g_autoptr(GError) error = NULL;
     if (skep_query_execution_prepare(execution, &error) &&
         skep_query_execution_schema(execution) != NULL)
-        collect_rows(execution, text, &error);
+        collect_rows(execution, engine->patience, text, &error);
     *succeeded = error == NULL;
     if (error != NULL)
         return skep_query_execution_describe_error(execution, error);
@@ -99,11 +108,13 @@ SkepTestEngine *skep_test_engine_open(void)
     g_autoptr(GError) error = NULL;
     engine->folder = g_dir_make_tmp("skep-unit-XXXXXX", NULL);
     engine->settings = skep_settings_new(NULL);
-    ck_assert(skep_settings_set(engine->settings, SKEP_SCOPE_DAEMON, skep_setting_time_zone.name,
-                                "UTC", NULL));
+    engine->patience = G_TIME_SPAN_HOUR;
+    skep_settings_set(engine->settings, SKEP_SCOPE_DAEMON, skep_setting_time_zone.name, "UTC",
+                      &error);
+    g_assert_no_error(error);
     SkepEngineOptions options = { .data_directory = engine->folder, .settings = engine->settings };
     engine->engine = skep_engine_new(&options, &error);
-    ck_assert_msg(engine->engine != NULL, "%s", error == NULL ? "" : error->message);
+    g_assert_no_error(error);
     engine->sql_context = skep_sql_context_new(engine->engine, "tester");
     return engine;
 }
@@ -115,7 +126,7 @@ static int remove_entry(const char *path, const struct stat *details, int kind, 
 
 void skep_test_remove_folder(const char *folder)
 {
-    ck_assert_int_eq(nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS), 0);
+    g_assert_no_errno(nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS));
 }
 
 void skep_test_engine_close(SkepTestEngine *engine)

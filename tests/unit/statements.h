@@ -8,6 +8,7 @@ typedef struct {
     SkepSettings *settings;
     SkepEngine *engine;
     SkepSqlContext *sql_context;
+    GTimeSpan patience; /* after which a running query is canceled */
 } SkepTestEngine;
 
 /* In UTC, with its data in a new temporary folder, which closing removes. */
