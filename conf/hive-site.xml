@@ -221,7 +221,7 @@
   -->
 
   <!--
-    That entry's password.
+    That entry's password. SIGHUP reloads it.
   <property>
     <name>hive.server2.authentication.ldap.bindpw</name>
     <value></value>
@@ -334,8 +334,17 @@
   -->
 
   <!--
+    A file of statements that each new session runs first, or a folder with one called .hiverc. By
+    default it is the .hiverc beside hive-site.xml, if there is one. SIGHUP reloads it.
+  <property>
+    <name>hive.server2.global.init.file.location</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
     An operation that has ended and is not asked about for this long is closed. With 0 or less, none
-    is.
+    is. SIGHUP reloads it.
   <property>
     <name>hive.server2.idle.operation.timeout</name>
     <value>5d</value>
@@ -344,7 +353,7 @@
 
   <!--
     A session that has no operations and is not used for this long is closed. With 0 or less, none
-    is.
+    is. SIGHUP reloads it.
   <property>
     <name>hive.server2.idle.session.timeout</name>
     <value>7d</value>
@@ -352,7 +361,7 @@
   -->
 
   <!--
-    The password of that file or of the key, if there is one.
+    The password of that file or of the key, if there is one. SIGHUP reloads it.
   <property>
     <name>hive.server2.keystore.password</name>
     <value></value>
@@ -368,7 +377,7 @@
   -->
 
   <!--
-    The most sessions that may be open from one address; 0 for no limit.
+    The most sessions that may be open from one address; 0 for no limit. SIGHUP reloads it.
   <property>
     <name>hive.server2.limit.connections.per.ipaddress</name>
     <value>0</value>
@@ -376,7 +385,7 @@
   -->
 
   <!--
-    The most sessions that one user may have open; 0 for no limit.
+    The most sessions that one user may have open; 0 for no limit. SIGHUP reloads it.
   <property>
     <name>hive.server2.limit.connections.per.user</name>
     <value>25000</value>
@@ -384,7 +393,8 @@
   -->
 
   <!--
-    The most sessions that one user may have open from one address; 0 for no limit.
+    The most sessions that one user may have open from one address; 0 for no limit. SIGHUP reloads
+    it.
   <property>
     <name>hive.server2.limit.connections.per.user.ipaddress</name>
     <value>0</value>
@@ -393,7 +403,7 @@
 
   <!--
     How long GetOperationStatus waits for a statement to end. More than 500ms counts as 500ms, since
-    JDBC cannot cancel meanwhile.
+    JDBC cannot cancel meanwhile. SIGHUP reloads it.
   <property>
     <name>hive.server2.long.polling.timeout</name>
     <value>500ms</value>
@@ -428,7 +438,7 @@
 
   <!--
     An HTTP connection that is idle for this long, or takes this long over a response, is closed.
-    Its sessions stay open.
+    Its sessions stay open. SIGHUP reloads it.
   <property>
     <name>hive.server2.thrift.http.max.idle.time</name>
     <value>1800s</value>
@@ -452,7 +462,7 @@
   -->
 
   <!--
-    How long a new connection may take to sign in.
+    How long a new connection may take to sign in. SIGHUP reloads it.
   <property>
     <name>hive.server2.thrift.login.timeout</name>
     <value>20s</value>
@@ -510,7 +520,8 @@
   -->
 
   <!--
-    The users who may do everything, with commas between. Without sign-in, everybody may.
+    The users who may do everything, with commas between. Without sign-in, everybody may. SIGHUP
+    reloads it.
   <property>
     <name>hive.users.in.admin.role</name>
     <value></value>
@@ -546,7 +557,7 @@
 
   <!--
     How long a failed sign-in waits for its refusal, and holds back the next for that user from that
-    address.
+    address. SIGHUP reloads it.
   <property>
     <name>skep.authentication.failureDelay</name>
     <value>1s</value>
@@ -587,6 +598,7 @@
 
   <!--
     Who may open a session in another's name, as in hue:alice,bob;superset:* where * is anybody.
+    SIGHUP reloads it.
   <property>
     <name>skep.authentication.proxyUsers</name>
     <value></value>
@@ -638,10 +650,19 @@
 
   <!--
     When an HTTP session's client makes no call for this long, it counts as gone, and its running
-    statements are stopped. With 0, they run on.
+    statements are stopped. With 0, they run on. SIGHUP reloads it.
   <property>
     <name>skep.server.clientTimeout</name>
     <value>900s</value>
+  </property>
+  -->
+
+  <!--
+    How long after SIGTERM running statements may go on, and their results be fetched. Then they are
+    canceled. SIGHUP reloads it.
+  <property>
+    <name>skep.server.drainTimeout</name>
+    <value>30s</value>
   </property>
   -->
 
@@ -664,7 +685,7 @@
 
   <!--
     The most connections that may be open at once, on all ports; 0 for no limit. They never get more
-    than half of the process's descriptors.
+    than half of the process's descriptors. SIGHUP reloads it.
   <property>
     <name>skep.server.maxConnections</name>
     <value>50000</value>
@@ -672,7 +693,7 @@
   -->
 
   <!--
-    The most that one user may have.
+    The most that one user may have. SIGHUP reloads it.
   <property>
     <name>skep.server.maxConnectionsPerUser</name>
     <value>10000</value>
@@ -680,7 +701,7 @@
   -->
 
   <!--
-    The most operations that a session may leave open.
+    The most operations that a session may leave open. SIGHUP reloads it.
   <property>
     <name>skep.server.maxOperationsPerSession</name>
     <value>10000</value>
@@ -688,7 +709,7 @@
   -->
 
   <!--
-    The most that all of a user's sessions may leave open; 0 for no limit.
+    The most that all of a user's sessions may leave open; 0 for no limit. SIGHUP reloads it.
   <property>
     <name>skep.server.maxOperationsPerUser</name>
     <value>100000</value>
@@ -696,7 +717,7 @@
   -->
 
   <!--
-    The most sessions that may be open at once.
+    The most sessions that may be open at once. SIGHUP reloads it.
   <property>
     <name>skep.server.maxSessions</name>
     <value>100000</value>
@@ -704,7 +725,7 @@
   -->
 
   <!--
-    How long a request may take to arrive, once it has begun.
+    How long a request may take to arrive, once it has begun. SIGHUP reloads it.
   <property>
     <name>skep.server.requestTimeout</name>
     <value>300s</value>

@@ -7,9 +7,26 @@
 #include "parser/parser.h"
 #include "service/background.h"
 #include "service/operation/sql_operation.h"
+#include "service/session/init_file.h"
 
 #define TRIM_MILLISECONDS 5000
 #define MAX_NAME_LENGTH 128
+#define DRAIN_POLL_MILLISECONDS 50
+/* A client that has asked about an operation this recently may yet come for its result. */
+#define DRAIN_LINGER_MILLISECONDS 5000
+
+const SkepSetting skep_setting_drain_timeout = {
+    .name = "skep.server.drainTimeout",
+    .type = SKEP_SETTING_DURATION,
+    .scope = SKEP_SCOPE_DAEMON,
+    .reloads = true,
+    .default_value = "30s",
+    .default_unit = "s",
+    .maximum = INT32_MAX,
+    .doc =
+        "How long after SIGTERM running statements may go on, and their results be fetched. Then "
+        "they are canceled.",
+};
 
 struct SkepCliService {
     SkepCompositeService composite;
@@ -19,6 +36,9 @@ struct SkepCliService {
     SkepOperationManager *operations;
     SkepEngine *engine;
     SkepTicker *trimmer;
+    _Atomic bool is_draining;
+    GMutex init_lock;
+    GArray *init_statements;
 };
 
 static void trim_memory(void *unused)
@@ -32,7 +52,8 @@ static bool init(SkepService *service, GError **error)
     SkepCliService *cli = (SkepCliService *) service;
     cli->options.settings = service->settings;
     cli->server_user = g_get_user_name();
-    return skep_composite_service_init(service, error);
+    return skep_cli_service_read_init_file(cli, error) &&
+           skep_composite_service_init(service, error);
 }
 
 static bool start(SkepService *service, GError **error)
@@ -49,6 +70,21 @@ static bool start(SkepService *service, GError **error)
     return true;
 }
 
+static void drain(SkepService *service)
+{
+    SkepCliService *cli = (SkepCliService *) service;
+    cli->is_draining = true;
+    int64_t deadline = skep_monotonic_milliseconds() +
+                       skep_settings_number(service->settings, &skep_setting_drain_timeout);
+    while (skep_operation_manager_is_busy(cli->operations, DRAIN_LINGER_MILLISECONDS)) {
+        if (skep_monotonic_milliseconds() >= deadline) {
+            g_message("%s has passed. Canceling what still runs.", skep_setting_drain_timeout.name);
+            return;
+        }
+        g_usleep(DRAIN_POLL_MILLISECONDS * G_TIME_SPAN_MILLISECOND);
+    }
+}
+
 static void stop(SkepService *service)
 {
     SkepCliService *cli = (SkepCliService *) service;
@@ -57,18 +93,28 @@ static void stop(SkepService *service)
     g_clear_pointer(&cli->engine, skep_engine_free);
 }
 
+static void finalize(SkepService *service)
+{
+    SkepCliService *cli = (SkepCliService *) service;
+    skep_composite_service_finalize(service);
+    g_clear_pointer(&cli->init_statements, g_array_unref);
+    g_mutex_clear(&cli->init_lock);
+}
+
 static const SkepServiceClass cli_service_class = {
     .name = "CLIService",
     .init = init,
     .start = start,
+    .drain = drain,
     .stop = stop,
-    .finalize = skep_composite_service_finalize,
+    .finalize = finalize,
 };
 
 SkepCliService *skep_cli_service_new(const SkepEngineOptions *options)
 {
     SkepCliService *cli = skep_service_new(&cli_service_class, sizeof *cli);
     cli->options = *options;
+    g_mutex_init(&cli->init_lock);
     cli->sessions = skep_session_manager_new(options->data_directory);
     cli->operations = skep_session_manager_get_operations(cli->sessions);
     skep_composite_service_add(&cli->composite, (SkepService *) cli->sessions, NULL);
@@ -80,9 +126,43 @@ SkepEngine *skep_cli_service_get_engine(SkepCliService *cli)
     return cli->engine;
 }
 
+bool skep_cli_service_is_draining(SkepCliService *cli)
+{
+    return cli->is_draining;
+}
+
+static bool check_takes_work(SkepCliService *cli, GError **error)
+{
+    return !cli->is_draining ||
+           skep_fail(error, SKEP_ERROR_SERVER_STOPPING,
+                     "The server is stopping, and takes no new work. Connect again later.");
+}
+
+bool skep_cli_service_read_init_file(SkepCliService *cli, GError **error)
+{
+    GArray *statements = skep_init_file_read(cli->options.settings, error);
+    if (statements == NULL)
+        return false;
+    g_mutex_lock(&cli->init_lock);
+    g_clear_pointer(&cli->init_statements, g_array_unref);
+    cli->init_statements = statements;
+    g_mutex_unlock(&cli->init_lock);
+    return true;
+}
+
+GArray *skep_cli_service_ref_init_statements(SkepCliService *cli)
+{
+    g_mutex_lock(&cli->init_lock);
+    GArray *statements = g_array_ref(cli->init_statements);
+    g_mutex_unlock(&cli->init_lock);
+    return statements;
+}
+
 SkepSession *skep_cli_service_open_session(SkepCliService *cli, const SkepSessionRequest *request,
                                            GError **error)
 {
+    if (!check_takes_work(cli, error))
+        return NULL;
     const char *user = request->user;
     if (user == NULL || *user == '\0')
         user = cli->server_user;
@@ -111,7 +191,8 @@ void skep_cli_service_close_session(SkepCliService *cli, const SkepHandle *handl
 /* Passes the reference on, or drops it. */
 static SkepOperation *start_operation(SkepCliService *cli, SkepOperation *operation, GError **error)
 {
-    if (operation != NULL && skep_operation_manager_add(cli->operations, operation, error))
+    if (operation != NULL && check_takes_work(cli, error) &&
+        skep_operation_manager_add(cli->operations, operation, error))
         return operation;
     skep_operation_unref(operation);
     return NULL;

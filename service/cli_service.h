@@ -1,12 +1,14 @@
 /* cli_service.h - CLIService: what the server does for its clients, whatever their transport.
  *
  * It owns the engine and the SessionManager. Between start and stop it is safe from any thread, and
- * nothing here blocks. */
+ * nothing here blocks but for reading the init file. */
 #pragma once
 
 #include "service/operation/execute_statement.h"
 #include "service/operation/metadata/metadata.h"
 #include "service/session/session_manager.h"
+
+extern const SkepSetting skep_setting_drain_timeout;
 
 typedef struct SkepCliService SkepCliService;
 
@@ -15,6 +17,14 @@ SkepCliService *skep_cli_service_new(const SkepEngineOptions *options);
 /* Before it starts: users sign in, so their statements need privileges. */
 void skep_cli_service_check_privileges(SkepCliService *cli);
 SkepEngine *skep_cli_service_get_engine(SkepCliService *cli);
+
+/* From then on it refuses new sessions and operations. */
+bool skep_cli_service_is_draining(SkepCliService *cli);
+
+/* Init reads it first. If it fails, the old statements stay. */
+bool skep_cli_service_read_init_file(SkepCliService *cli, GError **error);
+/* A reference to an array of SkepInitStatement. */
+GArray *skep_cli_service_ref_init_statements(SkepCliService *cli);
 
 typedef struct {
     const char *user;  /* NULL or empty if the client gave no name; the session has the server's */

@@ -17,6 +17,7 @@ const SkepSetting skep_setting_transport_mode = {
 typedef struct {
     SkepCompositeService composite;
     const SkepEngineOptions *options;
+    SkepGatekeeper *gatekeeper;
 } HiveServer2;
 
 static bool init(SkepService *service, GError **error)
@@ -25,6 +26,7 @@ static bool init(SkepService *service, GError **error)
     SkepTransportMode mode = skep_settings_number(service->settings, &skep_setting_transport_mode);
     SkepCliService *cli = skep_cli_service_new(server->options);
     SkepGatekeeper *gatekeeper = skep_gatekeeper_new(cli);
+    server->gatekeeper = gatekeeper;
     skep_composite_service_add(&server->composite, (SkepService *) cli, NULL);
     skep_composite_service_add(&server->composite, &gatekeeper->service, NULL);
     if (mode == SKEP_TRANSPORT_BINARY || mode == SKEP_TRANSPORT_ALL)
@@ -41,6 +43,7 @@ static const SkepServiceClass hive_server2_class = {
     .name = "HiveServer2",
     .init = init,
     .start = skep_composite_service_start,
+    .drain = skep_composite_service_drain,
     .stop = skep_composite_service_stop,
     .finalize = skep_composite_service_finalize,
 };
@@ -50,4 +53,11 @@ SkepService *skep_hive_server2_new(const SkepEngineOptions *options)
     HiveServer2 *server = skep_service_new(&hive_server2_class, sizeof *server);
     server->options = options;
     return &server->composite.service;
+}
+
+bool skep_hive_server2_reload(SkepService *service, GError **error)
+{
+    SkepGatekeeper *gatekeeper = ((HiveServer2 *) service)->gatekeeper;
+    return skep_gatekeeper_reload(gatekeeper, error) &&
+           skep_cli_service_read_init_file(gatekeeper->cli, error);
 }

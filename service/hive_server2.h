@@ -18,3 +18,5 @@ extern const SkepSetting skep_setting_transport_mode;
 
 /* The options, but for their settings, must outlive it. */
 SkepService *skep_hive_server2_new(const SkepEngineOptions *options);
+/* Reads the certificates and the init file again. What cannot be read stays as it was. */
+bool skep_hive_server2_reload(SkepService *service, GError **error);

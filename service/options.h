@@ -1,7 +1,9 @@
-/* options.h - skepd's command line, and the settings that it and hive-site.xml give. */
+/* options.h - skepd's command line. */
 #pragma once
 
 #include "base/settings.h"
+
+#define SKEP_SYSTEM_CONFIG_DIRECTORY "/etc/skep"
 
 typedef struct {
     char *data_directory; /* paths are absolute */
@@ -11,6 +13,7 @@ typedef struct {
     char *port;
     char *http_port;
     char **assignments;
+    gboolean check_config;
     gboolean print_config;
     gboolean print_functions;
     gboolean print_version;
@@ -23,6 +26,3 @@ char *skep_default_data_directory(void);
 bool skep_daemon_options_parse(SkepDaemonOptions *options, int argc, char **argv, GError **error);
 void skep_daemon_options_clear(SkepDaemonOptions *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SkepDaemonOptions, skep_daemon_options_clear)
-
-/* hive-site.xml, under --hiveconf, under --port and --http-port. */
-SkepSettings *skep_daemon_options_load_settings(const SkepDaemonOptions *options, GError **error);

@@ -31,6 +31,8 @@ static void append_description(GString *text, const SkepSetting *setting)
         g_autofree char *choices = g_strjoinv(", ", (char **) setting->choices);
         g_string_append_printf(description, " One of: %s.", choices);
     }
+    if (setting->reloads)
+        g_string_append(description, " SIGHUP reloads it.");
     if (setting->hiveql_default != NULL)
         g_string_append_printf(description, " In the hiveql dialect the default is %s.",
                                setting->hiveql_default);

@@ -46,6 +46,12 @@ bool skep_service_start(SkepService *service, GError **error)
     return started;
 }
 
+void skep_service_drain(SkepService *service)
+{
+    if (service->state == SKEP_SERVICE_STARTED && service->class->drain != NULL)
+        service->class->drain(service);
+}
+
 void skep_service_stop(SkepService *service)
 {
     if (service->state == SKEP_SERVICE_STARTED && service->class->stop != NULL)
@@ -102,6 +108,13 @@ bool skep_composite_service_start(SkepService *service, GError **error)
         }
     }
     return true;
+}
+
+void skep_composite_service_drain(SkepService *service)
+{
+    SkepCompositeService *composite = (SkepCompositeService *) service;
+    for (GList *child = composite->children.tail; child != NULL; child = child->prev)
+        skep_service_drain(child->data);
 }
 
 void skep_composite_service_stop(SkepService *service)

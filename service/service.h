@@ -21,6 +21,8 @@ typedef struct {
     bool (*init)(SkepService *service, GError **error);
     /* If it fails, it leaves nothing running. */
     bool (*start)(SkepService *service, GError **error);
+    /* Before a stop that lets work end: takes on no more, and may wait for what is under way. */
+    void (*drain)(SkepService *service);
     /* Called only after a start that succeeded. */
     void (*stop)(SkepService *service);
     /* Releases what the service holds, in whatever state, but not the struct itself. */
@@ -42,6 +44,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SkepService, skep_service_free)
 /* The settings must outlive the service. A start that fails leaves it STOPPED. */
 bool skep_service_init(SkepService *service, const SkepSettings *settings, GError **error);
 bool skep_service_start(SkepService *service, GError **error);
+/* Does nothing unless it is STARTED, which it stays. */
+void skep_service_drain(SkepService *service);
 /* Does nothing the second time. */
 void skep_service_stop(SkepService *service);
 
@@ -57,8 +61,9 @@ bool skep_composite_service_add(SkepCompositeService *composite, SkepService *ch
 bool skep_composite_service_remove(SkepCompositeService *composite, SkepService *child);
 
 /* A composite's methods, for a subclass to use or to call from its own. Children are inited and
- * started in order, and stopped in reverse, also when a later one fails to start. */
+ * started in order, and drained and stopped in reverse, also when a later one fails to start. */
 bool skep_composite_service_init(SkepService *service, GError **error);
 bool skep_composite_service_start(SkepService *service, GError **error);
+void skep_composite_service_drain(SkepService *service);
 void skep_composite_service_stop(SkepService *service);
 void skep_composite_service_finalize(SkepService *service);

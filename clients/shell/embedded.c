@@ -3,7 +3,7 @@
 
 #include "catalog/warehouse.h"
 #include "service/background.h"
-#include "service/options.h"
+#include "service/configuration.h"
 #include "service/rpc/rpc.h"
 #include "service/transport/thrift_cli_service.h"
 
@@ -77,8 +77,7 @@ SkepLink *skep_embedded_server_link(SkepEmbeddedServer *server)
 
 static bool start(SkepEmbeddedServer *server, char **assignments, GError **error)
 {
-    server->settings = skep_daemon_options_load_settings(
-        &(SkepDaemonOptions){ .assignments = assignments }, error);
+    server->settings = skep_configuration_load_personal(assignments, error);
     if (server->settings == NULL)
         return false;
     server->cli = skep_cli_service_new(&(SkepEngineOptions){

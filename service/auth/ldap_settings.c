@@ -62,6 +62,7 @@ const SkepSetting skep_setting_ldap_bind_password = {
     .name = "hive.server2.authentication.ldap.bindpw",
     .type = SKEP_SETTING_TEXT,
     .scope = SKEP_SCOPE_DAEMON,
+    .reloads = true,
     .default_value = "",
     .secret = true,
     .doc = "That entry's password.",
@@ -136,21 +137,6 @@ bool skep_ldap_searches_for_users(const SkepSettings *settings)
             !is_set(settings, &skep_setting_ldap_user_patterns));
 }
 
-/* To pass over a filter would admit those whom it is meant to keep out. */
-static bool check_all_are_built(const SkepSettings *settings, GError **error)
-{
-    g_autoptr(GPtrArray) keys = skep_settings_keys(settings);
-    for (guint i = 0; i < keys->len; i++) {
-        const char *key = keys->pdata[i];
-        if (g_str_has_prefix(key, HIVE_PREFIX) && skep_setting_find(key) == NULL)
-            return skep_fail(error, SKEP_ERROR_FEATURE_NOT_SUPPORTED,
-                             "The setting %s is not supported. skepd --print-config lists those "
-                             "of LDAP that are.",
-                             key);
-    }
-    return true;
-}
-
 static bool check_is_set(const SkepSettings *settings, const SkepSetting *setting, GError **error)
 {
     return is_set(settings, setting) || skep_fail(error, SKEP_ERROR_INVALID_CONF_VALUE,
@@ -209,7 +195,7 @@ bool skep_ldap_check_settings(const SkepSettings *settings, GError **error)
                       !is_set(settings, &skep_setting_ldap_user_patterns) ||
                       (is_set(settings, &skep_setting_ldap_groups) &&
                        !is_set(settings, &skep_setting_ldap_group_patterns));
-    return check_all_are_built(settings, error) && check_servers(settings, error) &&
+    return check_servers(settings, error) &&
            (!needs_base || check_is_set(settings, &skep_setting_ldap_base, error)) &&
            (!is_set(settings, &skep_setting_ldap_bind_name) ||
             check_is_set(settings, &skep_setting_ldap_bind_password, error)) &&

@@ -5,6 +5,7 @@
 
 #include "service/auth/lists.h"
 #include "service/auth/password_method.h"
+#include "service/confinement.h"
 
 #define PAM_FLAGS (PAM_SILENT | PAM_DISALLOW_NULL_AUTHTOK)
 
@@ -44,6 +45,8 @@ static bool prepare(const SkepSettings *settings, GError **error)
             return skep_fail(error, SKEP_ERROR_INVALID_CONF_VALUE,
                              "%s names %s, but there is no such service to read at %s.",
                              skep_setting_pam_services.name, *service, path);
+        if (!skep_confinement_check_pam(path, error))
+            return false;
     }
     return true;
 }

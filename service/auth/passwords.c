@@ -17,6 +17,7 @@ const SkepSetting skep_setting_failure_delay = {
     .name = "skep.authentication.failureDelay",
     .type = SKEP_SETTING_DURATION,
     .scope = SKEP_SCOPE_DAEMON,
+    .reloads = true,
     .default_value = "1s",
     .minimum = 1,
     .maximum = INT32_MAX,

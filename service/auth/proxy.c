@@ -21,6 +21,7 @@ const SkepSetting skep_setting_proxy_users = {
     .name = "skep.authentication.proxyUsers",
     .type = SKEP_SETTING_TEXT,
     .scope = SKEP_SCOPE_DAEMON,
+    .reloads = true,
     .default_value = "",
     .check = check_rules,
     .doc = "Who may open a session in another's name, as in hue:alice,bob;superset:* where * is "

@@ -23,6 +23,7 @@ const SkepSetting skep_setting_keystore_password = {
     .name = "hive.server2.keystore.password",
     .type = SKEP_SETTING_TEXT,
     .scope = SKEP_SCOPE_DAEMON,
+    .reloads = true,
     .default_value = "",
     .secret = true,
     .doc = "The password of that file or of the key, if there is one.",
@@ -50,12 +51,6 @@ const SkepSetting skep_setting_protocol_blacklist = {
     .scope = SKEP_SCOPE_DAEMON,
     .default_value = "SSLv2,SSLv3",
     .doc = "Versions that are refused, with commas between. Those before TLSv1.2 always are.",
-};
-
-/* They hold Java's names for ciphers. */
-static const char *const unsupported_keys[] = {
-    "hive.server2.binary.include.ciphersuites",
-    "hive.server2.http.exclude.ciphersuites",
 };
 
 static bool read_identity(SkepKeystore *identity, const SkepSettings *settings, GError **error)
@@ -105,12 +100,6 @@ static bool set_client_authorities(SSL_CTX *context, const SkepSettings *setting
 
 static bool set_protocol(SSL_CTX *context, const SkepSettings *settings, GError **error)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(unsupported_keys); i++) {
-        if (skep_settings_lookup(settings, unsupported_keys[i]) != NULL)
-            return skep_fail(error, SKEP_ERROR_FEATURE_NOT_SUPPORTED,
-                             "The setting %s is not supported. Choose ciphers in openssl.cnf.",
-                             unsupported_keys[i]);
-    }
     if (SSL_CTX_get_min_proto_version(context) < TLS1_2_VERSION)
         SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
     g_auto(GStrv) refused =

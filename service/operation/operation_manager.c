@@ -21,6 +21,7 @@ const SkepSetting skep_setting_idle_operation_timeout = {
     .name = "hive.server2.idle.operation.timeout",
     .type = SKEP_SETTING_DURATION,
     .scope = SKEP_SCOPE_DAEMON,
+    .reloads = true,
     .default_value = "5d",
     .doc = "An operation that has ended and is not asked about for this long is closed. With 0 or "
            "less, none is.",
@@ -30,6 +31,7 @@ const SkepSetting skep_setting_max_operations = {
     .name = "skep.server.maxOperationsPerSession",
     .type = SKEP_SETTING_INTEGER,
     .scope = SKEP_SCOPE_DAEMON,
+    .reloads = true,
     .default_value = "10000",
     .minimum = 1,
     .maximum = INT32_MAX,
@@ -40,6 +42,7 @@ const SkepSetting skep_setting_max_user_operations = {
     .name = "skep.server.maxOperationsPerUser",
     .type = SKEP_SETTING_INTEGER,
     .scope = SKEP_SCOPE_DAEMON,
+    .reloads = true,
     .default_value = "100000",
     .maximum = INT32_MAX,
     .doc = "The most that all of a user's sessions may leave open; 0 for no limit.",
@@ -54,6 +57,7 @@ const SkepSetting skep_setting_client_timeout = {
     .name = "skep.server.clientTimeout",
     .type = SKEP_SETTING_DURATION,
     .scope = SKEP_SCOPE_DAEMON,
+    .reloads = true,
     .default_value = "900s",
     .doc = "When an HTTP session's client makes no call for this long, it counts as gone, and its "
            "running statements are stopped. With 0, they run on.",
@@ -200,6 +204,18 @@ void skep_operation_manager_close_all_of(SkepOperationManager *manager, const Sk
     g_autoptr(GPtrArray) operations = list_operations(manager, session);
     for (guint i = 0; i < operations->len; i++)
         skep_operation_manager_close(manager, operations->pdata[i]);
+}
+
+bool skep_operation_manager_is_busy(SkepOperationManager *manager, int64_t milliseconds)
+{
+    int64_t since = skep_monotonic_milliseconds() - milliseconds;
+    g_autoptr(GPtrArray) operations = list_operations(manager, NULL);
+    for (guint i = 0; i < operations->len; i++) {
+        SkepOperation *operation = operations->pdata[i];
+        if (!skep_operation_get_status(operation).settled || operation->last_used > since)
+            return true;
+    }
+    return false;
 }
 
 /* A call that waits for the operation shows that the client is there. */

@@ -20,6 +20,9 @@ SkepOperation *skep_operation_manager_find(SkepOperationManager *manager, const 
 /* Cancels it if it is at work. Nothing happens if it is closed already. */
 void skep_operation_manager_close(SkepOperationManager *manager, SkepOperation *operation);
 
+/* Whether an operation is at work, or is open and was used in the last `milliseconds`. */
+bool skep_operation_manager_is_busy(SkepOperationManager *manager, int64_t milliseconds);
+
 size_t skep_operation_manager_count_of(SkepOperationManager *manager, const SkepSession *session);
 /* Of a session that is marked as closed. */
 void skep_operation_manager_close_all_of(SkepOperationManager *manager, const SkepSession *session);

@@ -40,12 +40,19 @@ struct SkepRpc {
     bool session_unannounced;
     bool operation_unannounced;
 
+    /* Of OpenSession, which runs these and then USE. */
+    GArray *init_statements;
+    size_t n_opening_steps;
+
     const char *error_text; /* instead of the plain description of the handler's error */
     struct event *wake_up;
     int64_t timeout; /* milliseconds */
     bool parked;
     bool timed_out;
 };
+
+/* Closes rpc->operation, if any, and takes an unannounced one, or NULL, in its place. */
+void skep_rpc_replace_operation(SkepRpc *rpc, SkepOperation *operation);
 
 /* A handler returns this to wait for rpc->operation. The first timeout that is given holds. Once
  * it has passed the handler runs with `timed_out` set, and may still park again. */

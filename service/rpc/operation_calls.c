@@ -12,6 +12,7 @@ const SkepSetting skep_setting_long_polling_timeout = {
     .name = "hive.server2.long.polling.timeout",
     .type = SKEP_SETTING_DURATION,
     .scope = SKEP_SCOPE_DAEMON,
+    .reloads = true,
     .default_value = "500ms",
     .doc = "How long GetOperationStatus waits for a statement to end. More than 500ms counts as "
            "500ms, since JDBC cannot cancel meanwhile.",

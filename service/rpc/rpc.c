@@ -9,20 +9,29 @@
 #define REQUEST_FIELD 1
 #define RESPONSE_FIELD 0
 
+void skep_rpc_replace_operation(SkepRpc *rpc, SkepOperation *operation)
+{
+    if (rpc->wake_up != NULL && rpc->operation != NULL)
+        skep_operation_unwatch(rpc->operation, &rpc->watcher);
+    if (rpc->operation_unannounced)
+        skep_cli_service_close_operation(rpc->dispatcher->cli, rpc->operation);
+    skep_operation_unref(rpc->operation);
+    rpc->operation = operation;
+    rpc->operation_unannounced = operation != NULL;
+    if (rpc->wake_up != NULL && operation != NULL)
+        skep_operation_watch(operation, &rpc->watcher);
+}
+
 static void free_rpc(SkepRpc *rpc)
 {
     SkepCliService *cli = rpc->dispatcher->cli;
-    if (rpc->wake_up != NULL) {
-        skep_operation_unwatch(rpc->operation, &rpc->watcher);
-        event_free(rpc->wake_up);
-    }
-    if (rpc->operation_unannounced)
-        skep_cli_service_close_operation(cli, rpc->operation);
+    skep_rpc_replace_operation(rpc, NULL);
+    g_clear_pointer(&rpc->wake_up, event_free);
+    g_clear_pointer(&rpc->init_statements, g_array_unref);
     if (rpc->session_unannounced)
         skep_cli_service_close_session(cli, &rpc->session->handle);
     g_object_unref(rpc->response);
     g_object_unref(rpc->request);
-    skep_operation_unref(rpc->operation);
     skep_session_unref(rpc->session);
     g_free(rpc);
 }

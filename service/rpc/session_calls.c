@@ -1,6 +1,7 @@
 /* session_calls.c - the handlers of the calls that open, close and ask about a session. */
 #include "service/auth/proxy.h"
 #include "service/rpc/handlers.h"
+#include "service/session/init_file.h"
 
 #define PROXY_KEY "hive.server2.proxy.user"
 
@@ -35,7 +36,6 @@ static const char *find_acts_for(const SkepCaller *caller, GHashTable *configura
     return NULL;
 }
 
-/* Leaves rpc->operation set if the session must first move to another database. */
 static bool begin_session(SkepRpc *rpc, GError **error)
 {
     const SkepTOpenSessionReq *request = rpc->request;
@@ -65,12 +65,45 @@ static bool begin_session(SkepRpc *rpc, GError **error)
     if (rpc->session == NULL)
         return false;
     rpc->session_unannounced = true;
+    rpc->init_statements = skep_cli_service_ref_init_statements(cli);
+    return true;
+}
 
-    const char *database = g_hash_table_lookup(request->configuration, "use:database");
+/* Names the init file's line in *error, if the latest step was one of its statements. */
+static bool fail_in_step(const SkepRpc *rpc, GError **error)
+{
+    size_t step = rpc->n_opening_steps - 1;
+    if (step < rpc->init_statements->len)
+        g_prefix_error(error,
+                       "%s: ", g_array_index(rpc->init_statements, SkepInitStatement, step).place);
+    return false;
+}
+
+/* The steps are the init file's statements, and then what the client asks for, which overrides
+ * them. Leaves rpc->operation NULL when there are no more. */
+static bool start_next_step(SkepRpc *rpc, GError **error)
+{
+    GHashTable *configuration = ((const SkepTOpenSessionReq *) rpc->request)->configuration;
+    SkepCliService *cli = rpc->dispatcher->cli;
+    size_t step = rpc->n_opening_steps++;
+    skep_rpc_replace_operation(rpc, NULL);
+    if (step < rpc->init_statements->len) {
+        const char *text = g_array_index(rpc->init_statements, SkepInitStatement, step).text;
+        SkepStatement statement = { text, strlen(text) };
+        skep_rpc_replace_operation(
+            rpc, skep_cli_service_execute_statement(cli, rpc->session, &statement, error));
+        return rpc->operation != NULL || fail_in_step(rpc, error);
+    }
+    if (step > rpc->init_statements->len)
+        return true;
+    if (step > 0 && !skep_session_configure(rpc->session, configuration, error))
+        return false;
+    /* JDBC names the default database when its URL names none. */
+    const char *database = g_hash_table_lookup(configuration, "use:database");
     if (database == NULL || *database == '\0' || strcmp(database, SKEP_DEFAULT_DATABASE) == 0)
         return true;
-    rpc->operation = skep_cli_service_use_database(cli, rpc->session, database, error);
-    rpc->operation_unannounced = rpc->operation != NULL;
+    skep_rpc_replace_operation(rpc,
+                               skep_cli_service_use_database(cli, rpc->session, database, error));
     return rpc->operation != NULL;
 }
 
@@ -93,16 +126,18 @@ static void announce_session(SkepRpc *rpc)
 
 static bool open_session(SkepRpc *rpc, GError **error)
 {
-    if (rpc->session == NULL && !begin_session(rpc, error))
+    if (rpc->session == NULL && !(begin_session(rpc, error) && start_next_step(rpc, error)))
         return false;
-    if (rpc->operation != NULL) {
+    while (rpc->operation != NULL) {
         SkepOperationStatus status = skep_operation_get_status(rpc->operation);
         if (!skep_operation_has_outcome(&status))
             return skep_rpc_park(rpc, SKEP_RPC_NO_TIMEOUT);
         if (status.error != NULL) {
             g_propagate_error(error, g_error_copy(status.error));
-            return false;
+            return fail_in_step(rpc, error);
         }
+        if (!start_next_step(rpc, error))
+            return false;
     }
     announce_session(rpc);
     return true;

@@ -7,6 +7,7 @@ const SkepSetting skep_setting_http_idle_time = {
     .name = "hive.server2.thrift.http.max.idle.time",
     .type = SKEP_SETTING_DURATION,
     .scope = SKEP_SCOPE_DAEMON,
+    .reloads = true,
     .default_value = "1800s",
     .minimum = 1000,
     .maximum = INT32_MAX,

@@ -5,7 +5,10 @@
 #include <errno.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
+#include <systemd/sd-daemon.h>
 #include <unistd.h>
+
+#include "service/confinement.h"
 
 const SkepSetting skep_setting_bind_host = {
     .name = "hive.server2.thrift.bind.host",
@@ -18,6 +21,8 @@ const SkepSetting skep_setting_bind_host = {
 
 typedef struct addrinfo AddressList;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AddressList, freeaddrinfo)
+
+static int n_taken_from_systemd;
 
 static bool is_loopback_v4(const struct in_addr *address)
 {
@@ -44,16 +49,21 @@ static bool turn_on(int descriptor, int level, int option)
     return setsockopt(descriptor, level, option, &(int){ 1 }, sizeof(int)) == 0;
 }
 
-/* Connections inherit the options. Returns -1, with errno set, on failure. */
+/* Connections inherit them. */
+static bool set_options(int descriptor)
+{
+    return turn_on(descriptor, SOL_SOCKET, SO_REUSEADDR) &&
+           turn_on(descriptor, SOL_SOCKET, SO_KEEPALIVE) &&
+           turn_on(descriptor, IPPROTO_TCP, TCP_NODELAY);
+}
+
+/* Returns -1, with errno set, on failure. */
 static int open_socket(const struct addrinfo *address)
 {
     int descriptor = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (descriptor < 0)
         return -1;
-    if (turn_on(descriptor, SOL_SOCKET, SO_REUSEADDR) &&
-        turn_on(descriptor, SOL_SOCKET, SO_KEEPALIVE) &&
-        turn_on(descriptor, IPPROTO_TCP, TCP_NODELAY) &&
-        bind(descriptor, address->ai_addr, address->ai_addrlen) == 0 &&
+    if (set_options(descriptor) && bind(descriptor, address->ai_addr, address->ai_addrlen) == 0 &&
         listen(descriptor, SOMAXCONN) == 0)
         return descriptor;
     int failure = errno;
@@ -67,6 +77,47 @@ static void close_socket(gpointer descriptor)
     close(*(int *) descriptor);
 }
 
+static bool fail_to_listen(const char *where, GError **error)
+{
+    bool is_privileged_port = errno == EACCES;
+    skep_fail_errno(error, "listen on", where);
+    return is_privileged_port &&
+           skep_confinement_advise(error, "CapabilityBoundingSet=CAP_NET_BIND_SERVICE and "
+                                          "AmbientCapabilities=CAP_NET_BIND_SERVICE");
+}
+
+static bool take_from_systemd(const SkepGatekeeper *gatekeeper, int port, GArray *sockets,
+                              GError **error)
+{
+    g_autofree char *where = g_strdup_printf("port %d of the socket unit", port);
+    int end = SD_LISTEN_FDS_START + sd_listen_fds(false);
+    for (int descriptor = SD_LISTEN_FDS_START; descriptor < end; descriptor++) {
+        if (sd_is_socket_inet(descriptor, AF_UNSPEC, SOCK_STREAM, true, port) <= 0)
+            continue;
+        g_array_append_val(sockets, descriptor);
+        n_taken_from_systemd++;
+        struct sockaddr_storage address = { 0 };
+        if (getsockname(descriptor, (struct sockaddr *) &address, &(socklen_t){ sizeof address }) !=
+                0 ||
+            !set_options(descriptor) || evutil_make_socket_nonblocking(descriptor) != 0)
+            return fail_to_listen(where, error);
+        if (!is_loopback((struct sockaddr *) &address) &&
+            !skep_gatekeeper_check_exposure(gatekeeper, where, error))
+            return false;
+    }
+    return true;
+}
+
+bool skep_listen_check_all_taken(GError **error)
+{
+    return n_taken_from_systemd >= sd_listen_fds(false) ||
+           skep_fail(
+               error, SKEP_ERROR_INVALID_CONF_VALUE,
+               "systemd has passed a socket that is on none of the server's ports. Each "
+               "ListenStream= of the socket unit must agree with hive.server2.thrift.port, or "
+               "with the setting of another port that is open.");
+}
+
 static bool open_sockets(const SkepGatekeeper *gatekeeper, const AddressList *addresses,
                          const char *where, GArray *sockets, GError **error)
 {
@@ -78,9 +129,9 @@ static bool open_sockets(const SkepGatekeeper *gatekeeper, const AddressList *ad
         if (descriptor >= 0)
             g_array_append_val(sockets, descriptor);
         else if (errno != EAFNOSUPPORT && errno != EADDRNOTAVAIL) /* as where IPv6 is off */
-            return skep_fail_errno(error, "listen on", where);
+            return fail_to_listen(where, error);
     }
-    return sockets->len > 0 || skep_fail_errno(error, "listen on", where);
+    return sockets->len > 0 || fail_to_listen(where, error);
 }
 
 const char *skep_listen_host(const SkepSettings *settings, const SkepSetting *bind_host)
@@ -92,6 +143,13 @@ const char *skep_listen_host(const SkepSettings *settings, const SkepSetting *bi
 GArray *skep_listen(const SkepGatekeeper *gatekeeper, const SkepSetting *bind_host, int port,
                     GError **error)
 {
+    g_autoptr(GArray) sockets = g_array_new(false, false, sizeof(int));
+    g_array_set_clear_func(sockets, close_socket);
+    if (!take_from_systemd(gatekeeper, port, sockets, error))
+        return NULL;
+    if (sockets->len > 0)
+        return g_steal_pointer(&sockets);
+
     const SkepSettings *settings = gatekeeper->service.settings;
     const char *host = skep_settings_text(settings, bind_host);
     g_autofree char *service = g_strdup_printf("%d", port);
@@ -104,8 +162,6 @@ GArray *skep_listen(const SkepGatekeeper *gatekeeper, const SkepSetting *bind_ho
                        gai_strerror(failure));
         return NULL;
     }
-    g_autoptr(GArray) sockets = g_array_new(false, false, sizeof(int));
-    g_array_set_clear_func(sockets, close_socket);
     return open_sockets(gatekeeper, addresses, where, sockets, error) ? g_steal_pointer(&sockets)
                                                                       : NULL;
 }

@@ -83,6 +83,7 @@ static SkepEventLoop *start_loop(SkepThriftCliService *self, GError **error)
         .limits = { skep_settings_number(settings, &skep_setting_max_message_size),
                     MAX_VALUES_IN_REQUEST },
         .listeners = g_ptr_array_new_with_free_func((GDestroyNotify) evconnlistener_free),
+        .pulse = skep_pulse_new(base),
         .max_newcomers = n_newcomers / self->n_loops + 1,
     };
     for (guint i = 0; i < self->sockets->len; i++) {
@@ -104,6 +105,7 @@ static void stop_loop(SkepEventLoop *loop)
     while (!g_queue_is_empty(&loop->enrolled))
         skep_connection_free(g_queue_peek_head(&loop->enrolled));
     g_ptr_array_unref(loop->listeners);
+    skep_pulse_free(loop->pulse);
     skep_message_codec_free(loop->dispatcher.codec);
     event_base_free(loop->dispatcher.base);
     g_free(loop);

@@ -8,6 +8,7 @@
 
 #include "service/auth/gatekeeper.h"
 #include "service/rpc/rpc.h"
+#include "service/watchdog.h"
 
 extern const SkepSetting skep_setting_binary_port;
 extern const SkepSetting skep_setting_http_port;
@@ -41,6 +42,7 @@ typedef struct {
     GPtrArray *listeners;
     GQueue newcomers, enrolled; /* the connections, oldest first; they link themselves */
     size_t max_newcomers;
+    SkepPulse *pulse;
     GThread *thread;
 } SkepEventLoop;
 

@@ -86,7 +86,7 @@ const char *skep_identifier_quote_if_needed(SkepArena *arena, const char *identi
 }
 
 /* Levenshtein's distance, between the first bytes of each. */
-static size_t edit_distance(const char *a, const char *b)
+size_t skep_edit_distance(const char *a, const char *b)
 {
     size_t a_length = strnlen(a, LONGEST_COMPARED);
     size_t b_length = strnlen(b, LONGEST_COMPARED);
@@ -126,7 +126,7 @@ const char *skep_suggest_names(SkepArena *arena, const char *wrong, const char *
         return "";
     Suggestion *suggestions = skep_new_array(arena, Suggestion, n_candidates);
     for (size_t i = 0; i < n_candidates; i++)
-        suggestions[i] = (Suggestion){ candidates[i], edit_distance(wrong, candidates[i]) };
+        suggestions[i] = (Suggestion){ candidates[i], skep_edit_distance(wrong, candidates[i]) };
     qsort(suggestions, n_candidates, sizeof(Suggestion), compare_suggestions);
 
     g_autoptr(GString) text = g_string_new(NULL);

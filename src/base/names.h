@@ -20,6 +20,8 @@ char *skep_name_quote(SkepArena *arena, SkepName name);
 /* With backticks only if it is more than letters, digits and underscores. */
 const char *skep_identifier_quote_if_needed(SkepArena *arena, const char *identifier);
 
+/* How many bytes must be added, dropped or replaced to make one the other, in any letter case. */
+size_t skep_edit_distance(const char *a, const char *b);
 /* " Did you mean one of these? [`a`, `b`]", nearest first; "" when there are no candidates. */
 const char *skep_suggest_names(SkepArena *arena, const char *wrong, const char *const *candidates,
                                size_t n_candidates);

@@ -1,6 +1,7 @@
 /* settings.c - layers of settings, and the checks on their values. */
 #include "base/settings.h"
 
+#include "base/names.h"
 #include "base/settings_fixed.h"
 
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
 
 struct SkepSettings {
     const SkepSettings *parent;
+    SkepSettings *_Atomic successor;
     GHashTable *values; /* key to Value; NULL until one is set, as most layers stay empty */
 };
 
@@ -156,11 +158,38 @@ bool skep_setting_is_secret(const char *key)
     return is_secret;
 }
 
+const SkepSetting *skep_setting_find_nearest(const char *name)
+{
+    const SkepSetting *nearest = NULL;
+    size_t least = SIZE_MAX;
+    for (const SkepSetting *const *setting = skep_declared_settings; *setting != NULL; setting++) {
+        size_t distance = skep_edit_distance(name, (*setting)->name);
+        if (distance < least) {
+            least = distance;
+            nearest = *setting;
+        }
+    }
+    return nearest;
+}
+
+static const SkepSettings *newest(const SkepSettings *settings)
+{
+    while (settings != NULL && settings->successor != NULL)
+        settings = settings->successor;
+    return settings;
+}
+
 SkepSettings *skep_settings_new(const SkepSettings *parent)
 {
     SkepSettings *settings = g_new0(SkepSettings, 1);
-    settings->parent = parent;
+    settings->parent = newest(parent);
     return settings;
+}
+
+/* The older layers stay, since sessions rest on them and readers have borrowed their texts. */
+void skep_settings_supersede(SkepSettings *settings, SkepSettings *newer)
+{
+    ((SkepSettings *) newest(settings))->successor = newer;
 }
 
 static void store_value(SkepSettings *settings, const char *key, const char *text, int64_t number)
@@ -182,7 +211,9 @@ static void copy_value(gpointer key, gpointer data, gpointer into)
 
 SkepSettings *skep_settings_copy(const SkepSettings *settings)
 {
-    SkepSettings *copy = skep_settings_new(settings->parent);
+    settings = newest(settings);
+    SkepSettings *copy = skep_settings_new(NULL);
+    copy->parent = settings->parent;
     if (settings->values != NULL)
         g_hash_table_foreach(settings->values, copy_value, copy);
     return copy;
@@ -190,10 +221,11 @@ SkepSettings *skep_settings_copy(const SkepSettings *settings)
 
 void skep_settings_free(SkepSettings *settings)
 {
-    if (settings == NULL)
-        return;
-    skep_settings_reset(settings, NULL);
-    g_free(settings);
+    while (settings != NULL) {
+        g_autofree SkepSettings *layer = settings;
+        settings = layer->successor;
+        skep_settings_reset(layer, NULL);
+    }
 }
 
 bool skep_settings_set(SkepSettings *settings, SkepSettingScope scope, const char *key,
@@ -202,8 +234,10 @@ bool skep_settings_set(SkepSettings *settings, SkepSettingScope scope, const cha
     const SkepSetting *setting = skep_setting_find(key);
     int64_t number = 0;
     if (setting == NULL && g_ascii_strncasecmp(key, "skep.", strlen("skep.")) == 0)
-        return skep_fail(error, SKEP_ERROR_UNKNOWN_SETTING,
-                         "There is no setting called %s. SET -v lists those that there are.", key);
+        return skep_fail(
+            error, SKEP_ERROR_UNKNOWN_SETTING,
+            "There is no setting called %s. The nearest is %s, and SET -v lists them all.", key,
+            skep_setting_find_nearest(key)->name);
     if (setting != NULL && setting->scope == SKEP_SCOPE_DAEMON && scope != SKEP_SCOPE_DAEMON)
         return skep_fail(error, SKEP_ERROR_CANNOT_MODIFY_STATIC_CONFIG,
                          "A session cannot change %s. Set it in hive-site.xml or with --hiveconf, "
@@ -226,12 +260,19 @@ void skep_settings_reset(SkepSettings *settings, const char *key)
 
 static const Value *find_value(const SkepSettings *settings, const char *key)
 {
-    for (const SkepSettings *layer = settings; layer != NULL; layer = layer->parent) {
+    for (const SkepSettings *layer = newest(settings); layer != NULL; layer = layer->parent) {
         const Value *value = layer->values ? g_hash_table_lookup(layer->values, key) : NULL;
         if (value != NULL)
             return value;
     }
     return NULL;
+}
+
+static const Value *find_declared(const SkepSettings *settings, const SkepSetting *setting)
+{
+    while (setting->reloads && settings != NULL && settings->parent != NULL)
+        settings = settings->parent;
+    return find_value(settings, setting->name);
 }
 
 static const char *default_text(const SkepSettings *settings, const SkepSetting *setting)
@@ -245,11 +286,11 @@ static const char *default_text(const SkepSettings *settings, const SkepSetting 
 
 const char *skep_settings_lookup(const SkepSettings *settings, const char *key)
 {
-    const Value *value = find_value(settings, key);
-    if (value != NULL)
-        return value->text;
     const SkepSetting *setting = skep_setting_find(key);
-    return setting == NULL ? NULL : default_text(settings, setting);
+    if (setting != NULL)
+        return skep_settings_text(settings, setting);
+    const Value *value = find_value(settings, key);
+    return value != NULL ? value->text : NULL;
 }
 
 static int compare_keys(gconstpointer a, gconstpointer b)
@@ -260,6 +301,7 @@ static int compare_keys(gconstpointer a, gconstpointer b)
 GPtrArray *skep_settings_keys(const SkepSettings *settings)
 {
     GPtrArray *keys = g_ptr_array_new();
+    settings = newest(settings);
     for (const SkepSettings *layer = settings; layer != NULL; layer = layer->parent) {
         if (layer->values == NULL)
             continue;
@@ -278,7 +320,7 @@ GPtrArray *skep_settings_keys(const SkepSettings *settings)
 
 int64_t skep_settings_number(const SkepSettings *settings, const SkepSetting *setting)
 {
-    const Value *value = find_value(settings, setting->name);
+    const Value *value = find_declared(settings, setting);
     if (value != NULL)
         return value->number;
     const char *text = default_text(settings, setting);
@@ -293,6 +335,6 @@ bool skep_settings_boolean(const SkepSettings *settings, const SkepSetting *sett
 
 const char *skep_settings_text(const SkepSettings *settings, const SkepSetting *setting)
 {
-    const Value *value = find_value(settings, setting->name);
+    const Value *value = find_declared(settings, setting);
     return value != NULL ? value->text : default_text(settings, setting);
 }

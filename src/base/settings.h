@@ -37,6 +37,7 @@ typedef struct {
     const char *default_unit;   /* of a duration written without one */
     bool only_default;          /* it changes answers and other values are not built: refuse them */
     bool secret;                /* no client, log or message gets its value */
+    bool reloads; /* of the daemon's: it is read at each use, so SIGHUP can change it */
     bool (*check)(const char *value, GError **error);
     const char *doc;
 } SkepSetting;
@@ -44,6 +45,8 @@ typedef struct {
 /* Every declared setting; ends with NULL. Made by the build. */
 extern const SkepSetting *const skep_declared_settings[];
 const SkepSetting *skep_setting_find(const char *name);
+/* The one whose name is most like this. */
+const SkepSetting *skep_setting_find_nearest(const char *name);
 
 /* Whether the value under this key is shown only as SKEP_REDACTED: it is declared secret, or the
  * key, which may be any, suggests a password. */
@@ -58,6 +61,10 @@ SkepSettings *skep_settings_new(const SkepSettings *parent);
 SkepSettings *skep_settings_copy(const SkepSettings *settings);
 void skep_settings_free(SkepSettings *settings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SkepSettings, skep_settings_free)
+
+/* Makes a layer without a parent read as `newer` does, which it takes. Other threads may be reading
+ * it. Layers that were made over it before keep the old values, but for settings that reload. */
+void skep_settings_supersede(SkepSettings *settings, SkepSettings *newer);
 
 /* Checks and stores a value on behalf of `scope`. An unknown `skep.` key is an error; any other
  * unknown key is stored as text. */

@@ -7,6 +7,7 @@ const SkepSetting skep_setting_administrators = {
     .name = "hive.users.in.admin.role",
     .type = SKEP_SETTING_TEXT,
     .scope = SKEP_SCOPE_DAEMON,
+    .reloads = true,
     .default_value = "",
     .doc = "The users who may do everything, with commas between. Without sign-in, everybody may.",
 };

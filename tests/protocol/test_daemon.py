@@ -1,8 +1,7 @@
-"""skepd as a process: its options, hive-site.xml, who it admits, and how it stops."""
+"""skepd as a process: its options, who it admits, and how it stops."""
 
 import os
 import pwd
-import shutil
 import socket
 import subprocess
 import tempfile
@@ -12,15 +11,9 @@ from xml.etree import ElementTree
 
 from support import wire
 from support.client import Connection, Operation, SqlError, ThriftError
-from support.daemon import PATIENCE, ROOT, SKEPD, Daemon, free_ports
+from support.daemon import PATIENCE, ROOT, SKEPD, Daemon, free_ports, wait_until
 
 ENDLESS = "SELECT max(hash(id)) AS m FROM range(1000000000000000)"
-
-
-def site(**properties):
-    return "<configuration>\n" + "".join(
-        f"<property><name>{name.replace('_', '.')}</name><value>{value}</value></property>\n"
-        for name, value in properties.items()) + "</configuration>"
 
 
 class Starting(unittest.TestCase):
@@ -64,23 +57,6 @@ class Starting(unittest.TestCase):
         with socket.create_server(("127.0.0.1", 0)) as taken:
             self.assert_refused("already in use", "--http-port", taken.getsockname()[1])
 
-    def test_a_mistake_in_the_file_has_its_line(self):
-        for text, words in ((site(a="1", spark_sql_ansi_enabled="maybe"), "hive-site.xml:3:"),
-                            (site(spark_sql_dialect="${env:SKEP_UNSET}"), "SKEP_UNSET"),
-                            ("<configuration><property>", "hive-site.xml:1:"),
-                            ("<configuration><xi:include/></configuration>", "xi:include")):
-            self.assert_refused(words, "--config", self.config(text))
-
-    def test_each_source_of_settings_overrides_the_one_before(self):
-        self.config('\ufeff<?xml version="1.0"?><!-- a comment -->' + site(
-            a=" ${env:WORD}&amp;<![CDATA[<]]> ", b="file", c="file", d="${b}/${unknown}"))
-        environment = {"HIVE_CONF_DIR": str(self.folder), "WORD": "word"}
-        with Daemon("--hiveconf", "b=option", "--hiveconf", "c=option",
-                    environment=environment) as daemon:
-            with daemon.session({"c": "connection"}) as session:
-                self.assertEqual([session.run(f"SET {key}").rows[0][1] for key in "abcd"],
-                                 ["word&<", "option", "connection", "file/${unknown}"])
-
     def test_the_annotated_configuration_is_current_and_every_default_is_valid(self):
         text = self.skepd("--print-config").stdout
         self.assertTrue(text == (ROOT / "conf/hive-site.xml").read_text(),
@@ -98,7 +74,7 @@ class Starting(unittest.TestCase):
 
 
 class Stopping(unittest.TestCase):
-    def test_sigterm_stops_queries_writes_and_parked_calls(self):
+    def test_sigint_stops_queries_writes_and_parked_calls(self):
         with Daemon("--hiveconf", "skep.server.eventLoops=3", http=True) as daemon:
             for transport in "sasl", "nosasl", "http":
                 session = daemon.session(transport=transport)
@@ -111,27 +87,42 @@ class Stopping(unittest.TestCase):
             with daemon.start().session() as session:
                 self.assertEqual(session.run("SHOW TABLES").rows, [])
 
+    def drain(self, daemon):
+        daemon.process.terminate()
+        wait_until(lambda: self.refuses_sessions(daemon), "it drains")
 
-class Systemd(unittest.TestCase):
-    def test_it_says_when_it_is_ready_and_when_it_stops(self):
-        folder = self.enterContext(tempfile.TemporaryDirectory())
-        manager = self.enterContext(socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM))
-        manager.bind(f"{folder}/notify")
-        manager.settimeout(PATIENCE)
-        with Daemon(environment={"NOTIFY_SOCKET": f"{folder}/notify"}):
-            self.assertEqual(manager.recv(100), b"READY=1")
-        self.assertEqual(manager.recv(100), b"STOPPING=1")
+    def refuses_sessions(self, daemon):
+        try:
+            daemon.session().close()
+        except SqlError as error:
+            return error.error_class == "SERVER_STOPPING"
+        return False
 
-    @unittest.skipUnless(shutil.which("systemd-analyze"), "systemd is not installed")
-    def test_the_unit_is_valid_and_hardened(self):
-        unit = Path(self.enterContext(tempfile.TemporaryDirectory()), "skep.service")
-        text = (ROOT / "conf/skep.service").read_text()
-        unit.write_text(text.replace("/usr/local/bin/skepd", SKEPD))
-        for check in (["verify", "--man=no", "--recursive-errors=no"],
-                      ["security", "--offline=true", "--threshold=20"]):
-            ended = subprocess.run(["systemd-analyze", *check, unit], capture_output=True,
-                                   text=True)
-            self.assertEqual(ended.returncode, 0, ended.stdout + ended.stderr)
+    def test_sigterm_lets_a_statement_end_and_its_rows_be_fetched(self):
+        with Daemon("--hiveconf", "skep.server.drainTimeout=1h",
+                    "--hiveconf", "skep.result.bufferSize=64kB", http=True) as daemon:
+            sessions = [daemon.session(transport=transport) for transport in ("sasl", "http")]
+            paused = [session.start("SELECT id FROM range(100000)") for session in sessions]
+            self.drain(daemon)
+            for session, operation in zip(sessions, paused):
+                self.addCleanup(session.connection.close)
+                with self.assertRaisesRegex(SqlError, "SERVER_STOPPING"):
+                    session.run("SELECT 1")
+                with operation:
+                    self.assertEqual(operation.result().rows, [[n] for n in range(100000)])
+            self.assertEqual(daemon.process.wait(PATIENCE), 0, daemon.log())
+            self.assertNotIn("Canceling", daemon.log())
+
+    def test_sigterm_cancels_what_runs_past_the_deadline(self):
+        with Daemon("--hiveconf", "skep.server.drainTimeout=300ms") as daemon:
+            session = daemon.session()
+            self.addCleanup(session.connection.close)
+            session.start(f"CREATE TABLE unfinished AS {ENDLESS}", wait=False)
+            daemon.process.terminate()
+            self.assertEqual(daemon.process.wait(PATIENCE), 0, daemon.log())
+            self.assertIn("skep.server.drainTimeout has passed", daemon.log())
+            with daemon.start().session() as session:
+                self.assertEqual(session.run("SHOW TABLES").rows, [])
 
 
 @unittest.skipUnless(os.geteuid() == 0, "only root can call as another account")

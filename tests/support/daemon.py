@@ -9,6 +9,7 @@
 import os
 import pwd
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
@@ -87,11 +88,12 @@ class Daemon:
         return Session(port, configuration, transport=transport, **options)
 
     def stop(self):
-        """SIGTERM must end it with status 0, which under a sanitizer also means without a leak."""
+        """It must end with status 0, which under a sanitizer also means without a leak. Unlike
+        SIGTERM, SIGINT waits for no statement."""
         if self.process is None:
             return
         process, self.process = self.process, None
-        process.terminate()
+        process.send_signal(signal.SIGINT)
         if process.wait(PATIENCE) != 0:
             raise AssertionError(f"skepd ended with {process.returncode}:\n{self.log()[-8000:]}")
 
