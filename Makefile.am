@@ -35,6 +35,8 @@ include thrift/generate.am
 include service/sources.am
 include clients/sources.am
 include tests/unit/sources.am
+include tests/libfuzzer/build.am
+include conf/install.am
 
 LDADD = libskepservice.a libskepthrift.a libskep.a $(SERVICE_LIBS) $(ENGINE_LIBS)
 
@@ -54,7 +56,7 @@ declared_functions.c declared_settings.c: declared_%.c: $(list_declarations) \
 declared_suites.c: $(list_declarations) $(unit_tests_SOURCES)
 	$(AM_V_GEN)$< suites $(filter %.c,$^) >$@.new && mv $@.new $@
 
-CLEANFILES = $(nodist_unit_tests_SOURCES) $(thrift_generated)
+CLEANFILES = $(nodist_unit_tests_SOURCES) $(thrift_generated) $(configured_files)
 
 # The groups of tests that `make check` runs; tests/run lists them.
 GROUPS_OF_TESTS =
@@ -66,4 +68,5 @@ print-compiler-flags:
 	@echo $(DEFS) -I$(abs_builddir) $(LIBRARY_CPPFLAGS) -D_GNU_SOURCE -std=gnu11
 .PHONY: print-compiler-flags
 
-EXTRA_DIST = README.md run bench build-aux/list-declarations conf docs tests
+EXTRA_DIST = README.md run setup.cfg .ci .clang-format .clang-tidy bench build-aux/check-layers \
+	build-aux/install-packages build-aux/list-declarations conf debian docs tests
