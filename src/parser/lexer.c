@@ -1,6 +1,7 @@
 /* lexer.c - splits a statement into tokens, and pairs its parentheses for the grammar. */
 #include "parser/lexer.h"
 
+#include "base/quotes.h"
 #include "parser/parser.h"
 
 #define MAX_STATEMENT_BYTES (256 << 20)
@@ -168,6 +169,9 @@ static SkepToken read_token(Lexer *lexer, size_t at)
     if (first == '`' || (first == '"' && lexer->options.double_quoted_names)) {
         token.kind = SKEP_TOKEN_QUOTED_NAME;
         token.span.end = quoted_end(lexer, at, false, true);
+    } else if (first == '\'' &&
+               skep_is_escape_backslash(lexer->sql, lexer->sql + at, lexer->sql + lexer->length)) {
+        token.span.end = at + strlen("'\\'");
     } else if (first == '\'' || first == '"') {
         token.span.end = quoted_end(lexer, at, true, !lexer->options.adjacent_quotes_split);
     } else if ((first == 'r' || first == 'R') && (second == '\'' || second == '"')) {

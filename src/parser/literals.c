@@ -68,7 +68,7 @@ static void append_string(SkepParser *parser, GString *value, const SkepToken *t
         return;
     }
     while (text < end) {
-        if (*text == '\\' && !parser->keeps_backslashes) {
+        if (*text == '\\' && !parser->keeps_backslashes && text + 1 < end) {
             text = unescape(value, text + 1, end);
         } else {
             g_string_append_c(value, *text);
