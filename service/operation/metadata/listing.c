@@ -1,6 +1,13 @@
 /* listing.c - search patterns, and the rows of metadata results. */
 #include "service/operation/metadata/listing.h"
 
+/* GLib's patterns have no escapes, so where * and ? mean themselves, control characters stand in.
+ */
+static char as_literal(char character)
+{
+    return character == '*' ? '\1' : character == '?' ? '\2' : character;
+}
+
 static void add_alternative(SkepNamePattern *pattern, GString *glob)
 {
     g_ptr_array_add(pattern, g_pattern_spec_new(glob->str));
@@ -15,13 +22,13 @@ const SkepNamePattern *skep_name_pattern_new(SkepArena *arena, const char *text)
     g_autoptr(GString) glob = g_string_new(NULL);
     for (const char *at = lower; *at != '\0'; at++) {
         if (*at == '\\' && at[1] != '\0')
-            g_string_append_c(glob, *++at);
+            g_string_append_c(glob, as_literal(*++at));
         else if (*at == '|')
             add_alternative(pattern, glob);
-        else if (*at == '%' || (*at == '.' && at[1] == '*'))
+        else if (*at == '%' || *at == '*' || (*at == '.' && at[1] == '*'))
             g_string_append_c(glob, '*');
         else
-            g_string_append_c(glob, *at == '_' || *at == '.' ? '?' : *at);
+            g_string_append_c(glob, *at == '_' || *at == '.' ? '?' : as_literal(*at));
     }
     add_alternative(pattern, glob);
     return skep_arena_own(arena, pattern, (GDestroyNotify) g_ptr_array_unref);
@@ -31,6 +38,8 @@ bool skep_name_pattern_matches(const SkepNamePattern *pattern, const char *name)
 {
     g_autofree char *valid = g_utf8_make_valid(name, -1);
     g_autofree char *lower = g_utf8_strdown(valid, -1);
+    for (char *at = lower; *at != '\0'; at++)
+        *at = as_literal(*at);
     for (guint i = 0; i < pattern->len; i++) {
         if (g_pattern_spec_match_string(pattern->pdata[i], lower))
             return true;
