@@ -147,6 +147,7 @@ struct TSessionReq {
 
 struct TOperationReq {
   1: required TOperationHandle operationHandle
+  2: optional bool getProgressUpdate // of GetOperationStatus
 }
 
 struct TOperationResp {
@@ -234,6 +235,17 @@ enum TOperationState {
   INITIALIZED, RUNNING, FINISHED, CANCELED, CLOSED, ERROR, UNKNOWN, PENDING, TIMEDOUT
 }
 
+enum TJobExecutionStatus { IN_PROGRESS, COMPLETE, NOT_AVAILABLE }
+
+struct TProgressUpdateResp {
+  1: required list<string> headerNames
+  2: required list<list<string>> rows
+  3: required double progressedPercentage // from 0 to 1
+  4: required TJobExecutionStatus status
+  5: required string footerSummary
+  6: required i64 startTime
+}
+
 struct TGetOperationStatusResp {
   1: required TStatus status
   2: optional TOperationState operationState
@@ -243,6 +255,7 @@ struct TGetOperationStatusResp {
   7: optional i64 operationStarted // milliseconds since 1970
   8: optional i64 operationCompleted
   9: optional bool hasResultSet
+  10: optional TProgressUpdateResp progressUpdateResponse
   11: optional i64 numModifiedRows
 }
 

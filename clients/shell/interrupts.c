@@ -1,14 +1,16 @@
-/* interrupts.c - Ctrl-C, and the time of a long statement. */
+/* interrupts.c - Ctrl-C, and the progress of a long statement. */
 #include "clients/shell/interrupts.h"
 
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
+#include "clients/shell/output.h"
 #include "service/background.h"
 
-#define TICK_MILLISECONDS 50
+#define TICK_MILLISECONDS 100
 #define QUIET_MILLISECONDS 1000
+#define BAR_WIDTH 30
 #define ERASE_LINE "\r\033[K"
 #define EXIT_INTERRUPTED 130
 /* For a server that does not answer the cancel. */
@@ -19,10 +21,9 @@ static _Atomic bool is_working;
 
 static struct {
     SkepTicker *ticker;
-    SkepClient *client;
-    bool shows_time;
     GMutex lock;
-    int64_t began; /* 0 while the time is not to be shown */
+    SkepClient *client; /* while a statement is at work */
+    int64_t began;      /* 0 while progress is not to be shown */
     bool is_shown;
 } watch;
 
@@ -37,23 +38,35 @@ static void handle_signal(int flags)
     sigaction(SIGINT, &(struct sigaction){ .sa_handler = on_signal, .sa_flags = flags }, NULL);
 }
 
-/* It asks at every tick, since the statement may have had no handle at the first. */
+/* It is cut to the terminal, since a line that wraps cannot be erased. */
+static void draw_progress(double fraction, double seconds)
+{
+    g_autoptr(GString) line = g_string_new("Running for ");
+    if (fraction >= 0) {
+        g_string_printf(line, "%3d%% [", (int) (100 * fraction));
+        for (int i = 0; i < BAR_WIDTH; i++)
+            g_string_append_c(line, i < (int) (BAR_WIDTH * fraction) ? '#' : '.');
+        g_string_append(line, "] ");
+    }
+    g_string_append_printf(line, "%.1f s. Ctrl-C cancels.", seconds);
+    fprintf(stderr, ERASE_LINE "%.*s", (int) skep_terminal_width(STDERR_FILENO) - 1, line->str);
+}
+
+/* It cancels at every tick, since the statement may have had no handle at the first. */
 static void tick(void *unused)
 {
-    if (is_working && n_presses > 0)
-        skep_client_cancel(watch.client);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&watch.lock);
+    if (watch.client != NULL && n_presses > 0)
+        skep_client_cancel(watch.client);
     int64_t elapsed = skep_monotonic_milliseconds() - watch.began;
     if (watch.began == 0 || elapsed < QUIET_MILLISECONDS)
         return;
-    fprintf(stderr, ERASE_LINE "Running for %.1f s. Ctrl-C cancels.", (double) elapsed / 1e3);
+    draw_progress(skep_client_get_progress(watch.client), (double) elapsed / 1e3);
     watch.is_shown = true;
 }
 
-void skep_interrupts_start(SkepClient *client, bool shows_time)
+void skep_interrupts_start(void)
 {
-    watch.client = client;
-    watch.shows_time = shows_time;
     watch.ticker = skep_ticker_new(TICK_MILLISECONDS, tick, NULL);
     handle_signal(0);
 }
@@ -64,15 +77,16 @@ void skep_interrupts_stop(void)
     signal(SIGINT, SIG_DFL);
 }
 
-void skep_interrupts_begin_statement(void)
+void skep_interrupts_begin_statement(SkepClient *client, bool shows_progress)
 {
     handle_signal(SA_RESTART);
     is_working = true;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&watch.lock);
-    watch.began = watch.shows_time ? skep_monotonic_milliseconds() : 0;
+    watch.client = client;
+    watch.began = shows_progress ? skep_monotonic_milliseconds() : 0;
 }
 
-void skep_interrupts_hide_time(void)
+void skep_interrupts_hide_progress(void)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&watch.lock);
     if (watch.is_shown)
@@ -83,7 +97,9 @@ void skep_interrupts_hide_time(void)
 
 void skep_interrupts_end_statement(void)
 {
-    skep_interrupts_hide_time();
+    skep_interrupts_hide_progress();
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&watch.lock);
+    watch.client = NULL;
     is_working = false;
     handle_signal(0);
 }

@@ -10,9 +10,13 @@
 #define FLUSH_SIZE ((size_t) 64 << 10)
 #define DEFAULT_WIDTH 80
 
-static SkepCell cell_of(const char *text)
+SkepCell skep_output_or_null_word(const SkepOutput *output, SkepCell cell)
 {
-    return (SkepCell){ text, strlen(text) };
+    if (cell.text != NULL)
+        return cell;
+    const SkepOutputStyle *style = &output->style;
+    return skep_cell_of(
+        style->leaves_nulls_empty || style->format->writes_null_as_nothing ? "" : "NULL");
 }
 
 bool skep_output_is_numeric(const SkepOutput *output, size_t column)
@@ -22,13 +26,20 @@ bool skep_output_is_numeric(const SkepOutput *output, size_t column)
            type == SKEP_T_TYPE_ID_DECIMAL;
 }
 
+/* Besides the control characters, these break a line or turn the text after them around. */
+static bool steers(gunichar character)
+{
+    return g_unichar_iscntrl(character) || (character >= 0x2028 && character <= 0x202e) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
 void skep_append_harmless(GString *to, SkepCell text, const char *spared)
 {
     const char *end = text.text + text.length;
     for (const char *at = text.text; at < end;) {
         gunichar character = g_utf8_get_char_validated(at, end - at);
         bool is_plain = g_unichar_validate(character) &&
-                        (!g_unichar_iscntrl(character) || (*at != '\0' && strchr(spared, *at)));
+                        (!steers(character) || (*at != '\0' && strchr(spared, *at)));
         const char *next = is_plain ? g_utf8_next_char(at) : at + 1;
         if (is_plain)
             g_string_append_len(to, at, next - at);
@@ -49,30 +60,36 @@ static bool needs_quotes(SkepCell cell, char delimiter)
     return found;
 }
 
+static void add_quoted(GString *line, SkepCell cell)
+{
+    g_string_append_c(line, '"');
+    for (size_t i = 0; i < cell.length; i++) {
+        if (cell.text[i] == '"')
+            g_string_append_c(line, '"');
+        g_string_append_c(line, cell.text[i]);
+    }
+    g_string_append_c(line, '"');
+}
+
 /* An empty string is quoted where NULL is written as nothing. */
 static void add_field(SkepOutput *output, size_t column, SkepCell cell)
 {
-    const SkepOutputFormat *format = output->format;
-    GString *line = output->pending;
-    if (cell.text == NULL) {
-        g_string_append(line, format->null_text);
-    } else if (needs_quotes(cell, format->delimiter) ||
-               (cell.length == 0 && *format->null_text == '\0')) {
-        g_string_append_c(line, '"');
-        for (size_t i = 0; i < cell.length; i++)
-            g_string_append_len(line, cell.text[i] == '"' ? "\"\"" : &cell.text[i],
-                                cell.text[i] == '"' ? 2 : 1);
-        g_string_append_c(line, '"');
+    const SkepOutputFormat *format = output->style.format;
+    char delimiter = format->delimiter != 0 ? format->delimiter : output->style.dsv_delimiter;
+    if (needs_quotes(cell, delimiter) ||
+        (cell.text != NULL && cell.length == 0 && format->writes_null_as_nothing)) {
+        add_quoted(output->pending, cell);
     } else {
-        g_string_append_len(line, cell.text, (gssize) cell.length);
+        cell = skep_output_or_null_word(output, cell);
+        g_string_append_len(output->pending, cell.text, (gssize) cell.length);
     }
-    g_string_append_c(line, column + 1 < output->result->n_columns ? format->delimiter : '\n');
+    g_string_append_c(output->pending, column + 1 < output->result->n_columns ? delimiter : '\n');
 }
 
 static void begin_delimited(SkepOutput *output)
 {
-    for (size_t i = 0; output->shows_header && i < output->result->n_columns; i++)
-        add_field(output, i, cell_of(output->result->names[i]));
+    for (size_t i = 0; output->style.shows_header && i < output->result->n_columns; i++)
+        add_field(output, i, skep_cell_of(output->result->names[i]));
 }
 
 static void add_delimited_row(SkepOutput *output, const SkepCell *cells)
@@ -114,7 +131,7 @@ static void add_json_row(SkepOutput *output, const SkepCell *cells)
 static void add_markdown_cell(SkepOutput *output, size_t column, SkepCell cell)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    skep_append_harmless(text, cell.text != NULL ? cell : cell_of("NULL"), "");
+    skep_append_harmless(text, skep_output_or_null_word(output, cell), "");
     g_string_append(output->pending, "| ");
     for (const char *at = text->str; *at != '\0'; at++) {
         if (strchr("\\|`*_[<&~", *at) != NULL)
@@ -127,10 +144,10 @@ static void add_markdown_cell(SkepOutput *output, size_t column, SkepCell cell)
 static void begin_markdown(SkepOutput *output)
 {
     size_t n_columns = output->result->n_columns;
-    if (!output->shows_header)
+    if (!output->style.shows_header)
         return;
     for (size_t i = 0; i < n_columns; i++)
-        add_markdown_cell(output, i, cell_of(output->result->names[i]));
+        add_markdown_cell(output, i, skep_cell_of(output->result->names[i]));
     for (size_t i = 0; i < n_columns; i++)
         g_string_append(output->pending, skep_output_is_numeric(output, i) ? "|--:" : "|---");
     g_string_append(output->pending, "|\n");
@@ -142,35 +159,36 @@ static void add_markdown_row(SkepOutput *output, const SkepCell *cells)
         add_markdown_cell(output, i, cells[i]);
 }
 
-/* csv2 and tsv2 are beeline's, which write NULL as a word. */
-static const SkepOutputFormat formats[] = {
-    { "csv", begin_delimited, add_delimited_row, .delimiter = ',', .null_text = "" },
-    { "tsv", begin_delimited, add_delimited_row, .delimiter = '\t', .null_text = "" },
-    { "csv2", begin_delimited, add_delimited_row, .delimiter = ',', .null_text = "NULL" },
-    { "tsv2", begin_delimited, add_delimited_row, .delimiter = '\t', .null_text = "NULL" },
-    { "json", NULL, add_json_row },
-    { "markdown", begin_markdown, add_markdown_row },
+/* csv2, tsv2 and dsv are beeline's, which write NULL as a word. */
+static const SkepOutputFormat *const formats[] = {
+    &skep_aligned_format,
+    &skep_vertical_format,
+    &(SkepOutputFormat){ "csv", begin_delimited, add_delimited_row, .delimiter = ',',
+                         .writes_null_as_nothing = true },
+    &(SkepOutputFormat){ "tsv", begin_delimited, add_delimited_row, .delimiter = '\t',
+                         .writes_null_as_nothing = true },
+    &(SkepOutputFormat){ "csv2", begin_delimited, add_delimited_row, .delimiter = ',' },
+    &(SkepOutputFormat){ "tsv2", begin_delimited, add_delimited_row, .delimiter = '\t' },
+    &(SkepOutputFormat){ "dsv", begin_delimited, add_delimited_row },
+    &(SkepOutputFormat){ "json", NULL, add_json_row },
+    &(SkepOutputFormat){ "markdown", begin_markdown, add_markdown_row },
 };
 
 const SkepOutputFormat *skep_output_format_find(const char *name, GError **error)
 {
-    if (g_ascii_strcasecmp(name, skep_aligned_format.name) == 0)
-        return &skep_aligned_format;
-    g_autoptr(GString) names = g_string_new(skep_aligned_format.name);
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
-        if (g_ascii_strcasecmp(name, formats[i].name) == 0)
-            return &formats[i];
-        g_string_append_printf(names, ", %s", formats[i].name);
+        if (g_ascii_strcasecmp(name, formats[i]->name) == 0)
+            return formats[i];
     }
     skep_error_set(error, SKEP_ERROR_FEATURE_NOT_SUPPORTED, SKEP_NO_SPAN,
-                   "There is no output format called %s. The formats are %s.", name, names->str);
+                   "There is no output format called %s. Choose " SKEP_OUTPUT_FORMATS ".", name);
     return NULL;
 }
 
-static size_t measure_terminal(void)
+size_t skep_terminal_width(int descriptor)
 {
     struct winsize size = { 0 };
-    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0)
+    if (ioctl(descriptor, TIOCGWINSZ, &size) != 0)
         return 0;
     return size.ws_col > 0 ? size.ws_col : DEFAULT_WIDTH;
 }
@@ -188,26 +206,25 @@ static bool flush(SkepOutput *output, GError **error)
     return written || skep_fail_errno(error, "write to", "standard output");
 }
 
-void skep_output_begin(SkepOutput *output, const SkepOutputFormat *format,
-                       const SkepOutcome *result, bool shows_header)
+void skep_output_begin(SkepOutput *output, SkepOutputStyle style, const SkepOutcome *result)
 {
-    *output = (SkepOutput){ format, result, shows_header, measure_terminal(),
+    *output = (SkepOutput){ style, result, skep_terminal_width(STDOUT_FILENO),
                             .pending = g_string_new(NULL) };
-    if (format->begin != NULL)
-        format->begin(output);
+    if (style.format->begin != NULL)
+        style.format->begin(output);
 }
 
 bool skep_output_add_row(SkepOutput *output, const SkepCell *cells, GError **error)
 {
-    output->format->add_row(output, cells);
+    output->style.format->add_row(output, cells);
     output->n_rows++;
     return output->pending->len < FLUSH_SIZE || flush(output, error);
 }
 
 bool skep_output_end(SkepOutput *output, GError **error)
 {
-    if (output->format->end != NULL)
-        output->format->end(output);
+    if (output->style.format->end != NULL)
+        output->style.format->end(output);
     bool written = flush(output, error);
     g_string_free(output->pending, true);
     return written;

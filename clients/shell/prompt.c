@@ -2,6 +2,8 @@
 #include <editline/readline.h>
 #include <locale.h>
 #include <stdlib.h>
+#include <termios.h>
+#include <unistd.h>
 
 #include "clients/shell/interrupts.h"
 #include "clients/shell/shell.h"
@@ -10,16 +12,20 @@
 
 #define HISTORY_LENGTH 1000
 /* In the rows of GetColumns. */
-#define TABLE_NAME_COLUMN 2
+#define SCHEMA_NAME_COLUMN 1
 #define COLUMN_NAME_COLUMN 3
+#define CONTROL_C 3
 
 /* libedit's callbacks take no argument of ours. */
 static struct {
     SkepShell *shell;
-    GHashTable *names; /* of tables and columns */
+    GHashTable *names; /* of databases, tables and columns */
     size_t n_statements_then;
-    GQueue matches;
+    GHashTable *matches;
+    GHashTableIter next_match;
 } completion;
+
+static bool is_line_dropped;
 
 static void learn_name(SkepCell name)
 {
@@ -32,34 +38,36 @@ static void learn_name(SkepCell name)
 /* Any statement may have changed the names. A failure only leaves fewer to offer. */
 static void refresh_names(void)
 {
-    SkepClient *client = completion.shell->client;
+    SkepClient *client = completion.shell->session.client;
     if (completion.n_statements_then == completion.shell->n_statements)
         return;
     completion.n_statements_then = completion.shell->n_statements;
     g_hash_table_remove_all(completion.names);
     g_autoptr(GError) error = NULL;
-    const SkepOutcome *outcome = skep_client_list_columns(client, "%", &error);
+    const SkepOutcome *outcome = skep_client_search_columns(client, NULL, "%", NULL, &error);
     const SkepCell *cells = NULL;
     while (outcome != NULL && outcome->n_columns > COLUMN_NAME_COLUMN &&
            skep_client_next_row(client, &cells, &error) && cells != NULL) {
-        learn_name(cells[TABLE_NAME_COLUMN]);
-        learn_name(cells[COLUMN_NAME_COLUMN]);
+        for (size_t i = SCHEMA_NAME_COLUMN; i <= COLUMN_NAME_COLUMN; i++)
+            learn_name(cells[i]);
     }
     skep_client_finish(client);
 }
 
-/* A keyword or a function takes the letter case of what has been typed. */
+/* What precedes a dot stays. A keyword or a function takes the letter case of what has been typed.
+ */
 static void offer(const char *word, const char *typed, bool keeps_case)
 {
-    if (!g_ascii_isalpha(*word) || g_ascii_strncasecmp(word, typed, strlen(typed)) != 0)
+    const char *dot = strrchr(typed, '.');
+    const char *start = dot != NULL ? dot + 1 : typed;
+    if ((!g_ascii_isalpha(*word) && *start == '\0') ||
+        g_ascii_strncasecmp(word, start, strlen(start)) != 0)
         return;
-    char *match = strdup(word);
-    for (char *at = match; !keeps_case && *at != '\0'; at++)
-        *at = g_ascii_isupper(*typed) ? g_ascii_toupper(*at) : g_ascii_tolower(*at);
-    if (g_queue_find_custom(&completion.matches, match, (GCompareFunc) strcmp) == NULL)
-        g_queue_push_tail(&completion.matches, match);
-    else
-        free(match);
+    g_autofree char *cased = keeps_case                ? g_strdup(word)
+                             : g_ascii_isupper(*start) ? g_ascii_strup(word, -1)
+                                                       : g_ascii_strdown(word, -1);
+    g_hash_table_add(completion.matches,
+                     g_strdup_printf("%.*s%s", (int) (start - typed), typed, cased));
 }
 
 static void offer_name(gpointer name, gpointer unused, gpointer typed)
@@ -67,19 +75,31 @@ static void offer_name(gpointer name, gpointer unused, gpointer typed)
     offer(name, typed, true);
 }
 
+static void find_matches(const char *typed)
+{
+    refresh_names();
+    g_hash_table_foreach(completion.names, offer_name, (gpointer) typed);
+    if (strchr(typed, '.') != NULL || !g_ascii_isalpha(*typed))
+        return;
+    bool reserved = false;
+    for (size_t i = 0; skep_keyword_at(i, &reserved) != NULL; i++)
+        offer(skep_keyword_at(i, &reserved), typed, false);
+    for (const char *const *name = skep_function_names(); *name != NULL; name++)
+        offer(*name, typed, false);
+}
+
 /* libedit calls it until it gives NULL, and frees the words. */
 static char *next_match(const char *typed, int n_calls_before)
 {
-    if (n_calls_before == 0 && *typed != '\0') {
-        refresh_names();
-        g_hash_table_foreach(completion.names, offer_name, (gpointer) typed);
-        bool reserved = false;
-        for (size_t i = 0; skep_keyword_at(i, &reserved) != NULL; i++)
-            offer(skep_keyword_at(i, &reserved), typed, false);
-        for (const char *const *name = skep_function_names(); *name != NULL; name++)
-            offer(*name, typed, false);
+    if (n_calls_before == 0) {
+        if (*typed != '\0')
+            find_matches(typed);
+        g_hash_table_iter_init(&completion.next_match, completion.matches);
     }
-    return g_queue_pop_head(&completion.matches);
+    gpointer match = NULL;
+    if (g_hash_table_iter_next(&completion.next_match, &match, NULL))
+        g_hash_table_iter_steal(&completion.next_match);
+    return match;
 }
 
 /* After a quote, libedit's own completion of file names takes over. */
@@ -96,15 +116,34 @@ static char *history_path(void)
     return g_build_filename(folder, "history", NULL);
 }
 
-/* A statement of several lines is one entry. */
+/* A statement of several lines is one entry. !connect is left out, as it may hold a password. */
 static void remember(GString *entry, const char *line, bool is_whole)
 {
     g_string_append_printf(entry, "%s%s", entry->len > 0 ? "\n" : "", line);
     if (!is_whole)
         return;
-    if (*g_strstrip(entry->str) != '\0')
+    if (*g_strstrip(entry->str) != '\0' && !g_str_has_prefix(entry->str, "!connect"))
         add_history(entry->str);
     g_string_truncate(entry, 0);
+}
+
+static int drop_line(int count, int key)
+{
+    is_line_dropped = true;
+    rl_done = true;
+    return 0;
+}
+
+/* From before the prompt shows, Ctrl-C is a key like any other. As a signal, libedit would miss it
+ * unless it came during a read. libedit restores the terminal when the line ends. */
+static int make_control_c_a_key(void)
+{
+    rl_prep_terminal(true);
+    struct termios modes;
+    if (tcgetattr(STDIN_FILENO, &modes) != 0)
+        return -1;
+    modes.c_cc[VINTR] = _POSIX_VDISABLE;
+    return tcsetattr(STDIN_FILENO, TCSANOW, &modes);
 }
 
 static void converse(SkepShell *shell)
@@ -113,16 +152,20 @@ static void converse(SkepShell *shell)
     skep_script_init(&script, NULL);
     g_autoptr(GString) entry = g_string_new(NULL);
     while (!shell->is_done) {
-        skep_interrupts_reset();
+        is_line_dropped = false;
+        rl_resize_terminal(); /* it may have changed while a statement ran */
         char *line = readline(skep_script_is_open(&script) ? "  ... " : "skep> ");
-        if (line == NULL) {
-            putchar('\n');
-            shell->is_done = !skep_interrupted();
-        } else {
+        is_line_dropped |= line == NULL && skep_interrupted();
+        skep_interrupts_reset();
+        if (line != NULL && !is_line_dropped) {
             skep_shell_take_line(shell, &script, line, strlen(line));
+        } else {
+            puts(is_line_dropped ? "^C" : "");
+            shell->is_done = !is_line_dropped;
         }
-        if (skep_interrupted())
+        if (is_line_dropped || skep_interrupted())
             skep_script_discard(&script);
+        skep_interrupts_reset();
         remember(entry, line != NULL ? line : "", !skep_script_is_open(&script));
         free(line);
     }
@@ -131,21 +174,28 @@ static void converse(SkepShell *shell)
 void skep_shell_converse(SkepShell *shell)
 {
     setlocale(LC_CTYPE, "");
+    shell->is_at_prompt = true;
     completion.shell = shell;
+    completion.matches = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     completion.names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     completion.n_statements_then = SIZE_MAX;
     rl_readline_name = "skep";
     rl_basic_word_break_characters = " \t\n\"'`()=<>,;+*!";
     rl_attempted_completion_function = complete;
+    rl_pre_input_hook = make_control_c_a_key;
+    rl_initialize();
+    rl_add_defun("skep-drop-line", drop_line, CONTROL_C);
 
     g_autofree char *history = history_path();
     using_history();
     stifle_history(HISTORY_LENGTH);
     read_history(history);
     if (!shell->is_silent)
-        fputs("Skep " PACKAGE_VERSION ". End a statement with ; and leave with !quit or Ctrl-D.\n",
+        fputs("Skep " PACKAGE_VERSION
+              ". End a statement with ; and leave with Ctrl-D. !help has more.\n",
               stderr);
     converse(shell);
     write_history(history);
     g_hash_table_unref(completion.names);
+    g_hash_table_unref(completion.matches);
 }

@@ -3,16 +3,14 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/quotes.h"
 #include "clients/shell/interrupts.h"
 #include "parser/parser.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define COMMANDS                                                                                   \
-    "!tables [pattern], !columns table, !outputformat name, !help and !quit. End SQL with ;"
-
-typedef const SkepOutcome *(*Starter)(SkepClient *client, const char *argument, GError **error);
+#define MAX_SCRIPT_DEPTH 50
 
 void skep_shell_report(const char *where, const GError *error)
 {
@@ -20,7 +18,7 @@ void skep_shell_report(const char *where, const GError *error)
     if (where != NULL)
         g_string_append_printf(text, "%s: ", where);
     g_string_append(text, "Error: ");
-    skep_append_harmless(text, (SkepCell){ error->message, strlen(error->message) }, "\n\t");
+    skep_append_harmless(text, skep_cell_of(error->message), "\n\t");
     fprintf(stderr, "%s\n", text->str);
 }
 
@@ -47,19 +45,19 @@ static bool print_rows(SkepShell *shell, const SkepOutcome *outcome, int64_t *n_
 {
     const SkepCell *cells = NULL;
     *n_rows = -1;
-    if (!skep_client_next_row(shell->client, &cells, error))
+    if (!skep_client_next_row(shell->session.client, &cells, error))
         return false;
-    skep_interrupts_hide_time();
+    skep_interrupts_hide_progress();
     if (cells == NULL && is_placeholder(outcome))
         return true;
     SkepOutput output;
-    skep_output_begin(&output, shell->format, outcome, shell->shows_header);
+    skep_output_begin(&output, shell->style, outcome);
     bool going = true;
     while (going && cells != NULL)
         going = (!skep_interrupted() ||
                  skep_fail(error, SKEP_ERROR_QUERY_CANCELED, "The statement was canceled.")) &&
                 skep_output_add_row(&output, cells, error) &&
-                skep_client_next_row(shell->client, &cells, error);
+                skep_client_next_row(shell->session.client, &cells, error);
     *n_rows = (int64_t) output.n_rows;
     return skep_output_end(&output, error) && going;
 }
@@ -75,58 +73,36 @@ static void print_summary(int64_t n_rows, int64_t n_modified_rows, double second
 }
 
 /* In process, the first statement that needs the data directory opens it. */
-static const SkepOutcome *start_with_data(SkepShell *shell, Starter start, const char *argument,
+static const SkepOutcome *start_with_data(SkepShell *shell, SkepStarter start, const char *argument,
                                           GError **error)
 {
-    if (shell->embedded != NULL)
-        skep_embedded_server_missed_data(shell->embedded);
-    const SkepOutcome *outcome = start(shell->client, argument, error);
-    if (outcome != NULL || shell->embedded == NULL ||
-        !skep_embedded_server_missed_data(shell->embedded))
+    if (shell->session.embedded != NULL)
+        skep_embedded_server_missed_data(shell->session.embedded);
+    const SkepOutcome *outcome = start(shell->session.client, argument, error);
+    if (outcome != NULL || shell->session.embedded == NULL ||
+        !skep_embedded_server_missed_data(shell->session.embedded))
         return outcome;
     g_clear_error(error);
-    skep_client_finish(shell->client);
-    if (!skep_embedded_server_open_data(shell->embedded, error))
+    skep_client_finish(shell->session.client);
+    if (!skep_embedded_server_open_data(shell->session.embedded, error))
         return NULL;
-    return start(shell->client, argument, error);
+    return start(shell->session.client, argument, error);
 }
 
-static bool run(SkepShell *shell, Starter start, const char *argument, GError **error)
+bool skep_shell_run(SkepShell *shell, SkepStarter start, const char *argument, GError **error)
 {
     g_autoptr(GTimer) timer = g_timer_new();
     shell->n_statements++;
-    skep_interrupts_begin_statement();
+    skep_interrupts_begin_statement(shell->session.client,
+                                    !shell->is_silent && isatty(STDERR_FILENO));
     const SkepOutcome *outcome = start_with_data(shell, start, argument, error);
     int64_t n_rows = -1;
     bool succeeded = outcome != NULL && print_rows(shell, outcome, &n_rows, error);
     if (succeeded && !shell->is_silent)
         print_summary(n_rows, outcome->n_modified_rows, g_timer_elapsed(timer, NULL));
-    skep_client_finish(shell->client);
+    skep_client_finish(shell->session.client);
     skep_interrupts_end_statement();
     return succeeded;
-}
-
-static bool run_command(SkepShell *shell, const char *line, GError **error)
-{
-    g_autofree char *command = g_strstrip(g_strdelimit(g_strdup(line), ";\t", ' '));
-    char *argument = strchrnul(command, ' ');
-    if (*argument != '\0')
-        *argument++ = '\0';
-    g_strchug(argument);
-    if (strcmp(command, "tables") == 0)
-        return run(shell, skep_client_list_tables, *argument != '\0' ? argument : "%", error);
-    if (strcmp(command, "columns") == 0 && *argument != '\0')
-        return run(shell, skep_client_list_columns, argument, error);
-    if (strcmp(command, "outputformat") == 0) {
-        const SkepOutputFormat *format = skep_output_format_find(argument, error);
-        shell->format = format != NULL ? format : shell->format;
-        return format != NULL;
-    }
-    if (strcmp(command, "help") == 0)
-        return fputs("The commands are " COMMANDS "\n", stderr) >= 0;
-    if (g_strv_contains((const char *const[]){ "quit", "q", "exit", NULL }, command))
-        return shell->is_done = true;
-    return skep_fail(error, SKEP_ERROR_PARSE_SYNTAX_ERROR, "The commands are " COMMANDS);
 }
 
 static size_t count_lines(const char *text, size_t length)
@@ -149,7 +125,7 @@ static void run_statement(SkepShell *shell, SkepScript *script, const char *text
     if (strlen(sql) < length - start)
         skep_error_set(&error, SKEP_ERROR_PARSE_SYNTAX_ERROR, SKEP_NO_SPAN,
                        "The statement holds a NUL byte. The text must be UTF-8.");
-    if (error != NULL || !run(shell, skep_client_execute, sql, &error))
+    if (error != NULL || !skep_shell_run(shell, skep_client_execute, sql, &error))
         report_failure(shell, script->name, line, error);
 }
 
@@ -199,7 +175,7 @@ void skep_shell_take_line(SkepShell *shell, SkepScript *script, const char *line
     if (*first == '!' && !skep_script_is_open(script)) {
         g_autoptr(GError) error = NULL;
         skep_script_discard(script);
-        if (!run_command(shell, first + 1, &error))
+        if (!skep_shell_run_command(shell, first + 1, &error))
             report_failure(shell, script->name, script->line, error);
         script->line++;
         return;
@@ -214,7 +190,7 @@ void skep_shell_take_line(SkepShell *shell, SkepScript *script, const char *line
     script->n_scanned -= start;
 }
 
-void skep_shell_run_stream(SkepShell *shell, const char *name, FILE *stream)
+static void read_stream(SkepShell *shell, const char *name, FILE *stream)
 {
     g_auto(SkepScript) script;
     skep_script_init(&script, name);
@@ -240,6 +216,20 @@ void skep_shell_run_stream(SkepShell *shell, const char *name, FILE *stream)
         report_failure(shell, name, script.line, error);
     else
         run_statement(shell, &script, script.pending->str, script.pending->len);
+}
+
+void skep_shell_run_stream(SkepShell *shell, const char *name, FILE *stream)
+{
+    if (++shell->depth <= MAX_SCRIPT_DEPTH) {
+        read_stream(shell, name, stream);
+    } else {
+        g_autoptr(GError) error = NULL;
+        skep_error_set(&error, SKEP_ERROR_PARSE_SYNTAX_ERROR, SKEP_NO_SPAN,
+                       "Scripts run each other more than %d deep.", MAX_SCRIPT_DEPTH);
+        report_failure(shell, name, 1, error);
+        shell->is_done = true;
+    }
+    shell->depth--;
 }
 
 void skep_shell_run_file(SkepShell *shell, const char *path)

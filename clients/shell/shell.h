@@ -6,18 +6,47 @@
 #include "clients/shell/embedded.h"
 #include "clients/shell/output.h"
 
+/* What the flags say of every session. Any of it may be NULL. */
 typedef struct {
-    SkepClient *client;
+    char *user, *password;
+    char **variables, **settings;
+    char *data_directory;
+} SkepShellLogin;
+
+typedef struct {
+    SkepUrl *url;
     SkepEmbeddedServer *embedded; /* or NULL */
-    const SkepOutputFormat *format;
-    bool shows_header;
+    SkepClient *client;
+} SkepShellSession;
+
+typedef struct {
+    SkepShellLogin login;
+    SkepShellSession session;
+    SkepOutputStyle style;
     bool is_silent;
     bool goes_on; /* after a statement has failed */
 
+    bool is_at_prompt;
+    int depth; /* of scripts that run scripts */
     bool has_failed;
     bool is_done;
     size_t n_statements; /* run so far */
 } SkepShell;
+
+/* A NULL URL means the engine in this process. On failure the session stays as it was. */
+bool skep_shell_connect(SkepShell *shell, const char *url, const SkepShellLogin *login,
+                        GError **error);
+void skep_shell_session_close(SkepShellSession *session);
+
+/* Changes a preference, by beeline's name for it. */
+bool skep_shell_set(SkepShell *shell, const char *name, const char *value, GError **error);
+/* The line comes without its !. */
+bool skep_shell_run_command(SkepShell *shell, const char *line, GError **error);
+
+typedef const SkepOutcome *(*SkepStarter)(SkepClient *client, const char *argument, GError **error);
+
+/* Starts an operation, and prints its result. */
+bool skep_shell_run(SkepShell *shell, SkepStarter start, const char *argument, GError **error);
 
 /* A source of statements. */
 typedef struct {

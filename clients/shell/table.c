@@ -1,41 +1,83 @@
-/* table.c - rows in aligned columns.
+/* table.c - rows in aligned columns, or each as a record with a line for each column.
  *
  * The first rows are held back to choose the widths, and the rest stream. On a terminal the widest
- * columns are cut until the table fits. Anywhere else no value is ever cut. */
+ * columns are cut until the table fits, a lone column is wrapped instead, and a table that cannot
+ * fit becomes records. Anywhere else no value is ever cut. */
 #include "clients/shell/output.h"
 
 #define SAMPLE_ROWS 1000
 #define LEAST_CUT_WIDTH 6
 #define BORDER_WIDTH 3 /* "| " before a value and " " after it */
+#define NAME_GAP 2
 #define ELLIPSIS "…"
 
 typedef struct {
     size_t *widths;
-    GPtrArray *held; /* the texts of the sample's cells; NULL once the widths are chosen */
+    GPtrArray *held; /* the sample's rows, each a GStrv; NULL once the widths are chosen */
+    bool shows_records;
 } Table;
+
+typedef struct {
+    const char *end;
+    size_t width;
+} Stretch;
 
 static size_t character_width(const char *at)
 {
-    gunichar character = g_utf8_get_char(at);
-    if (character < 0x80)
+    if ((unsigned char) *at < 0x80)
         return 1;
+    gunichar character = g_utf8_get_char(at);
     return g_unichar_iszerowidth(character) ? 0 : 1 + g_unichar_iswide(character);
 }
 
-static size_t text_width(const char *text)
+static bool ends_line(const char *at)
 {
-    size_t width = 0;
-    for (; *text != '\0'; text = g_utf8_next_char(text))
-        width += character_width(text);
-    return width;
+    return *at == '\0' || *at == '\n';
 }
 
-static char *shown_text(SkepCell cell)
+/* As much of the text's first line as the room takes. */
+static Stretch measure(const char *text, size_t room)
 {
-    GString *text = g_string_new(cell.text == NULL ? "NULL" : "");
-    if (cell.text != NULL)
-        skep_append_harmless(text, cell, "");
+    Stretch stretch = { text, 0 };
+    while (!ends_line(stretch.end) && character_width(stretch.end) <= room - stretch.width) {
+        stretch.width += character_width(stretch.end);
+        stretch.end = g_utf8_next_char(stretch.end);
+    }
+    return stretch;
+}
+
+static size_t widest_line(const char *text)
+{
+    for (size_t widest = 0;; text++) {
+        Stretch line = measure(text, SIZE_MAX);
+        widest = MAX(widest, line.width);
+        text = line.end;
+        if (*text == '\0')
+            return widest;
+    }
+}
+
+static char *shown_text(SkepCell cell, const char *spared)
+{
+    GString *text = g_string_new(NULL);
+    skep_append_harmless(text, cell, spared);
     return g_string_free(text, false);
+}
+
+static GStrv shown_row(const SkepOutput *output, const SkepCell *cells)
+{
+    GStrv texts = g_new0(char *, output->result->n_columns + 1);
+    for (size_t i = 0; i < output->result->n_columns; i++)
+        texts[i] = shown_text(skep_output_or_null_word(output, cells[i]), "\n");
+    return texts;
+}
+
+static GStrv shown_names(const SkepOutput *output)
+{
+    GStrv texts = g_new0(char *, output->result->n_columns + 1);
+    for (size_t i = 0; i < output->result->n_columns; i++)
+        texts[i] = shown_text(skep_cell_of(output->result->names[i]), "");
+    return texts;
 }
 
 static void repeat(GString *line, char character, size_t count)
@@ -44,34 +86,77 @@ static void repeat(GString *line, char character, size_t count)
         g_string_append_c(line, character);
 }
 
-static void add_cut_text(GString *line, const char *text, size_t room)
+static void add_record(SkepOutput *output, char **texts)
 {
-    for (; character_width(text) < room; text = g_utf8_next_char(text)) {
-        room -= character_width(text);
-        g_string_append_len(line, text, g_utf8_next_char(text) - text);
+    g_auto(GStrv) names = shown_names(output);
+    size_t indent = 0;
+    for (char **name = names; *name != NULL; name++)
+        indent = MAX(indent, widest_line(*name) + NAME_GAP);
+    for (size_t i = 0; names[i] != NULL; i++) {
+        repeat(g_string_append(output->pending, names[i]), ' ', indent - widest_line(names[i]));
+        for (const char *at = texts[i]; *at != '\0'; at++)
+            repeat(g_string_append_c(output->pending, *at), ' ', *at == '\n' ? indent : 0);
+        g_string_append_c(output->pending, '\n');
     }
-    repeat(g_string_append(line, ELLIPSIS), ' ', room - 1);
+    g_string_append_c(output->pending, '\n');
 }
 
-/* A number is never cut, as what is left of it would read as another. */
-static void add_cell(SkepOutput *output, size_t column, const char *text, bool is_number)
+static void add_vertical_row(SkepOutput *output, const SkepCell *cells)
 {
-    GString *line = g_string_append(output->pending, "| ");
+    g_auto(GStrv) texts = shown_row(output, cells);
+    add_record(output, texts);
+}
+
+/* Writes a cell's next line, and returns what is left of it, or NULL. A number is never cut, as
+ * what is left of it would read as another. */
+static const char *add_cell_line(SkepOutput *output, size_t column, const char *text,
+                                 bool is_number)
+{
     size_t room = ((Table *) output->state)->widths[column];
-    size_t width = text_width(text);
-    size_t padding = room - MIN(room, width);
-    if (width > room && output->terminal_width > 0 && !is_number) {
-        add_cut_text(line, text, room);
-    } else {
-        repeat(line, ' ', is_number ? padding : 0);
-        repeat(g_string_append(line, text), ' ', is_number ? 0 : padding);
-    }
+    bool may_overflow = output->terminal_width == 0 || is_number;
+    Stretch shown = measure(text, may_overflow ? SIZE_MAX : room);
+    bool is_cut = !ends_line(shown.end) && (output->result->n_columns > 1 || shown.end == text);
+    if (is_cut)
+        shown = measure(text, room - 1);
+    size_t padding = room - MIN(room, shown.width + is_cut);
+
+    GString *line = g_string_append(output->pending, "| ");
+    repeat(line, ' ', is_number ? padding : 0);
+    g_string_append(g_string_append_len(line, text, shown.end - text), is_cut ? ELLIPSIS : "");
+    repeat(line, ' ', is_number ? 0 : padding);
     g_string_append(line, column + 1 < output->result->n_columns ? " " : " |\n");
+
+    const char *rest = is_cut ? strchrnul(shown.end, '\n') : shown.end;
+    return *rest == '\0' ? NULL : rest + (*rest == '\n');
+}
+
+static void add_lines(SkepOutput *output, char **texts, bool are_names)
+{
+    size_t n_columns = output->result->n_columns;
+    g_autofree const char **rests = g_memdup2(texts, n_columns * sizeof *texts);
+    for (bool has_more = true; has_more;) {
+        has_more = false;
+        for (size_t i = 0; i < n_columns; i++) {
+            rests[i] = add_cell_line(output, i, rests[i] != NULL ? rests[i] : "",
+                                     !are_names && skep_output_is_numeric(output, i));
+            has_more |= rests[i] != NULL;
+        }
+    }
+}
+
+static void add_texts(SkepOutput *output, char **texts)
+{
+    if (((Table *) output->state)->shows_records)
+        add_record(output, texts);
+    else
+        add_lines(output, texts, false);
 }
 
 static void add_rule(SkepOutput *output)
 {
     const Table *table = output->state;
+    if (table->shows_records)
+        return;
     for (size_t i = 0; i < output->result->n_columns; i++)
         repeat(g_string_append_c(output->pending, '+'), '-', table->widths[i] + 2);
     g_string_append(output->pending, "+\n");
@@ -83,56 +168,57 @@ static size_t width_under_cap(const SkepOutput *output, size_t column, size_t ca
     return skep_output_is_numeric(output, column) ? width : MIN(width, cap);
 }
 
-static size_t total_width(const SkepOutput *output, size_t cap)
+static bool fits_terminal(const SkepOutput *output, size_t cap)
 {
     size_t total = 1;
     for (size_t i = 0; i < output->result->n_columns; i++)
         total += width_under_cap(output, i, cap) + BORDER_WIDTH;
-    return total;
+    return total <= output->terminal_width;
 }
 
 static void fit_terminal(SkepOutput *output)
 {
     Table *table = output->state;
     size_t cap = output->terminal_width;
-    while (cap > LEAST_CUT_WIDTH && total_width(output, cap) > output->terminal_width)
+    while (cap > LEAST_CUT_WIDTH && !fits_terminal(output, cap))
         cap--;
+    table->shows_records = !fits_terminal(output, cap) && table->held->len > 0;
     for (size_t i = 0; i < output->result->n_columns; i++)
         table->widths[i] = width_under_cap(output, i, cap);
 }
 
-/* The names are held as the first row. */
+static void make_room(Table *table, char **texts)
+{
+    for (size_t i = 0; texts[i] != NULL; i++)
+        table->widths[i] = MAX(table->widths[i], widest_line(texts[i]));
+}
+
 static void release_sample(SkepOutput *output)
 {
     Table *table = output->state;
-    g_autoptr(GPtrArray) held = g_steal_pointer(&table->held);
-    size_t n_columns = output->result->n_columns;
+    g_auto(GStrv) names = output->style.shows_header ? shown_names(output) : NULL;
+    if (names != NULL)
+        make_room(table, names);
     if (output->terminal_width > 0)
         fit_terminal(output);
+    g_autoptr(GPtrArray) held = g_steal_pointer(&table->held);
     add_rule(output);
-    for (size_t i = 0; i < held->len; i++) {
-        bool is_name = output->shows_header && i < n_columns;
-        add_cell(output, i % n_columns, held->pdata[i],
-                 !is_name && skep_output_is_numeric(output, i % n_columns));
-        if (is_name && i + 1 == n_columns && held->len > n_columns)
+    if (names != NULL && !table->shows_records) {
+        add_lines(output, names, true);
+        if (held->len > 0)
             add_rule(output);
     }
-}
-
-static void hold(Table *table, size_t column, SkepCell cell)
-{
-    char *text = shown_text(cell);
-    table->widths[column] = MAX(MAX(table->widths[column], 1), text_width(text));
-    g_ptr_array_add(table->held, text);
+    for (size_t i = 0; i < held->len; i++)
+        add_texts(output, held->pdata[i]);
 }
 
 static void begin_table(SkepOutput *output)
 {
-    const SkepOutcome *result = output->result;
     Table *table = output->state = g_new(Table, 1);
-    *table = (Table){ g_new0(size_t, result->n_columns), g_ptr_array_new_with_free_func(g_free) };
-    for (size_t i = 0; output->shows_header && i < result->n_columns; i++)
-        hold(table, i, (SkepCell){ result->names[i], strlen(result->names[i]) });
+    *table = (Table){ g_new(size_t, output->result->n_columns),
+                      g_ptr_array_new_with_free_func((GDestroyNotify) g_strfreev) };
+    for (size_t i = 0; i < output->result->n_columns; i++)
+        table->widths[i] = 1;
 }
 
 static void add_table_row(SkepOutput *output, const SkepCell *cells)
@@ -140,14 +226,13 @@ static void add_table_row(SkepOutput *output, const SkepCell *cells)
     Table *table = output->state;
     if (output->n_rows == SAMPLE_ROWS)
         release_sample(output);
-    for (size_t i = 0; i < output->result->n_columns; i++) {
-        if (table->held != NULL) {
-            hold(table, i, cells[i]);
-            continue;
-        }
-        g_autofree char *text = shown_text(cells[i]);
-        add_cell(output, i, text, skep_output_is_numeric(output, i));
+    g_auto(GStrv) texts = shown_row(output, cells);
+    if (table->held == NULL) {
+        add_texts(output, texts);
+        return;
     }
+    make_room(table, texts);
+    g_ptr_array_add(table->held, g_steal_pointer(&texts));
 }
 
 static void end_table(SkepOutput *output)
@@ -160,3 +245,4 @@ static void end_table(SkepOutput *output)
 }
 
 const SkepOutputFormat skep_aligned_format = { "table", begin_table, add_table_row, end_table };
+const SkepOutputFormat skep_vertical_format = { "vertical", NULL, add_vertical_row };

@@ -38,13 +38,19 @@ class Formats(ShellTest):
 
     def test_table(self):
         self.assertEqual(self.output("table").splitlines(), [
-            "+------+---------+------+-------+",
-            "| n    | s       | f    | b     |",
-            "+------+---------+------+-------+",
-            '|    1 | a,"b"\\n |  0.1 | true  |',
-            "|  -20 |         | NULL | NULL  |",
-            "| NULL | \u65e5\u672c|   |  NaN | false |",
-            "+------+---------+------+-------+"])
+            "+------+-------+------+-------+",
+            "| n    | s     | f    | b     |",
+            "+------+-------+------+-------+",
+            '|    1 | a,"b" |  0.1 | true  |',
+            "|      |       |      |       |",
+            "|  -20 |       | NULL | NULL  |",
+            "| NULL | \u65e5\u672c| |  NaN | false |",
+            "+------+-------+------+-------+"])
+
+    def test_vertical(self):
+        self.assertEqual(
+            self.skep("--outputformat=vertical", "-e", "SELECT NULL n, 'a\\nb' lines").stdout,
+            "n      NULL\nlines  a\n       b\n\n")
 
     def test_a_long_table_streams_and_cuts_nothing(self):
         lines = self.skep("-e", "SELECT repeat('x', id div 1000 * 9) s FROM range(1002)").stdout
@@ -55,6 +61,9 @@ class Formats(ShellTest):
                          'n,s,f,b\n1,"a,""b""\n",0.1,true\n-20,"",,\n,\u65e5\u672c|,NaN,false\n')
         self.assertEqual(self.output("tsv2", "--showHeader=false").splitlines()[2],
                          "-20\t\tNULL\tNULL")
+        self.assertEqual(self.output("dsv", "--nullemptystring=true").splitlines()[3:],
+                         ["-20|||", '|"\u65e5\u672c|"|NaN|false'])
+        self.assertEqual(self.output("dsv", "--delimiterForDSV=;").splitlines()[0], "n;s;f;b")
 
     def test_json(self):
         self.assertEqual([json.loads(line) for line in self.output("json").splitlines()], [
@@ -87,6 +96,16 @@ class Scripts(ShellTest):
                                   "spark.sql.ansi.enabled=false", "-e", "SELECT n, n / 0 FROM v",
                                   "-e", "!quit", "-e", "SELECT 'not reached'"), "7,\n")
 
+    def test_a_script_written_for_beeline(self):
+        (self.folder / "inner.sql").write_text("SELECT 1 AS n;\nSELECT nonsense;\nSELECT 2 AS n;")
+        script = "!set showHeader true\n!set force true;\n!run inner.sql\nSELECT 3 AS n;"
+        self.assertEqual(self.csv("--verbose=false", "--fastConnect=true", "-d", "a.Driver",
+                                  input=script, status=1), "n\n1\nn\n2\nn\n3\n")
+
+    def test_a_script_that_runs_itself_is_stopped(self):
+        (self.folder / "a.sql").write_text("!run a.sql\n!run a.sql\n")
+        self.assertIn("more than 50 deep", self.skep("--force", "-f", "a.sql", status=1).stderr)
+
     def test_summaries_go_to_standard_error_unless_silent(self):
         sql = "CREATE TABLE IF NOT EXISTS t (n INT); INSERT INTO t VALUES (1), (2); SELECT 1"
         self.assertRegex(self.skep("-e", sql).stderr,
@@ -98,7 +117,8 @@ class Scripts(ShellTest):
                                          (["SELECT 1"], 2, "after -e"),
                                          (["--silent=maybe"], 2, "true or false"),
                                          (["-f", "missing.sql"], 1, "missing.sql"),
-                                         (["-e", "!nonsense"], 1, "!tables"),
+                                         (["-e", "!nonsense"], 1, "!help"),
+                                         (["-e", "!set colour 1"], 1, "showHeader"),
                                          (["-e", "SELECT 'open"], 1, "PARSE_SYNTAX_ERROR")):
             self.assertIn(words, self.skep(*arguments, status=status).stderr)
 
@@ -128,6 +148,7 @@ class InProcess(ShellTest):
         self.assertEqual(self.csv("-e", sql), 'pen\n"item,amount"\n')
         self.assertIn(",default,kept,TABLE,", self.csv("-e", "!tables"))
         self.assertIn("kept,amount,", self.csv("-e", "!columns kept"))
+        self.assertIn("kept,amount,", self.csv("-e", "!describe default.kept"))
 
     def test_writing_files_happens_once(self):
         self.csv("-e", "INSERT OVERWRITE DIRECTORY 'out' USING csv SELECT 5")
@@ -155,6 +176,14 @@ class Connected(ShellTest, DaemonTest):
         url = f"jdbc:hive2://localhost:{self.daemon.port}"
         self.assertEqual(self.csv("-u", url, "-w", "password", "-e", AWKWARD),
                          self.csv("-e", AWKWARD))
+
+    def test_a_script_connects_and_never_goes_on_elsewhere(self):
+        with self.daemon.session() as session:
+            session.run("CREATE VIEW far AS SELECT 1 AS n")
+        script = "!connect jdbc:hive2://localhost:{} ann secret\nSELECT n + ${{m}} FROM far;\nSELECT 7"
+        self.assertEqual(self.csv("--hivevar", "m=2", input=script.format(self.daemon.port)),
+                         "3\n7\n")
+        self.assertEqual(self.csv("--force", input=script.format(*free_ports(1)), status=1), "")
 
     def test_what_keeps_it_from_connecting_is_named(self):
         here = "jdbc:hive2://localhost"

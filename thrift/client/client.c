@@ -2,6 +2,7 @@
 #include "thrift/client/client.h"
 
 #define BATCH_ROWS 10000
+#define SMALL_REPLY_BYTES ((size_t) 64 << 10)
 #define REQUEST_FIELD 1
 #define RESPONSE_FIELD 0
 
@@ -50,6 +51,8 @@ struct SkepClient {
     SkepCell *cells;
     SkepWireValue *values;
     bool is_fetching; /* a FetchResults has been sent, and its reply not read */
+    bool may_wait;    /* for that reply, as the query is perhaps still making rows */
+    _Atomic double progress;
 };
 
 static void line_clear(Line *line)
@@ -176,6 +179,7 @@ static SkepClient *client_new(SkepLink *link)
 {
     SkepClient *client = g_new0(SkepClient, 1);
     client->line = (Line){ link, skep_message_codec_new() };
+    client->progress = -1;
     g_mutex_init(&client->lock);
     return client;
 }
@@ -231,16 +235,31 @@ void skep_client_set_timeout(SkepClient *client, int64_t seconds)
     client->timeout_seconds = seconds;
 }
 
+double skep_client_get_progress(const SkepClient *client)
+{
+    return client->progress;
+}
+
+static void note_progress(SkepClient *client, const SkepTGetOperationStatusResp *status)
+{
+    const SkepTProgressUpdateResp *update = status->progressUpdateResponse;
+    if (status->__isset_progressUpdateResponse &&
+        update->status != SKEP_T_JOB_EXECUTION_STATUS_NOT_AVAILABLE)
+        client->progress = MIN(update->progressedPercentage, 1);
+}
+
 /* The server holds each poll for a while, so this does not spin. */
 static bool wait_for_outcome(SkepClient *client, GError **error)
 {
     for (;;) {
-        g_autoptr(GObject) reply = call(&client->line, "GetOperationStatus",
-                                        operation_request(client, SKEP_TYPE_T_OPERATION_REQ),
+        gpointer request = operation_request(client, SKEP_TYPE_T_OPERATION_REQ);
+        g_object_set(request, "getProgressUpdate", true, NULL);
+        g_autoptr(GObject) reply = call(&client->line, "GetOperationStatus", request,
                                         SKEP_TYPE_T_GET_OPERATION_STATUS_RESP, error);
         const SkepTGetOperationStatusResp *status = (SkepTGetOperationStatusResp *) reply;
         if (status == NULL)
             return false;
+        note_progress(client, status);
         switch (status->operationState) {
         case SKEP_T_OPERATION_STATE_INITIALIZED:
         case SKEP_T_OPERATION_STATE_PENDING:
@@ -381,17 +400,6 @@ const SkepOutcome *skep_client_search_columns(SkepClient *client, const char *sc
     return start(client, "GetColumns", request, error);
 }
 
-const SkepOutcome *skep_client_list_tables(SkepClient *client, const char *pattern, GError **error)
-{
-    return skep_client_search_tables(client, NULL, pattern, error);
-}
-
-const SkepOutcome *skep_client_list_columns(SkepClient *client, const char *table_pattern,
-                                            GError **error)
-{
-    return skep_client_search_columns(client, NULL, table_pattern, NULL, error);
-}
-
 static bool receive_batch(SkepClient *client, GError **error)
 {
     g_autoptr(GObject) reply = g_object_new(SKEP_TYPE_T_FETCH_RESULTS_RESP, NULL);
@@ -401,7 +409,12 @@ static bool receive_batch(SkepClient *client, GError **error)
     client->is_fetching = false;
     if (!receive_reply(&client->line, reply, error))
         return false;
-    return skep_row_reader_count_rows_left(client->rows) == 0 ||
+    /* A query reports FINISHED before its end only with a full buffer, which a small batch is not.
+     */
+    size_t n_rows = skep_row_reader_count_rows_left(client->rows);
+    client->may_wait |=
+        n_rows >= BATCH_ROWS || g_bytes_get_size(client->line.reply) > SMALL_REPLY_BYTES;
+    return n_rows == 0 ||
            skep_row_reader_count_columns(client->rows) == client->outcome.n_columns ||
            skep_fail(error, SKEP_ERROR_PROTOCOL_VIOLATION,
                      "The server's rows do not have the columns that it described.");
@@ -449,7 +462,8 @@ void skep_client_finish(SkepClient *client)
         return;
     if (client->is_fetching) {
         g_autoptr(GError) error = NULL;
-        skep_client_cancel(client);
+        if (client->may_wait) /* a cancel costs a connection and a sign-in */
+            skep_client_cancel(client);
         receive_batch(client, &error);
     }
     call_and_forget(&client->line, "CloseOperation",
@@ -464,6 +478,8 @@ void skep_client_finish(SkepClient *client)
     g_free(client->outcome.sizes);
     g_free(client->outcome.types);
     client->outcome = (SkepOutcome){ 0 };
+    client->may_wait = false;
+    client->progress = -1;
 }
 
 void skep_client_cancel(SkepClient *client)

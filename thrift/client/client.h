@@ -43,9 +43,6 @@ void skep_client_set_timeout(SkepClient *client, int64_t seconds);
 
 /* These start an operation, and wait until it has rows or has ended. */
 const SkepOutcome *skep_client_execute(SkepClient *client, const char *sql, GError **error);
-const SkepOutcome *skep_client_list_tables(SkepClient *client, const char *pattern, GError **error);
-const SkepOutcome *skep_client_list_columns(SkepClient *client, const char *table_pattern,
-                                            GError **error);
 /* A NULL pattern matches all. */
 const SkepOutcome *skep_client_search_schemas(SkepClient *client, GError **error);
 const SkepOutcome *skep_client_search_tables(SkepClient *client, const char *schema,
@@ -59,6 +56,10 @@ bool skep_client_next_row(SkepClient *client, const SkepCell **cells, GError **e
 bool skep_client_next_values(SkepClient *client, const SkepWireValue **values, GError **error);
 /* Closes the operation, whether it succeeded or not. */
 void skep_client_finish(SkepClient *client);
+
+/* How much of the operation is done, from 0 to 1; negative unless the server says. Any thread may
+ * ask. */
+double skep_client_get_progress(const SkepClient *client);
 
 /* Stops the operation, if there is one, through a second link. */
 void skep_client_cancel(SkepClient *client);
