@@ -37,6 +37,7 @@ include clients/sources.am
 include tests/unit/sources.am
 include tests/libfuzzer/build.am
 include conf/install.am
+include tests/odbc/sources.am
 
 LDADD = libskepservice.a libskepthrift.a libskep.a $(SERVICE_LIBS) $(ENGINE_LIBS)
 
@@ -60,7 +61,7 @@ CLEANFILES = $(nodist_unit_tests_SOURCES) $(thrift_generated) $(configured_files
 
 # The groups of tests that `make check` runs; tests/run lists them.
 GROUPS_OF_TESTS =
-check-local: skepd skep skep-passwd libskepodbc.so unit-tests
+check-local: skepd skep skep-passwd libskepodbc.so unit-tests odbc-tests
 	PYTHON='$(PYTHON)' $(srcdir)/tests/run $(abs_builddir) $(GROUPS_OF_TESTS)
 
 # For tools that read the code as the compiler does.

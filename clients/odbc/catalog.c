@@ -252,6 +252,25 @@ static bool is_all(const char *pattern)
     return g_strcmp0(pattern, "%") == 0;
 }
 
+/* What the server is to search for. It would read more than % and _ as wildcards. */
+static char *server_pattern(const SkepOdbcStatement *statement, const char *text)
+{
+    if (text == NULL)
+        return NULL;
+    size_t length = strlen(text);
+    bool is_quoted =
+        statement->takes_identifiers && length >= 2 && text[0] == '`' && text[length - 1] == '`';
+    const char *special = statement->takes_identifiers ? ".*|%_\\" : ".*|";
+    GString *pattern = g_string_new(NULL);
+    for (size_t i = is_quoted; i < length - is_quoted; i++) {
+        bool is_escaped = !statement->takes_identifiers && i > 0 && text[i - 1] == '\\';
+        if (strchr(special, text[i]) != NULL && !is_escaped)
+            g_string_append_c(pattern, '\\');
+        g_string_append_c(pattern, text[i]);
+    }
+    return g_string_free(pattern, false);
+}
+
 static SQLRETURN find_tables(SkepOdbcStatement *statement, const Patterns *patterns)
 {
     if (is_empty(patterns->schema) && is_empty(patterns->table) && !is_all(patterns->catalog) &&
@@ -266,10 +285,10 @@ static SQLRETURN find_tables(SkepOdbcStatement *statement, const Patterns *patte
     if (is_all(patterns->schema) && is_empty(patterns->table))
         return collect(statement, skep_client_search_schemas(statement->client, &error), add_schema,
                        patterns, &error);
-    return collect(
-        statement,
-        skep_client_search_tables(statement->client, patterns->schema, patterns->table, &error),
-        add_table, patterns, &error);
+    g_autofree char *schema = server_pattern(statement, patterns->schema);
+    g_autofree char *table = server_pattern(statement, patterns->table);
+    return collect(statement, skep_client_search_tables(statement->client, schema, table, &error),
+                   add_table, patterns, &error);
 }
 
 static SQLRETURN find_columns(SkepOdbcStatement *statement, const Patterns *patterns)
@@ -277,8 +296,11 @@ static SQLRETURN find_columns(SkepOdbcStatement *statement, const Patterns *patt
     if (!skep_odbc_hold_client(statement, statement))
         return SQL_ERROR;
     g_autoptr(GError) error = NULL;
-    const SkepOutcome *outcome = skep_client_search_columns(
-        statement->client, patterns->schema, patterns->table, patterns->detail, &error);
+    g_autofree char *schema = server_pattern(statement, patterns->schema);
+    g_autofree char *table = server_pattern(statement, patterns->table);
+    g_autofree char *column = server_pattern(statement, patterns->detail);
+    const SkepOutcome *outcome =
+        skep_client_search_columns(statement->client, schema, table, column, &error);
     return collect(statement, outcome, add_column, patterns, &error);
 }
 

@@ -45,7 +45,8 @@ void skep_odbc_connection_remove(SkepOdbcConnection *connection, GSList **list, 
 
 static bool open_session(SkepOdbcConnection *connection, GError **error)
 {
-    const SkepUrl *url = connection->options.url;
+    SkepUrl *url = connection->options.url;
+    url->login_timeout_seconds = (int) MIN(connection->login_timeout_seconds, INT32_MAX);
     SkepLink *link =
         url->uses_http ? skep_http_link_open(url, error) : skep_binary_link_open(url, error);
     connection->session = link != NULL ? skep_client_open(link, url, error) : NULL;
@@ -62,8 +63,11 @@ static bool open_session(SkepOdbcConnection *connection, GError **error)
     return connection->server_version != NULL;
 }
 
-static const char *state_of_refusal(const GError *error)
+static const char *state_of_refusal(const SkepOdbcConnection *connection, const GError *error,
+                                    double seconds)
 {
+    if (connection->login_timeout_seconds > 0 && seconds >= connection->login_timeout_seconds)
+        return "HYT00";
     if (error->domain == SKEP_SERVER_ERROR)
         return g_str_has_prefix(skep_server_error_sqlstate(error), "28") ? "28000" : "08004";
     return g_error_matches(error, SKEP_ERROR, SKEP_ERROR_ACCESS_DENIED) ? "28000" : "08001";
@@ -72,11 +76,14 @@ static const char *state_of_refusal(const GError *error)
 static SQLRETURN connect_to(SkepOdbcConnection *connection, const char *string)
 {
     g_autoptr(GError) error = NULL;
+    g_autoptr(GTimer) timer = g_timer_new();
     if (skep_odbc_options_read(&connection->options, connection, string) &&
         open_session(connection, &error))
         return SQL_SUCCESS;
     if (error != NULL)
-        skep_odbc_report(connection, state_of_refusal(error), "%s", error->message);
+        skep_odbc_report(connection,
+                         state_of_refusal(connection, error, g_timer_elapsed(timer, NULL)), "%s",
+                         error->message);
     skep_odbc_disconnect(connection);
     return SQL_ERROR;
 }
@@ -190,10 +197,12 @@ SQLRETURN skep_odbc_get_connection_attribute(SkepOdbcConnection *connection, int
     case SQL_ATTR_ASYNC_ENABLE:
         return skep_odbc_give(connection, (SkepOdbcAnswer) SKEP_ODBC_LONG(SQL_ASYNC_ENABLE_OFF),
                               output);
+    case SQL_ATTR_LOGIN_TIMEOUT:
+        return give_integer(connection, connection->login_timeout_seconds, output);
+    case SQL_ATTR_METADATA_ID:
+        return give_integer(connection, connection->takes_identifiers, output);
     case SQL_ATTR_AUTO_IPD:
     case SQL_ATTR_CONNECTION_TIMEOUT:
-    case SQL_ATTR_LOGIN_TIMEOUT:
-    case SQL_ATTR_METADATA_ID:
     case SQL_ATTR_TXN_ISOLATION:
         return give_integer(connection, 0, output);
     default:
@@ -216,16 +225,20 @@ SQLRETURN skep_odbc_set_connection_attribute(SkepOdbcConnection *connection, int
             return SQL_SUCCESS;
         return skep_odbc_report(connection, "01S02",
                                 "Transactions are not supported, so auto-commit stays on.");
-    case SQL_ATTR_CONNECTION_TIMEOUT:
     case SQL_ATTR_LOGIN_TIMEOUT:
+        connection->login_timeout_seconds = value;
+        return SQL_SUCCESS;
+    case SQL_ATTR_METADATA_ID:
+        connection->takes_identifiers = value != SQL_FALSE;
+        return SQL_SUCCESS;
+    case SQL_ATTR_CONNECTION_TIMEOUT:
         if (value == 0)
             return SQL_SUCCESS;
         return skep_odbc_report(connection, "01S02",
-                                "Only statements have a timeout, so this one stays 0.");
+                                "Only logins and statements have a timeout, so this one stays 0.");
     case SQL_ATTR_QUIET_MODE: /* there are no dialogs */
         return SQL_SUCCESS;
     case SQL_ATTR_ASYNC_ENABLE:
-    case SQL_ATTR_METADATA_ID:
         if (value == 0)
             return SQL_SUCCESS;
         break;

@@ -13,7 +13,8 @@ typedef struct {
     SkepOdbcOptions options;
     SkepClient *session; /* NULL until it is connected */
     char *server_name, *server_version;
-    SQLUINTEGER access_mode;
+    SQLUINTEGER access_mode, login_timeout_seconds;
+    bool takes_identifiers; /* for new statements */
     bool wants_transactions;
     _Atomic bool has_changes; /* since the last commit or rollback */
     _Atomic bool is_dead;

@@ -1,11 +1,13 @@
 /* describe.c - the types of a statement's columns and parameters. */
 #include "clients/odbc/statement.h"
 
-static SkepOdbcType type_of(const SkepOdbcStatement *statement, const SkepOutcome *outcome,
-                            size_t column)
+/* A parameter's size would be taken for a limit on what may be sent, so text and bytes have none.
+ */
+#define NO_LIMIT 0
+
+static SkepOdbcType type_of(const SkepOutcome *outcome, size_t column, SQLULEN unbounded_size)
 {
-    return skep_odbc_type_from_id(outcome->types[column], outcome->sizes[column],
-                                  statement->connection->options.unbounded_size);
+    return skep_odbc_type_from_id(outcome->types[column], outcome->sizes[column], unbounded_size);
 }
 
 void skep_odbc_take_columns(SkepOdbcStatement *statement, const SkepOutcome *outcome)
@@ -13,7 +15,7 @@ void skep_odbc_take_columns(SkepOdbcStatement *statement, const SkepOutcome *out
     g_array_set_size(statement->columns.records, 0);
     for (size_t i = 0; i < outcome->n_columns; i++)
         skep_odbc_add_column(&statement->columns, outcome->names[i],
-                             type_of(statement, outcome, i));
+                             type_of(outcome, i, statement->connection->options.unbounded_size));
     statement->is_described = true;
 }
 
@@ -81,7 +83,7 @@ static bool find_targets(SkepOdbcStatement *statement)
         return false;
     statement->targets = g_array_new(false, false, sizeof(SkepOdbcType));
     for (size_t i = 0; i < outcome->n_columns; i++) {
-        SkepOdbcType type = type_of(statement, outcome, i);
+        SkepOdbcType type = type_of(outcome, i, NO_LIMIT);
         g_array_append_val(statement->targets, type);
     }
     skep_odbc_release_client(statement);
@@ -100,8 +102,7 @@ SQLRETURN skep_odbc_describe_parameter(SkepOdbcStatement *statement, size_t numb
     if (sql->target_query != NULL && statement->targets == NULL && !statement->cursor.is_open &&
         !find_targets(statement))
         return SQL_ERROR;
-    SkepOdbcType found =
-        skep_odbc_type_from_name("STRING", statement->connection->options.unbounded_size);
+    SkepOdbcType found = skep_odbc_type_from_name("STRING", NO_LIMIT);
     if (statement->targets != NULL && number <= statement->targets->len)
         found = g_array_index(statement->targets, SkepOdbcType, number - 1);
     store_type(found, type, size, scale, nullable);

@@ -19,7 +19,7 @@ typedef struct {
 } Translation;
 
 /* The functions that Spark spells otherwise, or that mean something else there. Others pass as they
- * are. #1 is the first argument. */
+ * are. #1 is the first argument. One with an optional argument has two rows. */
 static const struct {
     const char *name;
     guint n_arguments;
@@ -27,6 +27,9 @@ static const struct {
 } functions[] = {
     { "CONVERT", 2, "CAST(#1 AS #2)" },
     { "CURDATE", 0, "current_date()" },
+    { "CURRENT_TIMESTAMP", 0, "current_timestamp()" },
+    { "CURRENT_TIMESTAMP", 1,
+      "timestamp_micros(bigint(floor(unix_micros(current_timestamp()), (#1) - 6)))" },
     { "CURTIME", 0, "current_time()" },
     { "DATABASE", 0, "current_database()" },
     { "DAYNAME", 1, "date_format(#1, 'EEEE')" },
@@ -130,6 +133,10 @@ static bool translate_call(Translation *translation, size_t function, GString *o
     g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
     if (skep_cursor_take(&translation->cursor, '(') && !take_arguments(translation, arguments))
         return false;
+    if (arguments->len != functions[function].n_arguments &&
+        function + 1 < G_N_ELEMENTS(functions) &&
+        strcmp(functions[function + 1].name, functions[function].name) == 0)
+        function++;
     if (arguments->len != functions[function].n_arguments) {
         skep_odbc_report(translation->handle, "42000", "{fn %s} takes %u arguments.",
                          functions[function].name, functions[function].n_arguments);

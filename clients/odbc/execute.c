@@ -98,7 +98,10 @@ static SQLRETURN run_rows(SkepOdbcStatement *statement)
         set_processed(statement, next);
     }
     g_array_set_size(statement->late_values, 0);
-    return succeeded ? SQL_SUCCESS : SQL_ERROR;
+    if (!succeeded)
+        return SQL_ERROR;
+    return statement->sql->is_searched && statement->n_modified_rows == 0 ? SQL_NO_DATA
+                                                                          : SQL_SUCCESS;
 }
 
 SQLRETURN skep_odbc_execute(SkepOdbcStatement *statement)

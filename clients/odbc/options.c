@@ -5,6 +5,8 @@
 #include <odbcinst.h>
 
 #define SETTING_PREFIX "SSP_"
+#define TLS_ADVICE "It takes 1 or 0."
+#define KERBEROS_ADVICE "Kerberos is turned on by Principal=hive/_HOST@REALM."
 #define MAX_PROFILE_LENGTH 16384
 
 typedef struct {
@@ -88,9 +90,47 @@ static bool set_authentication(SkepOdbcOptions *options, const char *value)
     return is_among(" plain nosasl ", value);
 }
 
-static bool is_off(SkepOdbcOptions *options, const char *value)
+/* It has several keys, and any of them turns it on. */
+static bool set_tls(SkepOdbcOptions *options, const char *value)
 {
-    return is_among(" 0 no false off disable ", value);
+    bool is_on = is_among(" 1 yes true on require verify-ca verify-full ", value);
+    options->url->tls.enabled |= is_on;
+    return is_on || is_among(" 0 no false off disable ", value);
+}
+
+static bool set_trust_store(SkepOdbcOptions *options, const char *value)
+{
+    return replace(&options->url->tls.trust_store, value);
+}
+
+static bool set_trust_store_password(SkepOdbcOptions *options, const char *value)
+{
+    return replace(&options->url->tls.trust_store_password, value);
+}
+
+static bool set_keystore(SkepOdbcOptions *options, const char *value)
+{
+    return replace(&options->url->tls.keystore, value);
+}
+
+static bool set_keystore_password(SkepOdbcOptions *options, const char *value)
+{
+    return replace(&options->url->tls.keystore_password, value);
+}
+
+static bool set_principal(SkepOdbcOptions *options, const char *value)
+{
+    return replace(&options->url->principal, value);
+}
+
+static bool set_protection(SkepOdbcOptions *options, const char *value)
+{
+    return skep_url_set_protection(options->url, value);
+}
+
+static bool refuse(SkepOdbcOptions *options, const char *value)
+{
+    return false;
 }
 
 static bool is_not_kerberos(SkepOdbcOptions *options, const char *value)
@@ -111,16 +151,22 @@ static const Option known_options[] = {
     { " Database Schema ", set_database },
     { " UID User ", set_user },
     { " PWD Password ", set_password },
-    { " Transport ", set_transport, "It takes binary or http; TLS is not supported." },
+    { " Transport ", set_transport, "It takes binary or http. TLS is turned on by SSL=1." },
     { " HTTPPath ", set_http_path },
-    { " Auth ", set_authentication, "It takes plain or nosasl; Kerberos is not supported." },
+    { " Auth ", set_authentication, "It takes plain or nosasl. " KERBEROS_ADVICE },
     { " StringColumnLength ", set_unbounded_size, "It takes a number of characters." },
-    { " SSL ", is_off, "TLS is not supported." },
-    { " TLS ", is_off, "TLS is not supported." },
-    { " SSLMode ", is_off, "TLS is not supported." },
-    { " Encrypt ", is_off, "TLS is not supported." },
-    { " AuthMech ", is_not_kerberos, "Kerberos and tokens are not supported." },
-    { " Principal KrbServiceName KrbHostFQDN KrbRealm ", is_off, "Kerberos is not supported." },
+    { " SSL ", set_tls, TLS_ADVICE },
+    { " TLS ", set_tls, TLS_ADVICE },
+    { " SSLMode ", set_tls, TLS_ADVICE },
+    { " Encrypt ", set_tls, TLS_ADVICE },
+    { " TrustStore TrustedCerts ", set_trust_store },
+    { " TrustStorePassword ", set_trust_store_password },
+    { " KeyStore ", set_keystore },
+    { " KeyStorePassword ", set_keystore_password },
+    { " Principal ", set_principal },
+    { " SaslQop ", set_protection, "It takes auth, auth-int or auth-conf." },
+    { " AuthMech ", is_not_kerberos, KERBEROS_ADVICE },
+    { " KrbServiceName KrbHostFQDN KrbRealm ", refuse, KERBEROS_ADVICE },
     { " Driver Description FileDSN SaveFile ", ignore },
 };
 
@@ -198,7 +244,8 @@ static bool read_data_source(Reading *reading, const char *name)
 bool skep_odbc_options_read(SkepOdbcOptions *options, SQLHANDLE handle,
                             const char *connection_string)
 {
-    *options = (SkepOdbcOptions){ .url = skep_url_parse(NULL, NULL) };
+    *options = (SkepOdbcOptions){ .url = skep_url_parse(NULL, NULL),
+                                  .unbounded_size = SKEP_ODBC_LONG_DATA };
     g_autoptr(GHashTable) applied = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Reading reading = { options, handle, applied };
     return read_string(&reading, connection_string) &&

@@ -1,7 +1,7 @@
 /* options.h - a connection's options, from its connection string and from its DSN in odbc.ini. */
 #pragma once
 
-#include "clients/odbc/handle.h"
+#include "clients/odbc/types.h"
 #include "thrift/client/url.h"
 
 typedef struct {

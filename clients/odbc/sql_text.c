@@ -155,6 +155,7 @@ SkepOdbcSql *skep_odbc_sql_new(const char *text)
     }
     sql->length = tokens.n > 0 ? tokens.items[tokens.n - 1].end - sql->text : 0;
     sql->kind = kind_of(tokens);
+    sql->is_searched = is_at(tokens, 0, "UPDATE") || is_at(tokens, 0, "DELETE");
     find_inserted_row(sql, tokens);
     return sql;
 }

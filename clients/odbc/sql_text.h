@@ -14,7 +14,8 @@ typedef struct {
     char *text;
     size_t length; /* without the comments and semicolons at the end */
     SkepOdbcSqlKind kind;
-    GArray *markers; /* of size_t: where each ? is */
+    bool is_searched; /* an UPDATE or a DELETE */
+    GArray *markers;  /* of size_t: where each ? is */
     /* These are for a plain INSERT INTO ... VALUES (...), and otherwise 0 and NULL. */
     size_t row_start;   /* where its one row begins */
     char *target_query; /* selects the columns that it fills, if the row is all markers */

@@ -14,6 +14,7 @@ SkepOdbcStatement *skep_odbc_statement_new(SkepOdbcConnection *connection)
         .row_buffers = &statement->own_row_buffers,
         .parameter_buffers = &statement->own_parameter_buffers,
         .rowset_size = 1,
+        .takes_identifiers = connection->takes_identifiers,
         .cursor_name = g_strdup_printf("SQL_CUR%X", GPOINTER_TO_UINT(statement)),
         .late_values = g_array_new(false, false, sizeof(SkepOdbcLateValue)),
         .n_modified_rows = -1,

@@ -44,6 +44,7 @@ struct SkepOdbcStatement {
     SkepOdbcDescriptor *row_buffers, *parameter_buffers;
     SkepOdbcDescriptor own_row_buffers, own_parameter_buffers, columns, parameter_types;
     SQLULEN timeout_seconds, max_rows, rowset_size, leaves_escapes;
+    SQLULEN takes_identifiers; /* and not patterns, in the catalog functions */
     char *cursor_name;
 
     SkepOdbcSql *sql;

@@ -18,7 +18,6 @@ static const Fixed fixed_attributes[] = {
     { SQL_ATTR_CURSOR_SENSITIVITY, SQL_UNSPECIFIED },
     { SQL_ATTR_ENABLE_AUTO_IPD, SQL_FALSE },
     { SQL_ATTR_FETCH_BOOKMARK_PTR, 0 },
-    { SQL_ATTR_METADATA_ID, SQL_FALSE },
     { SQL_ATTR_RETRIEVE_DATA, SQL_RD_ON },
     { SQL_ATTR_USE_BOOKMARKS, SQL_UB_OFF },
 };
@@ -84,6 +83,8 @@ static SQLULEN *find_number(SkepOdbcStatement *statement, int attribute)
         return &statement->timeout_seconds;
     case SQL_ATTR_MAX_ROWS:
         return &statement->max_rows;
+    case SQL_ATTR_METADATA_ID:
+        return &statement->takes_identifiers;
     case SQL_ATTR_NOSCAN:
         return &statement->leaves_escapes;
     case SQL_ROWSET_SIZE:

@@ -4,6 +4,9 @@
 #include <stdlib.h>
 
 #define MAX_BYTES_PER_CHARACTER 4
+/* A LONG type tells a program to read values in pieces. One that binds a buffer all the same goes
+ * by this size, as RODBC does, where 0 would give it next to none. */
+#define LONG_DATA_SIZE 65535
 
 static const SkepOdbcCType c_types[] = {
     { SQL_C_CHAR, SKEP_ODBC_KIND_TEXT, sizeof(SQLCHAR) },
@@ -116,8 +119,15 @@ SkepOdbcType skep_odbc_type_from_id(SkepTTypeId id, SkepColumnSize size, SQLULEN
     const SkepOdbcSqlType *sql = skep_odbc_sql_type(server_types[id].sql_type);
     if (sql->size > 0)
         return (SkepOdbcType){ sql, server_types[id].name, sql->size, sql->scale };
-    return (SkepOdbcType){ sql, server_types[id].name,
-                           size.size > 0 ? (SQLULEN) size.size : unbounded_size, size.scale };
+    if (size.size > 0)
+        return (SkepOdbcType){ sql, server_types[id].name, size.size, size.scale };
+    if (sql->kind == SKEP_ODBC_KIND_DECIMAL)
+        return (SkepOdbcType){ sql, server_types[id].name, SKEP_ODBC_MAX_PRECISION };
+    if (unbounded_size != SKEP_ODBC_LONG_DATA)
+        return (SkepOdbcType){ sql, server_types[id].name, unbounded_size };
+    sql =
+        skep_odbc_sql_type(sql->kind == SKEP_ODBC_KIND_TEXT ? SQL_WLONGVARCHAR : SQL_LONGVARBINARY);
+    return (SkepOdbcType){ sql, server_types[id].name, LONG_DATA_SIZE };
 }
 
 SkepOdbcType skep_odbc_type_from_name(const char *name, SQLULEN unbounded_size)

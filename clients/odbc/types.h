@@ -5,6 +5,7 @@
 #include "thrift/client/client.h"
 
 #define SKEP_ODBC_MAX_PRECISION 38
+#define SKEP_ODBC_LONG_DATA ((SQLULEN) -1)
 
 /* What a value is, which decides what it converts to. */
 typedef enum {
@@ -50,7 +51,7 @@ typedef struct {
 const SkepOdbcCType *skep_odbc_c_type(int id);
 const SkepOdbcSqlType *skep_odbc_sql_type(int id);
 
-/* Text and bytes without a limit get `unbounded_size`. */
+/* Text and bytes without a limit get `unbounded_size`, or for SKEP_ODBC_LONG_DATA a LONG type. */
 SkepOdbcType skep_odbc_type_from_id(SkepTTypeId id, SkepColumnSize size, SQLULEN unbounded_size);
 /* From a name such as DECIMAL(10,2), which must outlive the result. */
 SkepOdbcType skep_odbc_type_from_name(const char *name, SQLULEN unbounded_size);
