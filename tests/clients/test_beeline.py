@@ -25,7 +25,7 @@ DROP TABLE pets;
 """
 
 
-class Beeline(DaemonTest):
+class BeelineTest(DaemonTest):
     def url(self):
         return f"jdbc:hive2://127.0.0.1:{self.daemon.port}/default"
 
@@ -42,6 +42,8 @@ class Beeline(DaemonTest):
         self.addCleanup(process.kill)
         return process
 
+
+class Beeline(BeelineTest):
     def test_a_days_work(self):
         note = self.daemon.files / "note.txt"
         note.write_text("hello\n")
@@ -70,3 +72,18 @@ class BeelineOverHttp(Beeline):
     def url(self):
         return (f"jdbc:hive2://localhost:{self.daemon.http_port}/default;"
                 "transportMode=http;httpPath=cliservice")
+
+
+class BeelineInHiveQl(BeelineTest):
+    options = "--hiveconf", "spark.sql.dialect=hiveql"
+
+    def test_a_days_work(self):
+        script = ("CREATE TABLE pets (id INT, tags ARRAY<STRING>) PARTITIONED BY (kind STRING);\n"
+                  "INSERT INTO pets PARTITION (kind='cat') SELECT int('x'), array('a');\n"
+                  "SELECT * FROM pets;\nSHOW TABLES;\nSHOW PARTITIONS pets;\n!columns pets\n"
+                  "SET answer=42;\nSET answer;\n")
+        output = self.beeline(script).communicate(timeout=3 * PATIENCE)[0]
+        for expected in ("Connected to: Apache Hive", 'NULL,["a"],cat\n', "tab_name\npets\n",
+                         "partition\nkind=cat\n", ",default,pets,tags,2003,", "set\nanswer=42\n"):
+            self.assertIn(expected, output)
+        self.assertNotIn("Error", output)

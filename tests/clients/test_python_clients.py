@@ -5,11 +5,15 @@ import decimal
 
 import impala.dbapi
 import impala.error
+import impala.util
+import pandas
 import sqlalchemy
 from pyhive import exc, hive
 from TCLIService.ttypes import TOperationState
 
+from support import specimens
 from support.daemon import DaemonTest
+from support.specimens import SpecimensTest
 
 ENDLESS = "SELECT max(hash(id)) FROM range(1000000000000000)"
 
@@ -112,16 +116,68 @@ class ImpylaOverHttp(Impyla):
                                     http_path="cliservice")
 
 
-class SqlAlchemy(DaemonTest):
-    def test_reflection_with_hives_layouts(self):
-        self.session.run("CREATE TABLE reflected (id INT, day DATE) USING parquet "
-                         "PARTITIONED BY (day)")
-        engine = sqlalchemy.create_engine(
+class DataFrames(SpecimensTest):
+    """SQLAlchemy on PyHive, and pandas on that and on impyla."""
+
+    settings = {"skep.sql.layouts": "hiveql", "spark.sql.storeAssignmentPolicy": "LEGACY"}
+    values = {"id": 1, **specimens.TEXTS, **specimens.NUMBERS, "raw": specimens.RAW,
+              "price": decimal.Decimal("1234567.50"),
+              "moment": datetime.datetime(2020, 1, 2, 3, 4, 5, 125000),
+              "clock": datetime.datetime(1999, 12, 31, 23, 59, 59)}
+
+    def setUp(self):
+        super().setUp()
+        self.engine = sqlalchemy.create_engine(
             f"hive://tester@127.0.0.1:{self.daemon.port}/default",
-            connect_args={"configuration": {"skep.sql.layouts": "hiveql"}})
-        self.addCleanup(engine.dispose)
-        inspector = sqlalchemy.inspect(engine)
-        self.assertEqual(inspector.get_table_names(), ["reflected"])
-        self.assertEqual([c["name"] for c in inspector.get_columns("reflected")], ["id", "day"])
+            connect_args={"configuration": self.settings})
+        self.addCleanup(self.engine.dispose)
+
+    def test_reflection(self):
+        for sql in ("CREATE DATABASE farm", "CREATE VIEW farm.seen AS SELECT 1 AS n",
+                    "CREATE TABLE farm.hives (id INT, kg DECIMAL(5,1), day DATE) USING parquet "
+                    "PARTITIONED BY (day)",
+                    "INSERT INTO farm.hives VALUES (1, 2.5, DATE'2020-01-02')"):
+            self.session.run(sql)
+        inspector = sqlalchemy.inspect(self.engine)
+        self.assertIn("farm", inspector.get_schema_names())
+        self.assertEqual(inspector.get_table_names("farm"), ["hives", "seen"])
+        self.assertEqual(inspector.get_indexes("hives", "farm")[0]["column_names"], ["day"])
+        self.assertTrue(inspector.has_table("hives", "farm"))
         self.assertFalse(inspector.has_table("missing"))
-        self.assertFalse(inspector.has_table("missing", "default"))
+        self.assertFalse(inspector.has_table("missing", "farm"))
+        hives = sqlalchemy.Table("hives", sqlalchemy.MetaData(), schema="farm",
+                                 autoload_with=self.engine)
+        query = hives.select().where(hives.c.id.in_([1, 2])).limit(5)
+        with self.engine.connect() as connection:
+            self.assertEqual(connection.execute(query).all(),
+                             [(1, decimal.Decimal("2.5"), datetime.date(2020, 1, 2))])
+
+    def test_pandas_reads_every_type(self):
+        frame = pandas.read_sql_query("SELECT * FROM specimens ORDER BY id", self.engine,
+                                      coerce_float=False)
+        self.assertEqual(frame.iloc[0].to_dict(), self.values)
+        self.assertTrue(frame.iloc[1][1:].isna().all())
+        self.assertTrue(pandas.read_sql_table("novels", self.engine).words[0] == specimens.NOVEL)
+
+    def test_pandas_writes(self):
+        frame = pandas.DataFrame({"n": [1, 2], "said": ["it's \\ 100%", specimens.LABEL],
+                                  "share": [0.5, None], "sure": [True, False],
+                                  "seen": pandas.to_datetime(["2020-01-02 03:04:05", None])})
+        for existing in "fail", "replace":
+            frame.to_sql("written", self.engine, index=False, if_exists=existing, method="multi")
+        pandas.testing.assert_frame_equal(
+            pandas.read_sql_query("SELECT * FROM written ORDER BY n", self.engine), frame,
+            check_dtype=False)
+
+    def test_impyla_reads_every_type_that_it_knows(self):
+        with impala.dbapi.connect("127.0.0.1", self.daemon.port) as connection:
+            with connection.cursor() as cursor:
+                cursor.execute("SELECT * EXCEPT (months, span) FROM specimens WHERE id = 1")
+                row = impala.util.as_pandas(cursor).iloc[0].to_dict()
+        expected = {**self.values, "day": datetime.date(2020, 2, 29), "numbers": b"[1,null]"}
+        del expected["months"], expected["span"]
+        self.assertEqual(row, expected)
+
+
+class DataFramesInHiveQl(DataFrames):
+    dialect, settings = "hiveql", {}

@@ -1,13 +1,8 @@
-"""Files exchanged with Spark, pyarrow and DuckDB.
-
-It starts a Spark Thrift Server, unless $SPARK_PORT names the port of one on this machine.
-"""
+"""Files exchanged with Spark, pyarrow and DuckDB."""
 
 import datetime
 import decimal
 import os
-import socket
-import subprocess
 
 import duckdb
 import pyarrow
@@ -15,8 +10,9 @@ import pyarrow.orc
 import pyarrow.parquet
 
 from support import samples
-from support.client import Session, SqlError
-from support.daemon import ROOT, DaemonTest, free_ports, wait_until
+from support.client import SqlError
+from support.daemon import DaemonTest
+from support.spark import SparkTest
 
 N_ROWS = 3000
 # Spark has no zstd for text.
@@ -26,29 +22,7 @@ WHOLE_TIMESTAMPS = ("timestampFormat \"yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX\", "
                     "timestampNTZFormat \"yyyy-MM-dd'T'HH:mm:ss.SSSSSS\"")
 
 
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
-class WithSpark(DaemonTest):
-    @classmethod
-    def setUpClass(cls):
-        super().setUpClass()
-        port = int(os.environ.get("SPARK_PORT") or free_ports(1)[0])
-        if "SPARK_PORT" not in os.environ:
-            process = cls.enterClassContext(subprocess.Popen(
-                [ROOT / "tests/support/peers", "spark", cls.daemon.folder / "spark", str(port)],
-                stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL))
-            cls.addClassCleanup(process.terminate)
-            wait_until(lambda: is_listening(port), "Spark listens")
-        cls.spark = cls.enterClassContext(Session(port))
-        database = f"formats_{os.getpid()}"
-        for sql in (f"CREATE DATABASE {database}", f"USE {database}",
-                    "SET hive.exec.dynamic.partition.mode = nonstrict"):
-            cls.spark.run(sql)
-        cls.addClassCleanup(cls.spark.run, f"DROP DATABASE {database} CASCADE")
-
+class WithSpark(SparkTest):
     def assert_same_rows(self, ours, theirs):
         self.assertEqual(len(ours.rows), len(theirs.rows))
         self.assertEqual(ours.types, theirs.types)

@@ -180,7 +180,7 @@ class Connected(ShellTest, DaemonTest):
     def test_a_script_connects_and_never_goes_on_elsewhere(self):
         with self.daemon.session() as session:
             session.run("CREATE VIEW far AS SELECT 1 AS n")
-        script = "!connect jdbc:hive2://localhost:{} ann secret\nSELECT n + ${{m}} FROM far;\nSELECT 7"
+        script = "!connect jdbc:hive2://localhost:{} ann x\nSELECT n + ${{m}} FROM far; SELECT 7"
         self.assertEqual(self.csv("--hivevar", "m=2", input=script.format(self.daemon.port)),
                          "3\n7\n")
         self.assertEqual(self.csv("--force", input=script.format(*free_ports(1)), status=1), "")

@@ -14,7 +14,7 @@ def main():
     result = unittest.TextTestRunner().run(suite)
     n_failed = len(result.failures) + len(result.errors)
     n_passed = max(result.testsRun - n_failed - len(result.skipped), 0)
-    print(f"{group}: {n_passed} passed, {n_failed} failed")
+    print(f"{Path(group).name}: {n_passed} passed, {n_failed} failed")
     return 0 if result.wasSuccessful() and result.testsRun > 0 else 1
 
 
