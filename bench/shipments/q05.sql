@@ -1,0 +1,1 @@
+SELECT count(DISTINCT shipment_id), count(DISTINCT address.zip) FROM shipments

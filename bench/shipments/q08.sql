@@ -1,0 +1,1 @@
+SELECT count(*), sum(size(stops)) FROM shipments WHERE array_contains(stops, 77)

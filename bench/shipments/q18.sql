@@ -1,0 +1,1 @@
+SELECT * FROM readings WHERE m199 = 1234 ORDER BY m198, m197

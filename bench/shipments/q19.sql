@@ -1,0 +1,1 @@
+SELECT gate, country, count(*) FROM scans JOIN depots USING (depot_id) GROUP BY gate, country
