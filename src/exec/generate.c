@@ -2,7 +2,8 @@
 #include "exec/planner.h"
 #include "vector/selection.h"
 
-#define NO_ELEMENT UINT32_MAX
+/* The slot of an outer generator's row that has none. */
+#define NO_ELEMENT (UINT32_MAX - 1)
 
 typedef struct {
     SkepOperator base;
@@ -16,8 +17,7 @@ typedef struct {
     SkepEvaluator *evaluator;
     SkepArena *input_arena;
     SkepVector arrays;
-    size_t row;
-    uint32_t n_done; /* of that row's elements */
+    SkepRowRanges ranges; /* of their slots */
 } GenerateState;
 
 static void open_generate(SkepOperator *self, SkepOperatorCall *call)
@@ -27,29 +27,23 @@ static void open_generate(SkepOperator *self, SkepOperatorCall *call)
     state->input_arena = skep_operator_new_arena(call);
 }
 
-/* Lists up to a vector of pairs of an input row and an element's slot. */
-static size_t next_pairs(GenerateState *state, size_t n_rows, bool outer, uint32_t *rows,
-                         uint32_t *slots)
+static SkepRowRanges find_ranges(SkepArena *arena, const SkepVector *arrays, size_t n_rows,
+                                 bool outer)
 {
-    size_t n_pairs = 0;
-    while (state->row < n_rows && n_pairs < SKEP_VECTOR_SIZE) {
-        SkepRange range = skep_vector_range(&state->arrays, state->row);
-        if (skep_vector_is_null(&state->arrays, state->row))
+    SkepRowRanges ranges = { skep_selection_new(arena, n_rows), skep_selection_new(arena, n_rows),
+                             skep_selection_new(arena, n_rows) };
+    for (uint32_t row = 0; row < n_rows; row++) {
+        SkepRange range = skep_vector_range(arrays, row);
+        if (skep_vector_is_null(arrays, row))
             range.length = 0;
-        if (range.length == 0 && outer) {
-            rows[n_pairs] = (uint32_t) state->row;
-            slots[n_pairs++] = NO_ELEMENT;
-        }
-        for (; state->n_done < range.length && n_pairs < SKEP_VECTOR_SIZE; n_pairs++) {
-            rows[n_pairs] = (uint32_t) state->row;
-            slots[n_pairs] = range.offset + state->n_done++;
-        }
-        if (state->n_done == range.length) {
-            state->row++;
-            state->n_done = 0;
-        }
+        if (outer && range.length == 0)
+            range = (SkepRange){ NO_ELEMENT, 1 };
+        ranges.rows[ranges.n] = row;
+        ranges.begins[ranges.n] = range.offset;
+        ranges.ends[ranges.n] = range.offset + range.length;
+        ranges.n += range.length > 0;
     }
-    return n_pairs;
+    return ranges;
 }
 
 /* A bit for each pair that has an element that is not NULL; NULL if all do. The others' slots are
@@ -71,11 +65,13 @@ static uint64_t *find_present(SkepArena *arena, const SkepVector *elements, uint
     return marks.valid;
 }
 
-static void pick_fields(SkepArena *arena, const SkepVector *elements, uint32_t *slots,
+static void pick_fields(SkepArena *arena, const SkepVector *elements, bool outer, uint32_t *slots,
                         size_t n_pairs, SkepVector *fields)
 {
-    bool has_any;
-    const uint64_t *present = find_present(arena, elements, slots, n_pairs, &has_any);
+    bool has_any = true;
+    const uint64_t *present = outer || elements->valid != NULL
+                                  ? find_present(arena, elements, slots, n_pairs, &has_any)
+                                  : NULL;
     for (size_t i = 0; i < elements->type->n_fields; i++) {
         const SkepVector *field = &elements->children[i];
         if (!has_any) {
@@ -97,14 +93,15 @@ static bool generate_rows(SkepOperator *self, SkepOperatorCall *call, const Skep
     GenerateState *state = call->state;
     if (!call->again) {
         skep_arena_reset(state->input_arena);
-        state->row = state->n_done = 0;
         if (!skep_evaluate(state->evaluator, state->input_arena, in, &state->arrays, error))
             return false;
+        state->ranges =
+            find_ranges(state->input_arena, &state->arrays, in->n_rows, self->plan->outer);
     }
     uint32_t *rows = skep_selection_new(call->arena, SKEP_VECTOR_SIZE);
     uint32_t *slots = skep_selection_new(call->arena, SKEP_VECTOR_SIZE);
-    size_t n_pairs = next_pairs(state, in->n_rows, self->plan->outer, rows, slots);
-    call->more = state->row < in->n_rows;
+    size_t n_pairs = skep_row_ranges_list(&state->ranges, SKEP_VECTOR_SIZE, rows, slots);
+    call->more = state->ranges.next < state->ranges.n;
     if (n_pairs == 0)
         return true;
 
@@ -115,7 +112,8 @@ static bool generate_rows(SkepOperator *self, SkepOperatorCall *call, const Skep
         skep_batch_new(call->arena, n_pairs, passed.n_columns + elements->type->n_fields);
     for (size_t i = 0; i < passed.n_columns; i++)
         all.columns[i] = passed.columns[i];
-    pick_fields(call->arena, elements, slots, n_pairs, all.columns + passed.n_columns);
+    pick_fields(call->arena, elements, self->plan->outer, slots, n_pairs,
+                all.columns + passed.n_columns);
     *out = skep_batch_pick(call->arena, &all, generate->places, generate->n_places);
     return true;
 }

@@ -27,7 +27,7 @@ static const SkepRuleBatch batches[] = {
                  &skep_pick_first_rows) },
     { "Order", SKEP_ONCE,
       SKEP_RULES(&skep_reorder_joins, &skep_prune_columns, &skep_choose_build_sides,
-                 &skep_push_groups) },
+                 &skep_push_groups, &skep_join_by_inequalities) },
 };
 
 const SkepPlan *skep_optimize(SkepContext *context, const SkepPlan *analyzed, GError **error)

@@ -27,6 +27,7 @@ extern const SkepRule skep_pick_first_rows;
 extern const SkepRule skep_reorder_joins;
 extern const SkepRule skep_choose_build_sides;
 extern const SkepRule skep_push_groups;
+extern const SkepRule skep_join_by_inequalities;
 
 /* A GROUP by `keys`, under a PROJECT of the named `results`, which are expressions over the keys
  * and over aggregates. */

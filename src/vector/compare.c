@@ -78,14 +78,25 @@ bool skep_values_equal(const SkepVector *a, size_t a_row, const SkepVector *b, s
     return skep_values_compare(a, a_row, b, b_row) == 0;
 }
 
+/* A join's strings lie anywhere, so their bytes are fetched ahead. */
+static void strings_equal(const SkepString *a, const SkepString *b, size_t n_rows, uint8_t *equal)
+{
+    const size_t distance = 16;
+    for (size_t row = 0; row < n_rows; row++) {
+        if (row + distance < n_rows && a[row + distance].length > SKEP_STRING_INLINE) {
+            __builtin_prefetch(a[row + distance].large.bytes);
+            __builtin_prefetch(b[row + distance].large.bytes);
+        }
+        equal[row] = skep_string_equal(&a[row], &b[row]);
+    }
+}
+
 void skep_vectors_equal(const SkepVector *a, const SkepVector *b, size_t n_rows, uint8_t *equal)
 {
     bool plain = a->valid == NULL && b->valid == NULL && a->physical == b->physical &&
                  a->type->collation == NULL;
     if (plain && a->physical == SKEP_PHYSICAL_STRING) {
-        for (size_t row = 0; row < n_rows; row++)
-            equal[row] =
-                skep_string_equal((SkepString *) a->data + row, (SkepString *) b->data + row);
+        strings_equal(a->data, b->data, n_rows, equal);
     } else if (plain && a->physical == SKEP_PHYSICAL_INT64) {
         for (size_t row = 0; row < n_rows; row++)
             equal[row] = ((const int64_t *) a->data)[row] == ((const int64_t *) b->data)[row];
@@ -209,8 +220,11 @@ static SKEP_SIMD void hash_rows(const SkepVector *vector, size_t first, size_t n
     }
     if (vector->valid == NULL)
         return;
-    for (size_t i = 0; i < n_rows; i++)
-        hashes[i] = skep_vector_is_null(vector, first + i) ? NULL_HASH : hashes[i];
+    for (size_t i = 0; i < n_rows; i++) { /* NULLs lie too irregularly for a branch */
+        uint64_t kept =
+            -(uint64_t) skep_bit_is_set(vector->valid, skep_vector_slot(vector, first + i));
+        hashes[i] = (hashes[i] & kept) | (NULL_HASH & ~kept);
+    }
 }
 
 void skep_vector_hash(const SkepVector *vector, size_t n_rows, uint64_t *hashes)

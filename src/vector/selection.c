@@ -286,3 +286,33 @@ SKEP_SIMD size_t skep_select_by_mask_not(SkepArena *arena, const uint8_t *mask,
         opposite[row] = mask[row] ^ 1;
     return skep_select_by_mask(opposite, rows, n_rows, selected);
 }
+
+/* Most ranges are short, and their lengths unpredictable. So eight places are written whatever the
+ * length, and the next range overwrites those that were too many. */
+SKEP_SIMD size_t skep_row_ranges_list(SkepRowRanges *ranges, size_t room, uint32_t *restrict rows,
+                                      uint32_t *restrict places)
+{
+    enum {
+        AT_ONCE = 8
+    };
+    const SkepRowRanges all = *ranges;
+    size_t n_listed = 0;
+    size_t next = all.next;
+    for (; next < all.n; next++) {
+        uint32_t row = all.rows[next], begin = all.begins[next];
+        uint32_t length = (uint32_t) MIN(all.ends[next] - begin, room - n_listed);
+        for (uint32_t done = 0; done == 0 || done < length; done += AT_ONCE) {
+            for (uint32_t i = 0; i < AT_ONCE; i++) {
+                rows[n_listed + done + i] = row;
+                places[n_listed + done + i] = begin + done + i;
+            }
+        }
+        n_listed += length;
+        if (begin + length < all.ends[next]) {
+            all.begins[next] += length;
+            break;
+        }
+    }
+    ranges->next = next;
+    return n_listed;
+}

@@ -49,3 +49,13 @@ size_t skep_mask_count(const uint8_t *mask, size_t n_rows);
 /* Like skep_select_by_mask(), for the places where the mask is 0. */
 size_t skep_select_by_mask_not(SkepArena *arena, const uint8_t *mask, const uint32_t *rows,
                                size_t n_rows, uint32_t *selected);
+
+/* Rows that each stand for a range of places, none of which is empty. */
+typedef struct {
+    uint32_t *rows, *begins, *ends;
+    size_t n;
+    size_t next; /* the first that is not listed to its end */
+} SkepRowRanges;
+
+/* Lists up to `room` further places, each with its row, into two selections. Returns how many. */
+size_t skep_row_ranges_list(SkepRowRanges *ranges, size_t room, uint32_t *rows, uint32_t *places);

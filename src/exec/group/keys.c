@@ -5,6 +5,7 @@
 
 #include "vector/compare.h"
 #include "vector/narrow.h"
+#include "vector/selection.h"
 
 static SkepKeyKind kind_of(const SkepType *type)
 {
@@ -96,6 +97,28 @@ static void encode_values(const SkepKeyField *field, SkepArena *arena, const Ske
         normalize_floats(values, stride, wide.physical, n_rows);
 }
 
+static void encode_nulls(const SkepKeyField *field, SkepArena *arena, const SkepVector *key,
+                         uint64_t *encoded, size_t n_words, size_t n_rows)
+{
+    const uint64_t *valid = skep_vector_valid_rows(arena, key, n_rows);
+    size_t size = field_size(field);
+    for (size_t word = 0; valid != NULL && word < skep_bitmap_words(n_rows); word++) {
+        for (uint64_t nulls = ~valid[word]; nulls != 0; nulls &= nulls - 1) {
+            size_t row = 64 * word + (size_t) __builtin_ctzll(nulls);
+            if (row >= n_rows)
+                return;
+            char *value = (char *) (encoded + row * n_words) + field->offset;
+            skep_bit_set(encoded + row * n_words, field->null_bit);
+            if (size == 8) /* a fixed size needs no call */
+                memset(value, 0, 8);
+            else if (size == 16)
+                memset(value, 0, 16);
+            else
+                memset(value, 0, size);
+        }
+    }
+}
+
 uint64_t *skep_keys_encode(const SkepKeyLayout *layout, SkepArena *arena, const SkepVector *keys,
                            size_t n_rows)
 {
@@ -110,12 +133,8 @@ uint64_t *skep_keys_encode(const SkepKeyLayout *layout, SkepArena *arena, const 
         const SkepKeyField *field = &layout->fields[i];
         encode_values(field, arena, &keys[i], (char *) encoded + field->offset, 8 * n_words,
                       n_rows);
-        for (size_t row = 0; keys[i].valid != NULL && row < n_rows; row++) {
-            if (skep_vector_is_null(&keys[i], row)) {
-                skep_bit_set(encoded + row * n_words, field->null_bit);
-                memset((char *) (encoded + row * n_words) + field->offset, 0, field_size(field));
-            }
-        }
+        if (keys[i].valid != NULL)
+            encode_nulls(field, arena, &keys[i], encoded, n_words, n_rows);
     }
     return encoded;
 }
@@ -183,14 +202,15 @@ bool skep_key_references_equal(const SkepKeyLayout *layout, const uint64_t *a, c
 }
 
 void skep_key_keep(const SkepKeyLayout *layout, SkepArena *arena, SkepBuilder **copies,
-                   const SkepVector *keys, uint64_t *key)
+                   const SkepVector *keys, bool is_compared, uint64_t *key)
 {
     for (size_t i = 0; i < layout->n_fields; i++) {
         const SkepKeyField *field = &layout->fields[i];
         SkepString *string = (SkepString *) ((char *) key + field->offset);
         SkepKeyReference *value = (SkepKeyReference *) string;
         if (field->kind == SKEP_KEY_STRING) {
-            if (string->length > SKEP_STRING_INLINE && !keys[i].lasting)
+            bool stays = keys[i].lasting && (!is_compared || keys[i].dictionary != NULL);
+            if (string->length > SKEP_STRING_INLINE && !stays)
                 string->large.bytes = skep_arena_copy(arena, string->large.bytes, string->length);
         } else if (field->kind == SKEP_KEY_REFERENCE && value->vector != NULL) {
             if (copies[i] == NULL)

@@ -47,6 +47,7 @@ SkepVector skep_keys_decode(const SkepKeyLayout *layout, SkepArena *arena, size_
 /* For keys whose plain words are equal. */
 bool skep_key_references_equal(const SkepKeyLayout *layout, const uint64_t *a, const uint64_t *b);
 /* Makes a key that was encoded from `keys` refer to copies. `copies` has a place for each field,
- * NULL at first. */
+ * NULL at first. A lasting string is copied only if the key `is_compared` with others, since copies
+ * lie closer together, and never from a dictionary, whose strings are equal by their address. */
 void skep_key_keep(const SkepKeyLayout *layout, SkepArena *arena, SkepBuilder **copies,
-                   const SkepVector *keys, uint64_t *key);
+                   const SkepVector *keys, bool is_compared, uint64_t *key);

@@ -74,7 +74,8 @@ static SKEP_ALWAYS_INLINE char *add_row(SkepGroupTable *table, const SkepVector 
     list->n_rows++;
     memcpy(row, key, 8 * (n_words != 0 ? n_words : layout->n_words));
     if (n_words == 0 && layout->n_words > layout->n_plain_words)
-        skep_key_keep(layout, table->arena, table->copies, keys, (uint64_t *) row);
+        skep_key_keep(layout, table->arena, table->copies, keys, !table->sampling,
+                      (uint64_t *) row);
     return row;
 }
 
@@ -124,6 +125,17 @@ static SKEP_ALWAYS_INLINE uint64_t *probe(const SkepGroupDirectory *directory,
     }
 }
 
+/* Fetches what the first string of a key's likely group points to, once that group is at hand. */
+static SKEP_ALWAYS_INLINE void prefetch_bytes(const SkepGroupDirectory *directory,
+                                              const SkepKeyLayout *layout, const uint64_t *key)
+{
+    uint64_t entry = directory->entries[home_of(directory, key[0])];
+    const uint64_t *group = entry != 0 ? (const uint64_t *) row_of(entry) : key;
+    const SkepString *string = (const SkepString *) (group + layout->n_plain_words);
+    __builtin_prefetch(string->length > SKEP_STRING_INLINE ? string->large.bytes
+                                                           : (const char *) key);
+}
+
 static SKEP_ALWAYS_INLINE void find_rows(SkepGroupTable *table, const SkepVector *keys,
                                          const uint64_t *encoded, size_t n_rows, char **groups,
                                          size_t n_words)
@@ -142,6 +154,8 @@ static SKEP_ALWAYS_INLINE void find_rows(SkepGroupTable *table, const SkepVector
             __builtin_prefetch(
                 &directory.entries[home_of(&directory, near[PREFETCH_DISTANCE * stride])]);
             __builtin_prefetch(row_of(directory.entries[home_of(&directory, *near)]));
+            if (n_words == 0 && layout->n_words > layout->n_plain_words)
+                prefetch_bytes(&directory, layout, key + PREFETCH_DISTANCE / 2 * stride);
         }
         if (sampling && skep_group_partition((const char *) key) != 0) {
             groups[row] = add_row(table, keys, key, n_words);

@@ -21,7 +21,10 @@ typedef enum {
     SKEP_INDEX_NONE, /* no keys: every row is a candidate */
     SKEP_INDEX_DENSE,
     SKEP_INDEX_HASHED,
+    SKEP_INDEX_BAND, /* no keys, but inequalities; see band.h */
 } SkepIndexKind;
+
+typedef struct SkepBand SkepBand;
 
 typedef struct __attribute__((packed, aligned(4))) {
     uint64_t hash;
@@ -45,6 +48,10 @@ typedef struct {
     /* HASHED */
     unsigned shift; /* from a hash to its slot */
     SkepHashedRow *hashed_rows;
+
+    /* BAND, with `rows` */
+    const SkepBand *band;
+    const int64_t *starts, *reaches;
 
     /* For each slot and then their end: where its rows begin, above 32 bits that filter hashes.
      * NULL if the index is dense and each slot has one row. */

@@ -2,6 +2,7 @@
 #include "exec/join/join.h"
 
 #include "exec/join/key_filters.h"
+#include "optimizer/properties.h"
 
 typedef struct {
     const SkepPlan *plan;
@@ -23,6 +24,7 @@ typedef struct {
     size_t *key_places; /* on the probe side */
     size_t n_keys;
     SkepExprList residual;
+    const SkepBand *band; /* or NULL */
 } Condition;
 
 static size_t need_column(SkepArena *arena, Side *side, const SkepExpr *expr)
@@ -46,23 +48,67 @@ static bool stored_alike(const SkepType *a, const SkepType *b)
     return skep_type_same_shape(a, b);
 }
 
+/* The two values that a conjunct compares, if one is from each side. */
+typedef struct {
+    const SkepExpr *probe, *build;
+    bool build_is_first;
+} Compared;
+
+static bool find_compared(const JoinPlanning *planning, const SkepExpr *conjunct, Compared *found)
+{
+    bool swapped = !belongs_to(skep_expr_child(conjunct, 0), &planning->probe) ||
+                   !belongs_to(skep_expr_child(conjunct, 1), &planning->build);
+    *found = (Compared){ skep_expr_child(conjunct, swapped), skep_expr_child(conjunct, !swapped),
+                         swapped };
+    return belongs_to(found->probe, &planning->probe) &&
+           belongs_to(found->build, &planning->build) &&
+           stored_alike(found->probe->type, found->build->type);
+}
+
 static bool add_key(JoinPlanning *planning, Condition *condition, const SkepExpr *conjunct)
 {
     bool null_safe = skep_expr_is_call(conjunct, "<=>");
-    if (!null_safe && !skep_expr_is_call(conjunct, "="))
-        return false;
-    bool swapped = !belongs_to(skep_expr_child(conjunct, 0), &planning->probe) ||
-                   !belongs_to(skep_expr_child(conjunct, 1), &planning->build);
-    const SkepExpr *probe = skep_expr_child(conjunct, swapped);
-    const SkepExpr *build = skep_expr_child(conjunct, !swapped);
-    if (!belongs_to(probe, &planning->probe) || !belongs_to(build, &planning->build) ||
-        !stored_alike(probe->type, build->type))
+    Compared values;
+    if ((!null_safe && !skep_expr_is_call(conjunct, "=")) ||
+        !find_compared(planning, conjunct, &values))
         return false;
     condition->key_places[condition->n_keys] =
-        need_column(planning->arena, &planning->probe, probe);
+        need_column(planning->arena, &planning->probe, values.probe);
     condition->keys[condition->n_keys++] =
-        (SkepJoinKey){ need_column(planning->arena, &planning->build, build), null_safe };
+        (SkepJoinKey){ need_column(planning->arena, &planning->build, values.build), null_safe };
     return true;
+}
+
+static SkepBandValue need_value(SkepArena *arena, Side *side, const SkepExpr *expr)
+{
+    bool is_tried = skep_expr_has(expr, SKEP_HAS_FALLIBLE);
+    if (is_tried)
+        expr = skep_expr_of(arena, SKEP_EXPR_TRY, skep_exprs_of(arena, expr, NULL));
+    return (SkepBandValue){ expr, need_column(arena, side, expr), is_tried };
+}
+
+static void add_edge(JoinPlanning *planning, SkepBand *band, const SkepExpr *conjunct)
+{
+    bool rises = skep_expr_is_call(conjunct, "<") || skep_expr_is_call(conjunct, "<=");
+    bool falls = skep_expr_is_call(conjunct, ">") || skep_expr_is_call(conjunct, ">=");
+    Compared values;
+    if ((!rises && !falls) || !find_compared(planning, conjunct, &values) ||
+        !skep_band_takes(values.build->type))
+        return;
+    SkepBandEdge *edge = rises == values.build_is_first ? &band->start : &band->reach;
+    if (edge->build.expr == NULL)
+        *edge = (SkepBandEdge){ need_value(planning->arena, &planning->build, values.build),
+                                need_value(planning->arena, &planning->probe, values.probe) };
+}
+
+static const SkepBand *find_band(JoinPlanning *planning, SkepExprList conjuncts)
+{
+    if (!planning->planner->context->fast_paths || skep_has_at_most_one_row(planning->build.plan))
+        return NULL;
+    SkepBand *band = skep_new(planning->arena, SkepBand);
+    for (size_t i = 0; i < conjuncts.n; i++)
+        add_edge(planning, band, conjuncts.items[i]);
+    return band->start.build.expr != NULL || band->reach.build.expr != NULL ? band : NULL;
 }
 
 static Condition split_condition(JoinPlanning *planning, SkepExprList conjuncts)
@@ -106,8 +152,10 @@ static bool make_matcher(const JoinPlanning *planning, const SkepJoin *join, Con
         .tests_only =
             condition.residual.n == 0 && !join->gives_pairs && join->of_build == SKEP_GIVES_NOTHING,
     };
-    matcher->index = skep_add_join_index(planning->planner, planning->plan, join->store,
-                                         condition.keys, condition.n_keys, !matcher->tests_only);
+    SkepJoinIndex model = { .keys = condition.keys,
+                            .n_keys = condition.n_keys,
+                            .band = condition.band };
+    skep_matcher_add_index(matcher, planning->planner, planning->plan, join->store, &model);
     if (condition.residual.n == 0)
         return true;
     matcher->residual =
@@ -225,6 +273,8 @@ bool skep_plan_join(SkepPlanner *planner, const SkepPlan *plan, SkepDemand deman
     SkepJoin *join = skep_join_operator_new(planner, plan, demand.consumer);
     describe_type(join, plan->join.type, builds_left);
     Condition condition = split_condition(&planning, plan->exprs);
+    if (condition.n_keys == 0)
+        condition.band = find_band(&planning, condition.residual);
     bool matches_nulls = find_null_aware_keys(&planning, join);
     Condition loose = { 0 };
     if (matches_nulls)

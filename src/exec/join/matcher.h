@@ -1,7 +1,8 @@
 /* matcher.h - finds the pairs of a probe row and a build row that satisfy a join's condition. */
 #pragma once
 
-#include "exec/join/index.h"
+#include "exec/join/band.h"
+#include "vector/selection.h"
 
 typedef struct {
     const SkepJoinIndex *index;
@@ -27,11 +28,13 @@ typedef struct {
 
     /* The rows that may match, each with its range of the index that is still to be tried. Without
      * `ends`, each has one candidate, the build row in `begins`. */
-    uint32_t *rows, *begins, *ends;
-    size_t n_candidates;
-    size_t next;
+    SkepRowRanges candidates;
     const uint64_t *hashes; /* of each row of the batch */
 } SkepMatching;
+
+/* Adds the steps that index a complete store by the model's keys or band. */
+void skep_matcher_add_index(SkepMatcher *matcher, SkepPlanner *planner, const SkepPlan *plan,
+                            SkepStore *store, const SkepJoinIndex *model);
 
 SkepMatching skep_matching_new(const SkepMatcher *matcher, SkepArena *lasting);
 /* The batch and `arena` must last until the next start. */
@@ -51,13 +54,13 @@ bool skep_matching_mark_build(SkepMatching *matching, const SkepExecution *execu
 
 static inline bool skep_matching_has_more(const SkepMatching *matching)
 {
-    return matching->next < matching->n_candidates;
+    return matching->candidates.next < matching->candidates.n;
 }
 
 /* All the probe rows before this one have had all their pairs. */
 static inline size_t skep_matching_rows_done(const SkepMatching *matching)
 {
-    return skep_matching_has_more(matching) ? matching->rows[matching->next]
+    return skep_matching_has_more(matching) ? matching->candidates.rows[matching->candidates.next]
                                             : matching->batch.n_rows;
 }
 

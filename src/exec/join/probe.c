@@ -130,6 +130,31 @@ static bool pad_pairs(const SkepJoin *join, ProbeState *state, uint8_t *matched,
     return true;
 }
 
+/* Whether the pairs at hand are all that the batch has, and no row has two. */
+static bool has_single_pairs(const ProbeState *state)
+{
+    bool repeats = false;
+    for (size_t i = 1; i < state->pairs.n; i++)
+        repeats |= state->pairs.probe_rows[i] == state->pairs.probe_rows[i - 1];
+    return !repeats && !skep_matching_has_more(&state->matching);
+}
+
+/* Every row once, with its match or with NULLs. */
+static SkepBatch pad_single_pairs(const SkepJoin *join, SkepArena *arena, const SkepBatch *in,
+                                  SkepPairs pairs)
+{
+    if (pairs.n == in->n_rows)
+        return assemble(join, arena, in, pairs, join->build_columns);
+    SkepPairs all = { (uint32_t *) skep_all_rows(), skep_selection_new(arena, in->n_rows),
+                      in->n_rows };
+    uint32_t null_row = (uint32_t) join->matcher.index->stored->n_rows;
+    for (size_t row = 0; row < all.n; row++)
+        all.build_rows[row] = null_row;
+    for (size_t i = 0; i < pairs.n; i++)
+        all.build_rows[pairs.probe_rows[i]] = pairs.build_rows[i];
+    return assemble(join, arena, in, all, join->padded_columns);
+}
+
 static bool give_outer_pairs(const SkepJoin *join, SkepOperatorCall *call, const SkepBatch *in,
                              SkepBatch *out, GError **error)
 {
@@ -144,6 +169,10 @@ static bool give_outer_pairs(const SkepJoin *join, SkepOperatorCall *call, const
                          state->row >= skep_matching_rows_done(&state->matching);
     if ((!call->again || round_is_over) && !next_pairs(join, state, error))
         return false;
+    if (!call->again && join->probe_marks == NULL && has_single_pairs(state)) {
+        *out = pad_single_pairs(join, call->arena, in, state->pairs);
+        return true;
+    }
     SkepPairs pairs = { skep_selection_new(call->arena, SKEP_VECTOR_SIZE),
                         skep_selection_new(call->arena, SKEP_VECTOR_SIZE) };
     bool padded = false;

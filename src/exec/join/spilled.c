@@ -75,9 +75,7 @@ static SkepSpillBlocks take_blocks(Rounds *rounds, size_t threshold)
 
 static void index_round(SkepPlanner *planner, SkepJoin *round, SkepMatcher *matcher)
 {
-    matcher->index =
-        skep_add_join_index(planner, round->base.plan, round->store, matcher->index->keys,
-                            matcher->index->n_keys, !matcher->tests_only);
+    skep_matcher_add_index(matcher, planner, round->base.plan, round->store, matcher->index);
 }
 
 static void plan_round(SkepPlanner *planner, const Rounds *rounds, SkepSpillBlocks build_blocks)
