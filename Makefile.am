@@ -33,6 +33,7 @@ include src/query/sources.am
 include thrift/sources.am
 include thrift/generate.am
 include service/sources.am
+include service/web/page.am
 include clients/sources.am
 include tests/unit/sources.am
 include tests/libfuzzer/build.am
@@ -70,4 +71,4 @@ print-compiler-flags:
 .PHONY: print-compiler-flags
 
 EXTRA_DIST = README.md run setup.cfg .ci .clang-format .clang-tidy bench build-aux/check-layers \
-	build-aux/install-packages build-aux/list-declarations conf debian docs tests
+	build-aux/install-packages build-aux/list-declarations conf debian docs tests $(page_files)

@@ -512,6 +512,23 @@
   -->
 
   <!--
+    The address of the web page's port. If empty, it listens on 127.0.0.1 and ::1.
+  <property>
+    <name>hive.server2.webui.host</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
+    The port of the web page, /health and /metrics; Hive's is 10002. With 0 or less, none is opened.
+    It has the same sign-in and TLS as the other ports.
+  <property>
+    <name>hive.server2.webui.port</name>
+    <value>0</value>
+  </property>
+  -->
+
+  <!--
     Versions that are refused, with commas between. Those before TLSv1.2 always are.
   <property>
     <name>hive.ssl.protocol.blacklist</name>
@@ -543,6 +560,15 @@
   <property>
     <name>skep.allow.unauthenticated</name>
     <value>false</value>
+  </property>
+  -->
+
+  <!--
+    Where a line of JSON is appended for each session, statement and failed sign-in. A relative path
+    lies in the data directory. If empty, no audit log is kept.
+  <property>
+    <name>skep.audit.file</name>
+    <value></value>
   </property>
   -->
 
@@ -619,6 +645,15 @@
   <property>
     <name>skep.memory.limit</name>
     <value>0</value>
+  </property>
+  -->
+
+  <!--
+    How many statements that have ended stay in system.queries and on the web page, as far as 32 MB
+    hold them.
+  <property>
+    <name>skep.queryLog.size</name>
+    <value>1000</value>
   </property>
   -->
 

@@ -6,6 +6,8 @@
 #include "base/names.h"
 #include "parser/parser.h"
 #include "service/background.h"
+#include "service/monitor/audit.h"
+#include "service/monitor/system_tables.h"
 #include "service/operation/sql_operation.h"
 #include "service/session/init_file.h"
 
@@ -35,6 +37,7 @@ struct SkepCliService {
     SkepSessionManager *sessions;
     SkepOperationManager *operations;
     SkepEngine *engine;
+    SkepSystemTables system;
     SkepTicker *trimmer;
     _Atomic bool is_draining;
     GMutex init_lock;
@@ -115,10 +118,29 @@ SkepCliService *skep_cli_service_new(const SkepEngineOptions *options)
     SkepCliService *cli = skep_service_new(&cli_service_class, sizeof *cli);
     cli->options = *options;
     g_mutex_init(&cli->init_lock);
+    cli->system = skep_system_tables_of(cli);
+    cli->options.system = &cli->system;
+    skep_composite_service_add(&cli->composite,
+                               skep_audit_log_new(options->data_directory, &cli->engine), NULL);
     cli->sessions = skep_session_manager_new(options->data_directory);
     cli->operations = skep_session_manager_get_operations(cli->sessions);
     skep_composite_service_add(&cli->composite, (SkepService *) cli->sessions, NULL);
     return cli;
+}
+
+void skep_cli_service_keep_profiles(SkepCliService *cli)
+{
+    cli->options.keeps_profiles = true;
+}
+
+SkepSessionManager *skep_cli_service_get_sessions(SkepCliService *cli)
+{
+    return cli->sessions;
+}
+
+SkepQueryLog *skep_cli_service_get_queries(SkepCliService *cli)
+{
+    return skep_operation_manager_get_log(cli->operations);
 }
 
 SkepEngine *skep_cli_service_get_engine(SkepCliService *cli)
@@ -170,6 +192,7 @@ SkepSession *skep_cli_service_open_session(SkepCliService *cli, const SkepSessio
         skep_session_new(cli->engine, cli->options.settings, user, request->protocol);
     session->owner = g_strdup(request->owner);
     session->address = g_strdup(request->address);
+    session->queries = skep_cli_service_get_queries(cli);
     session->is_detached = request->is_detached;
     if (!skep_session_configure(session, request->configuration, error) ||
         !skep_session_manager_add(cli->sessions, session, error))

@@ -16,7 +16,11 @@ typedef struct SkepCliService SkepCliService;
 SkepCliService *skep_cli_service_new(const SkepEngineOptions *options);
 /* Before it starts: users sign in, so their statements need privileges. */
 void skep_cli_service_check_privileges(SkepCliService *cli);
+/* Before it starts: every query's plan is kept in the query log, with rows and times. */
+void skep_cli_service_keep_profiles(SkepCliService *cli);
 SkepEngine *skep_cli_service_get_engine(SkepCliService *cli);
+SkepSessionManager *skep_cli_service_get_sessions(SkepCliService *cli);
+SkepQueryLog *skep_cli_service_get_queries(SkepCliService *cli);
 
 /* From then on it refuses new sessions and operations. */
 bool skep_cli_service_is_draining(SkepCliService *cli);

@@ -3,6 +3,7 @@
 
 #include "service/notifier.h"
 #include "service/transport/thrift_cli_service.h"
+#include "service/web/web_service.h"
 
 const SkepSetting skep_setting_transport_mode = {
     .name = "hive.server2.transport.mode",
@@ -35,6 +36,7 @@ static bool init(SkepService *service, GError **error)
     if (mode != SKEP_TRANSPORT_BINARY)
         skep_composite_service_add(&server->composite,
                                    skep_thrift_http_service_new(cli, gatekeeper), NULL);
+    skep_composite_service_add(&server->composite, skep_web_service_new(cli, gatekeeper), NULL);
     skep_composite_service_add(&server->composite, skep_notifier_new(), NULL);
     return skep_composite_service_init(service, error);
 }

@@ -3,6 +3,9 @@
 
 #include "service/auth/peer_account.h"
 #include "service/background.h"
+#include "service/monitor/audit.h"
+
+#define MAX_AUDITED_NAME_BYTES 256
 
 /* Counted, since a check may outlast the connection. While a check runs, only its thread touches
  * the question and the answer. */
@@ -57,11 +60,20 @@ static void check(SkepAdmission *admission)
     }
 }
 
+static void audit_refusal(const SkepAdmission *admission)
+{
+    const SkepCredentials *credentials = &admission->credentials;
+    g_autofree char *name = g_strndup(credentials->user, MAX_AUDITED_NAME_BYTES);
+    skep_audit("sign_in_failed", name, credentials->host, "error", admission->refusal->message);
+}
+
 static void run_check(void *data)
 {
     SkepAdmission *admission = data;
     if (is_awaited(admission))
         check(admission);
+    if (admission->refusal != NULL)
+        audit_refusal(admission);
     g_mutex_lock(&admission->lock);
     if (admission->event != NULL)
         event_active(admission->event, EV_READ, 0);

@@ -3,11 +3,15 @@
 
 #include "parser/parser.h"
 #include "service/background.h"
+#include "service/monitor/audit.h"
+#include "service/monitor/redact.h"
 #include "service/operation/local_operation.h"
 #include "service/operation/sql_operation.h"
 #include "service/session/variables.h"
 
 #define MAX_TIMEOUT_SECONDS INT32_MAX
+#define MAX_LOGGED_BYTES ((size_t) 16 << 10)
+#define MAX_AUDITED_BYTES ((size_t) 1 << 20)
 
 const SkepSetting skep_setting_query_timeout = {
     .name = "hive.query.timeout.seconds",
@@ -29,6 +33,7 @@ const SkepSetting skep_setting_spark_query_timeout = {
 static const SkepCommandProcessor *const processors[] = {
     &skep_set_processor,           &skep_reset_processor,           &skep_add_resource_processor,
     &skep_list_resource_processor, &skep_delete_resource_processor, &skep_dfs_processor,
+    &skep_kill_processor,
 };
 
 /* The first words of SQL that never gives rows. */
@@ -170,6 +175,40 @@ static bool check_no_nul_in_command(const GString *sql, GError **error)
            skep_fail(error, SKEP_ERROR_PARSE_SYNTAX_ERROR, "The command holds a NUL character.");
 }
 
+static void audit_start(const SkepOperation *operation, const char *text, size_t length)
+{
+    const SkepSession *session = operation->session;
+    SkepAuditLine line;
+    if (!skep_audit_begin(&line, "statement_started", session->user, session->address))
+        return;
+    g_autofree char *session_id = skep_handle_text(&session->handle);
+    g_autofree char *query_id = skep_query_id(&operation->handle);
+    g_autofree char *beginning = g_strndup(text, MIN(length, MAX_AUDITED_BYTES));
+    g_autofree char *shown = skep_redact_statement(beginning);
+    skep_json_text(line.json, "session_id", session_id);
+    skep_json_text(line.json, "query_id", query_id);
+    skep_json_text(line.json, "statement", shown);
+    skep_json_count(line.json, "bytes", (int64_t) length);
+    skep_audit_end(&line);
+}
+
+/* The logs show what ran, unless its variables may have brought a secret in. */
+static void keep_text(SkepOperation *operation, const SkepStatement *statement, const GString *sql)
+{
+    const char *text = sql->str;
+    size_t length = sql->len;
+    if (memmem(statement->text, statement->length, "${", 2) != NULL) {
+        g_autofree char *sent = g_strndup(statement->text, statement->length);
+        if (skep_text_may_hold_secret(sent)) {
+            text = statement->text;
+            length = statement->length;
+        }
+    }
+    operation->text = skep_arena_strndup(operation->arena, text, MIN(length, MAX_LOGGED_BYTES));
+    operation->session->n_statements++;
+    audit_start(operation, text, length);
+}
+
 SkepOperation *skep_execute_statement_operation_new(SkepSession *session,
                                                     const SkepStatement *statement, GError **error)
 {
@@ -184,5 +223,6 @@ SkepOperation *skep_execute_statement_operation_new(SkepSession *session,
     int64_t deadline = deadline_for(session, settings, statement->timeout_seconds);
     SkepOperation *operation = choose_operation(session, g_steal_pointer(&settings), sql);
     operation->deadline = deadline;
+    keep_text(operation, statement, sql);
     return operation;
 }

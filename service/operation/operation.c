@@ -2,6 +2,7 @@
 #include "service/operation/operation.h"
 
 #include "service/background.h"
+#include "service/monitor/query_log.h"
 
 const SkepSetting skep_setting_operation_log = {
     .name = "hive.server2.logging.operation.enabled",
@@ -63,6 +64,7 @@ static void clear_operation(gpointer data)
     if (operation->spool != NULL) /* deleting a large file takes long */
         skep_job_pool_run(operation->host->chores, free_spool, operation->spool);
     skep_result_buffer_free(operation->rows);
+    skep_profile_unref(operation->measures.profile);
     g_clear_error(&operation->spool_error);
     g_clear_error(&operation->stop_reason);
     g_ptr_array_unref(operation->log);
@@ -79,9 +81,9 @@ void skep_operation_unref(SkepOperation *operation)
         g_atomic_rc_box_release_full(operation, clear_operation);
 }
 
-char *skep_operation_query_id(const SkepOperation *operation)
+char *skep_query_id(const SkepHandle *handle)
 {
-    g_autofree char *guid = skep_handle_text(&operation->handle);
+    g_autofree char *guid = skep_handle_text(handle);
     return g_strconcat("skep_", guid, NULL);
 }
 
@@ -118,15 +120,22 @@ void skep_operation_wake_watchers(SkepOperation *operation)
     }
 }
 
+static void leave_queue(SkepOperation *operation)
+{
+    if (operation->status.queued)
+        operation->queued_microseconds += g_get_monotonic_time() - operation->queued_since;
+    operation->status.queued = false;
+}
+
 static void run_in_pool(void *data)
 {
     g_autoptr(SkepOperation) operation = data;
-    g_autofree char *query_id = skep_operation_query_id(operation);
+    g_autofree char *query_id = skep_query_id(&operation->handle);
     g_mutex_lock(&operation->lock);
     bool stopped = operation->status.settled;
     if (!stopped) {
         operation->status.state = SKEP_T_OPERATION_STATE_RUNNING;
-        operation->status.queued = false;
+        leave_queue(operation);
         add_log_line(operation, skep_arena_printf(operation->arena, "Running %s", query_id));
     }
     g_mutex_unlock(&operation->lock);
@@ -161,6 +170,8 @@ void skep_operation_start(SkepOperation *operation, SkepOperationHost *host)
     operation->status.state = SKEP_T_OPERATION_STATE_PENDING;
     operation->status.started = wall_clock_milliseconds();
     count_operations(host, +1);
+    if (operation->text != NULL)
+        skep_query_log_begin(host->log, operation);
     skep_job_pool_run(host->statements, run_in_pool, skep_operation_ref(operation));
 }
 
@@ -168,6 +179,31 @@ SkepOperationStatus skep_operation_get_status(SkepOperation *operation)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&operation->lock);
     return operation->status;
+}
+
+void skep_operation_measure(SkepOperation *operation)
+{
+    if (operation->class->measure != NULL)
+        operation->class->measure(operation);
+}
+
+void skep_operation_set_measures(SkepOperation *operation, SkepQueryMeasures measures)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&operation->lock);
+    if (operation->status.settled)
+        return;
+    skep_profile_ref(measures.profile);
+    skep_profile_unref(operation->measures.profile);
+    operation->measures = measures;
+}
+
+void skep_operation_note_place(SkepOperation *operation, const char *place, const char *reason)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&operation->lock);
+    SkepArena *arena = operation->arena;
+    operation->ran_on = skep_arena_strdup(arena, place);
+    operation->ran_on_reason = skep_arena_strdup(arena, reason);
+    add_log_line(operation, skep_arena_printf(arena, "Running on %s: %s", place, reason));
 }
 
 bool skep_operation_has_outcome(const SkepOperationStatus *status)
@@ -191,7 +227,7 @@ void skep_operation_record_failure(SkepOperation *operation, const GError *error
     if (status->error != NULL)
         return;
     g_autofree char *plain_text = error_text == NULL ? skep_error_describe(error, NULL, 0) : NULL;
-    status->state = state_after(error);
+    status->state = operation->is_killed ? SKEP_T_OPERATION_STATE_ERROR : state_after(error);
     status->error =
         skep_arena_own(operation->arena, g_error_copy(error), (GDestroyNotify) g_error_free);
     status->error_text = skep_arena_strdup(operation->arena, error_text ? error_text : plain_text);
@@ -203,7 +239,8 @@ static void settle(SkepOperation *operation)
     SkepOperationStatus *status = &operation->status;
     skep_operation_withdraw_claim(operation);
     status->settled = true;
-    status->queued = false;
+    leave_queue(operation);
+    operation->ended = g_get_monotonic_time();
     status->completed = wall_clock_milliseconds();
     operation->paused = false;
     operation->last_fetched = skep_monotonic_milliseconds();
@@ -213,12 +250,21 @@ static void settle(SkepOperation *operation)
     skep_operation_wake_watchers(operation);
 }
 
+/* Once, after settle(), and without the lock. */
+static void log_end(SkepOperation *operation)
+{
+    if (operation->text != NULL)
+        skep_query_log_end(operation->host->log, operation);
+}
+
 static void enqueue(SkepOperation *operation, const char *reason)
 {
     skep_result_buffer_free(operation->rows);
     operation->rows = skep_result_buffer_new(operation->host->buffer_size);
     operation->status.state = SKEP_T_OPERATION_STATE_PENDING;
     operation->status.queued = true;
+    operation->queued_since = g_get_monotonic_time();
+    operation->n_rows = 0;
     add_log_line(operation, reason);
     skep_memory_queue_wait(&operation->host->queue, &operation->claim);
 }
@@ -250,23 +296,26 @@ void skep_operation_finish(SkepOperation *operation, const GError *error, const 
     settle(operation);
     skep_operation_consider_spooling(operation);
     g_mutex_unlock(&operation->lock);
+    log_end(operation);
     skep_operation_unref(operation);
 }
 
 void skep_operation_stop(SkepOperation *operation, GError *reason)
 {
     g_mutex_lock(&operation->lock);
-    bool interrupts = !operation->status.settled && operation->stop_reason == NULL;
-    if (interrupts)
+    bool stops = !operation->status.settled && operation->stop_reason == NULL;
+    bool is_pending = operation->status.state == SKEP_T_OPERATION_STATE_PENDING;
+    if (stops)
         operation->stop_reason = g_steal_pointer(&reason);
-    if (interrupts && operation->status.state == SKEP_T_OPERATION_STATE_PENDING) {
+    if (stops && is_pending) {
         skep_operation_record_failure(operation, operation->stop_reason, NULL);
         settle(operation);
-        interrupts = false;
     }
     g_mutex_unlock(&operation->lock);
     g_clear_error(&reason);
-    if (interrupts)
+    if (stops && is_pending)
+        log_end(operation);
+    else if (stops)
         operation->class->interrupt(operation);
 }
 
@@ -276,6 +325,15 @@ void skep_operation_cancel(SkepOperation *operation)
         return;
     GError *reason = NULL;
     skep_error_set(&reason, SKEP_ERROR_QUERY_CANCELED, SKEP_NO_SPAN, "The statement was canceled.");
+    skep_operation_stop(operation, reason);
+}
+
+void skep_operation_kill(SkepOperation *operation, const char *killer)
+{
+    GError *reason = NULL;
+    skep_error_set(&reason, SKEP_ERROR_QUERY_CANCELED, SKEP_NO_SPAN,
+                   "The statement was killed by %s.", killer);
+    operation->is_killed = true;
     skep_operation_stop(operation, reason);
 }
 

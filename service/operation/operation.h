@@ -8,6 +8,7 @@
  * it has, so that a write that did commit is never reported as canceled. */
 #pragma once
 
+#include "query/query_execution.h"
 #include "service/operation/memory_queue.h"
 #include "service/operation/result_buffer.h"
 #include "service/session/session.h"
@@ -24,6 +25,7 @@ typedef struct {
     int64_t spool_after; /* milliseconds without a fetch */
     size_t buffer_size;
     SkepMemoryQueue queue;
+    SkepQueryLog *log;
 
     GMutex lock;
     GCond none_left;
@@ -39,6 +41,8 @@ typedef struct {
     void (*interrupt)(SkepOperation *operation);
     /* After skep_operation_add_rows() said BLOCKED. NULL for a class that never pauses. */
     void (*resume)(SkepOperation *operation);
+    /* Optional. Calls skep_operation_set_measures(), unless the work has ended. */
+    void (*measure)(SkepOperation *operation);
     void (*finalize)(SkepOperation *operation);
 } SkepOperationClass;
 
@@ -69,8 +73,12 @@ struct SkepOperation {
     SkepQuotaPlace *place; /* the OperationManager's */
     bool has_result_set;
     bool keeps_log;
-    int64_t deadline;          /* monotonic milliseconds; 0 for none */
-    _Atomic int64_t last_used; /* the same */
+    const char *text; /* for the query log; NULL keeps it out */
+    GList log_link;
+    _Atomic bool is_killed;
+    _Atomic bool shows_progress; /* its client has drawn a bar that is not complete */
+    int64_t deadline;            /* monotonic milliseconds; 0 for none */
+    _Atomic int64_t last_used;   /* the same */
     SkepClaim claim;
     _Atomic bool has_claimed; /* if not, it need not take the queue's lock */
 
@@ -81,6 +89,13 @@ struct SkepOperation {
     SkepArena *arena; /* the schema, the log and the error's text */
     GPtrArray *log;
     size_t n_log_lines_fetched;
+
+    /* For the query log. */
+    int64_t ended, queued_since; /* monotonic microseconds */
+    int64_t queued_microseconds;
+    int64_t n_rows;
+    SkepQueryMeasures measures; /* holds a reference to the profile */
+    const char *ran_on, *ran_on_reason;
 
     /* See operation_rows.c. */
     SkepRowFormat format;
@@ -111,9 +126,14 @@ void skep_operation_tick(SkepOperation *operation);
 SkepOperationStatus skep_operation_get_status(SkepOperation *operation);
 /* Whether it has come to FINISHED or to a failure. */
 bool skep_operation_has_outcome(const SkepOperationStatus *status);
-/* `skep_` and the handle's guid. The caller frees it. */
-char *skep_operation_query_id(const SkepOperation *operation);
+/* `skep_` and the guid of an operation's handle. The caller frees it. */
+char *skep_query_id(const SkepHandle *handle);
+/* Brings `measures` up to date. */
+void skep_operation_measure(SkepOperation *operation);
 void skep_operation_cancel(SkepOperation *operation);
+/* The same on behalf of somebody else. It then ends as ERROR, since impyla takes CANCELED for
+ * success and JDBC drops its message. */
+void skep_operation_kill(SkepOperation *operation, const char *killer);
 
 /* A watcher is woken whenever the state changes, the work ends, or rows come. */
 void skep_operation_watch(SkepOperation *operation, SkepWatcher *watcher);
@@ -133,6 +153,9 @@ bool skep_operation_claim(SkepOperation *operation, double need, const SkepMemor
 /* Instead of finishing: forgets its rows, and runs it again once its claim is granted. Then it
  * drops the reference that the work held. False if its client may have seen rows already. */
 bool skep_operation_postpone(SkepOperation *operation, const char *reason);
+void skep_operation_set_measures(SkepOperation *operation, SkepQueryMeasures measures);
+/* Tells the client and the query log that the statement runs somewhere else, and why. */
+void skep_operation_note_place(SkepOperation *operation, const char *place, const char *reason);
 /* Copies the schema; NULL stands for a statement without a result. */
 void skep_operation_describe(SkepOperation *operation, const SkepType *schema,
                              const SkepContext *context, int64_t n_modified_rows);

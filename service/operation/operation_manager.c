@@ -2,6 +2,7 @@
 #include "service/operation/operation_manager.h"
 
 #include "service/background.h"
+#include "service/monitor/query_log.h"
 
 #define TICK_MILLISECONDS 200
 #define CHORE_THREADS 8
@@ -263,6 +264,7 @@ static bool start(SkepService *service, GError **error)
     host->statements =
         skep_job_pool_new(skep_settings_number(settings, &skep_setting_statement_threads));
     host->chores = skep_job_pool_new(CHORE_THREADS);
+    host->log = skep_query_log_new(settings);
     host->buffer_size = skep_settings_number(settings, &skep_setting_result_buffer_size);
     host->spool_after = skep_settings_number(settings, &skep_setting_spool_after);
     host->spool_quota = skep_settings_number(settings, &skep_setting_spool_limit);
@@ -287,6 +289,7 @@ static void finalize(SkepService *service)
 {
     SkepOperationManager *manager = (SkepOperationManager *) service;
     skep_quota_free(manager->quota);
+    skep_query_log_free(manager->host.log);
     g_hash_table_unref(manager->of_session);
     g_hash_table_unref(manager->operations);
     g_mutex_clear(&manager->lock);
@@ -313,4 +316,9 @@ SkepOperationManager *skep_operation_manager_new(const char *spool_directory)
     manager->of_session =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify) g_hash_table_unref);
     return manager;
+}
+
+SkepQueryLog *skep_operation_manager_get_log(SkepOperationManager *manager)
+{
+    return manager->host.log;
 }

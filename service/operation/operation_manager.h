@@ -10,6 +10,8 @@
 typedef struct SkepOperationManager SkepOperationManager;
 
 SkepOperationManager *skep_operation_manager_new(const char *spool_directory);
+/* From its start on. */
+SkepQueryLog *skep_operation_manager_get_log(SkepOperationManager *manager);
 
 /* Starts a new operation, and keeps a reference until it is closed. */
 bool skep_operation_manager_add(SkepOperationManager *manager, SkepOperation *operation,

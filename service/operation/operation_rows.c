@@ -141,6 +141,7 @@ SkepFlow skep_operation_add_rows(SkepOperation *operation, SkepRowChunk *chunk)
         skep_row_chunk_unref(chunk);
         return SKEP_FLOW_MORE;
     }
+    operation->n_rows += (int64_t) chunk->n_rows;
     skep_result_buffer_add(operation->rows, chunk);
     if (operation->class->resume != NULL && skep_result_buffer_is_full(operation->rows)) {
         if (operation->status.state != SKEP_T_OPERATION_STATE_FINISHED)

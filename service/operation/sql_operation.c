@@ -95,6 +95,12 @@ static bool admits(void *data, double need)
     return !attempt->was_refused;
 }
 
+static void take_measures(const Attempt *attempt)
+{
+    skep_operation_set_measures(&attempt->owner->operation,
+                                skep_query_execution_measure(attempt->execution));
+}
+
 static void finish(SkepSink *sink, GError *error);
 
 static Attempt *attempt_new(SqlOperation *self, SkepQueryExecution *execution)
@@ -141,6 +147,7 @@ static void finish(SkepSink *sink, GError *error)
     if (reason == NULL || !postpone(attempt, reason)) {
         g_autofree char *text =
             error != NULL ? skep_query_execution_describe_error(attempt->execution, error) : NULL;
+        take_measures(attempt);
         set_attempt(attempt->owner, NULL);
         skep_operation_finish(operation, error, text);
     }
@@ -194,6 +201,15 @@ static void resume(SkepOperation *operation)
     call_execution(operation, skep_query_execution_resume);
 }
 
+static void measure(SkepOperation *operation)
+{
+    Attempt *attempt = hold((SqlOperation *) operation);
+    if (attempt == NULL)
+        return;
+    take_measures(attempt);
+    release(attempt);
+}
+
 /* There is an attempt still only if it never ran. */
 static void finalize(SkepOperation *operation)
 {
@@ -204,6 +220,7 @@ static const SkepOperationClass sql_operation_class = {
     .run = run,
     .interrupt = interrupt,
     .resume = resume,
+    .measure = measure,
     .finalize = finalize,
 };
 

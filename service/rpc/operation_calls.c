@@ -1,5 +1,6 @@
 /* operation_calls.c - the handlers of the calls that start, follow, fetch and end an operation. */
 #include "service/rpc/handlers.h"
+#include "service/rpc/progress.h"
 
 /* JDBC's cancel shares the connection, and waits behind a poll. */
 #define LONGEST_POLL_MILLISECONDS 500
@@ -92,6 +93,8 @@ bool skep_rpc_get_operation_status(SkepRpc *rpc, GError **error)
             return skep_rpc_park(rpc, MIN(timeout, LONGEST_POLL_MILLISECONDS));
     }
     write_status(rpc->response, rpc->operation, &status);
+    if (((const SkepTOperationReq *) rpc->request)->getProgressUpdate)
+        skep_progress_write(rpc->response, rpc->operation);
     return true;
 }
 
@@ -173,6 +176,6 @@ bool skep_rpc_fetch_results(SkepRpc *rpc, GError **error)
 
 bool skep_rpc_get_query_id(SkepRpc *rpc, GError **error)
 {
-    ((SkepTGetQueryIdResp *) rpc->response)->queryId = skep_operation_query_id(rpc->operation);
+    ((SkepTGetQueryIdResp *) rpc->response)->queryId = skep_query_id(&rpc->operation->handle);
     return true;
 }

@@ -19,6 +19,7 @@ SkepSession *skep_session_new(SkepEngine *engine, const SkepSettings *daemon_set
     session->daemon_settings = daemon_settings;
     session->sql_context = skep_sql_context_new(engine, session->user);
     session->last_used = skep_monotonic_milliseconds();
+    session->opened = g_get_real_time();
     g_mutex_init(&session->lock);
     for (size_t kind = 0; kind < SKEP_N_RESOURCE_KINDS; kind++)
         session->resources[kind] = g_ptr_array_new_with_free_func(g_free);
@@ -46,6 +47,12 @@ void skep_session_unref(SkepSession *session)
 {
     if (session != NULL)
         g_atomic_rc_box_release_full(session, clear_session);
+}
+
+double skep_session_idle_seconds(const SkepSession *session)
+{
+    int64_t last_used = session->last_used;
+    return (double) (skep_monotonic_milliseconds() - last_used) / 1e3;
 }
 
 /* Whether the settings stay within their limit if `key` gets a value of that length. */

@@ -8,6 +8,8 @@
 #include "service/session/handle.h"
 #include "thrift/generated/skep_cli_service_types.h"
 
+typedef struct SkepQueryLog SkepQueryLog; /* see monitor/query_log.h */
+
 typedef enum {
     SKEP_RESOURCE_FILE,
     SKEP_RESOURCE_JAR,
@@ -28,6 +30,9 @@ typedef struct {
     SkepSqlContext *sql_context;
     _Atomic int64_t last_used; /* monotonic milliseconds */
     _Atomic bool closed;
+    int64_t opened; /* microseconds since 1970 */
+    _Atomic int64_t n_statements;
+    SkepQueryLog *queries; /* all sessions' */
 
     GMutex lock;                                 /* of the resources */
     GPtrArray *resources[SKEP_N_RESOURCE_KINDS]; /* paths, in the order they were added */
@@ -38,6 +43,8 @@ SkepSession *skep_session_new(SkepEngine *engine, const SkepSettings *daemon_set
 SkepSession *skep_session_ref(SkepSession *session);
 void skep_session_unref(SkepSession *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SkepSession, skep_session_unref)
+
+double skep_session_idle_seconds(const SkepSession *session);
 
 /* Sets a setting or a variable, whose key may begin with hiveconf: or hivevar:. */
 bool skep_session_set(SkepSession *session, const char *key, const char *value, GError **error);

@@ -2,6 +2,7 @@
 #include "service/session/session_manager.h"
 
 #include "service/background.h"
+#include "service/monitor/audit.h"
 
 #define IDLE_CHECK_MILLISECONDS 1000
 
@@ -73,6 +74,17 @@ struct SkepSessionManager {
     GHashTable *sessions; /* holds a reference to each */
 };
 
+static void audit(const char *event, const SkepSession *session)
+{
+    SkepAuditLine line;
+    if (!skep_audit_begin(&line, event, session->user, session->address))
+        return;
+    g_autofree char *session_id = skep_handle_text(&session->handle);
+    skep_json_text(line.json, "session_id", session_id);
+    skep_json_text(line.json, "signed_in_as", session->owner);
+    skep_audit_end(&line);
+}
+
 bool skep_session_manager_add(SkepSessionManager *manager, SkepSession *session, GError **error)
 {
     session->place = skep_quota_take(manager->quota, manager->composite.service.settings,
@@ -81,6 +93,7 @@ bool skep_session_manager_add(SkepSessionManager *manager, SkepSession *session,
         return false;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&manager->lock);
     g_hash_table_insert(manager->sessions, &session->handle, skep_session_ref(session));
+    audit("session_opened", session);
     return true;
 }
 
@@ -100,6 +113,35 @@ SkepSession *skep_session_manager_find(SkepSessionManager *manager, const SkepHa
     return NULL;
 }
 
+static int compare_ages(const void *a, const void *b)
+{
+    int64_t a_opened = (*(SkepSession *const *) a)->opened;
+    int64_t b_opened = (*(SkepSession *const *) b)->opened;
+    return (a_opened > b_opened) - (a_opened < b_opened);
+}
+
+GPtrArray *skep_session_manager_list(SkepSessionManager *manager, const SkepViewer *viewer)
+{
+    GPtrArray *sessions = g_ptr_array_new_with_free_func((GDestroyNotify) skep_session_unref);
+    GHashTableIter iterator;
+    gpointer session = NULL;
+    g_mutex_lock(&manager->lock);
+    g_hash_table_iter_init(&iterator, manager->sessions);
+    while (g_hash_table_iter_next(&iterator, NULL, &session)) {
+        if (skep_viewer_may_see(viewer, ((SkepSession *) session)->user))
+            g_ptr_array_add(sessions, skep_session_ref(session));
+    }
+    g_mutex_unlock(&manager->lock);
+    g_ptr_array_sort(sessions, compare_ages);
+    return sessions;
+}
+
+size_t skep_session_manager_count(SkepSessionManager *manager)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&manager->lock);
+    return g_hash_table_size(manager->sessions);
+}
+
 void skep_session_manager_close(SkepSessionManager *manager, const SkepHandle *handle)
 {
     gpointer found = NULL;
@@ -111,6 +153,7 @@ void skep_session_manager_close(SkepSessionManager *manager, const SkepHandle *h
         return;
     session->closed = true;
     g_clear_pointer(&session->place, skep_quota_place_free);
+    audit("session_closed", session);
     skep_operation_manager_close_all_of(manager->operations, session);
 }
 

@@ -3,6 +3,7 @@
  * Between start and stop it is safe from any thread, and nothing here blocks. */
 #pragma once
 
+#include "service/monitor/query_log.h"
 #include "service/operation/operation_manager.h"
 
 typedef struct SkepSessionManager SkepSessionManager;
@@ -14,5 +15,8 @@ bool skep_session_manager_add(SkepSessionManager *manager, SkepSession *session,
 /* Returns a reference, and counts as a use of the session. */
 SkepSession *skep_session_manager_find(SkepSessionManager *manager, const SkepHandle *handle,
                                        GError **error);
+/* References, the oldest first. */
+GPtrArray *skep_session_manager_list(SkepSessionManager *manager, const SkepViewer *viewer);
+size_t skep_session_manager_count(SkepSessionManager *manager);
 /* Closes its operations too. Nothing happens if it is closed already. */
 void skep_session_manager_close(SkepSessionManager *manager, const SkepHandle *handle);

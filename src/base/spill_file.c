@@ -24,6 +24,11 @@ void skep_spill_files_configure(const char *directory, uint64_t quota)
     spill_quota = quota;
 }
 
+uint64_t skep_spill_files_total_size(void)
+{
+    return total_size;
+}
+
 SkepSpillFile *skep_spill_file_new(GError **error)
 {
     int descriptor = open(spill_directory, O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, 0600);

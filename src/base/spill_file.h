@@ -11,6 +11,8 @@ typedef struct SkepSpillFile SkepSpillFile;
 /* Before the first file is made. */
 void skep_spill_files_configure(const char *directory, uint64_t quota);
 
+uint64_t skep_spill_files_total_size(void);
+
 SkepSpillFile *skep_spill_file_new(GError **error);
 void skep_spill_file_free(SkepSpillFile *file);
 

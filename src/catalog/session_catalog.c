@@ -44,8 +44,9 @@ bool skep_session_catalog_use(SkepSessionCatalog *catalog, const char *database,
 {
     g_autoptr(SkepArena) arena = skep_arena_new(NULL);
     const char *name = skep_identifier_lower(arena, database);
-    bool always_there =
-        strcmp(name, SKEP_DEFAULT_DATABASE) == 0 || strcmp(name, SKEP_INFORMATION_SCHEMA) == 0;
+    bool always_there = strcmp(name, SKEP_DEFAULT_DATABASE) == 0 ||
+                        strcmp(name, SKEP_INFORMATION_SCHEMA) == 0 ||
+                        strcmp(name, SKEP_SYSTEM_DATABASE) == 0;
     if (!always_there &&
         skep_warehouse_get_database(catalog->warehouse, arena, name, error) == NULL)
         return false;

@@ -7,6 +7,7 @@
 #include "storage/commit/commit.h"
 
 #define SKEP_INFORMATION_SCHEMA "information_schema"
+#define SKEP_SYSTEM_DATABASE "system"
 
 struct SkepWarehouse {
     int lock_descriptor; /* of the data directory */
@@ -27,6 +28,7 @@ struct SkepWarehouse {
 struct SkepSessionCatalog {
     SkepWarehouse *warehouse;
     const SkepAnalyzerExtension *extension;
+    const struct SkepSystemTables *system; /* or NULL; see commands/system_tables.h */
     SkepTemporaryStore views, functions, variables, added_files;
 
     GMutex mutex;           /* guards what follows */

@@ -47,7 +47,7 @@ static bool set_location(SkepTransaction *transaction, SkepDatabase *database, c
 static bool check_new_name(const char *name, GError **error)
 {
     if (name[0] == '\0' || strcmp(name, SKEP_GLOBAL_TEMPORARY_DATABASE) == 0 ||
-        strcmp(name, SKEP_INFORMATION_SCHEMA) == 0)
+        strcmp(name, SKEP_INFORMATION_SCHEMA) == 0 || strcmp(name, SKEP_SYSTEM_DATABASE) == 0)
         return skep_fail(error, SKEP_ERROR_INVALID_SCHEMA_OR_RELATION_NAME,
                          "The name `%s` is reserved, and no new database can have it.", name);
     return true;

@@ -1,6 +1,8 @@
 /* drafts.c - pieces of the queries that commands write for themselves. */
 #include "commands/drafts.h"
 
+#include "catalog/definitions.h"
+
 static SkepName name_of(SkepArena *arena, const char *part)
 {
     return (SkepName){ skep_arena_copy(arena, (const void *) &part, sizeof part), 1 };
@@ -92,4 +94,19 @@ const SkepPlan *skep_plan_of_rows(SkepArena *arena, const SkepRows *rows, SkepEx
     return skep_plan_new(arena, &(SkepPlan){ .kind = SKEP_PLAN_VALUES,
                                              .columns = columns,
                                              .values = { vectors, skep_rows_count(rows) } });
+}
+
+const SkepPlan *skep_plan_of_listing(SkepContext *context, const SkepRows *rows,
+                                     const char *database, const char *name)
+{
+    SkepArena *arena = context->arena;
+    SkepExprList columns = { 0 };
+    for (size_t i = 0; i < rows->schema->n_fields; i++) {
+        const SkepField *field = &rows->schema->fields[i];
+        skep_exprs_add(arena, &columns,
+                       skep_attribute_new(context, field->name, field->type, true));
+    }
+    const SkepTable named = { .database = database, .name = name };
+    return skep_draft_alias(arena, skep_plan_of_rows(arena, rows, columns),
+                            skep_table_name(arena, &named));
 }

@@ -24,3 +24,6 @@ const SkepPlan *skep_draft_aggregate(SkepContext *context, const SkepPlan *child
                                      const SkepExpr *key, SkepExprList aggregates);
 const SkepPlan *skep_draft_alias(SkepArena *arena, const SkepPlan *child, SkepName name);
 const SkepPlan *skep_plan_of_rows(SkepArena *arena, const SkepRows *rows, SkepExprList columns);
+/* What database.name resolves to, for a table that is only these rows. */
+const SkepPlan *skep_plan_of_listing(SkepContext *context, const SkepRows *rows,
+                                     const char *database, const char *name);

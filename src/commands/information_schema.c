@@ -3,51 +3,27 @@
 
 #include "commands/drafts.h"
 #include "commands/report.h"
+#include "commands/row_writer.h"
 #include "commands/rules.h"
 #include "parser/parser.h"
 
-/* Fills a row from left to right. */
-typedef struct {
-    SkepArena *arena;
-    SkepRows *rows;
-    size_t column;
-} Row;
-
-static SkepBuilder *next_cell(Row *row)
+static void put_name(SkepRowWriter *row, const SkepTable *table)
 {
-    return &row->rows->columns[row->column++ % row->rows->schema->n_fields];
+    skep_put_text(row, SKEP_CATALOG_NAME);
+    skep_put_text(row, table->database);
+    skep_put_text(row, table->name);
 }
 
-static void put_text(Row *row, const char *text)
+static void add_database(SkepRowWriter *row, const SkepDatabase *database)
 {
-    skep_builder_append_text(next_cell(row), text);
+    skep_put_text(row, SKEP_CATALOG_NAME);
+    skep_put_text(row, database->name);
+    skep_put_text(row, database->owner);
+    skep_put_text(row, database->comment);
+    skep_put_text(row, skep_format_location(row->arena, database->location));
 }
 
-static void put_number(Row *row, bool applies, int64_t number)
-{
-    if (applies)
-        skep_builder_append_integer(next_cell(row), number);
-    else
-        skep_builder_append_null(next_cell(row));
-}
-
-static void put_name(Row *row, const SkepTable *table)
-{
-    put_text(row, SKEP_CATALOG_NAME);
-    put_text(row, table->database);
-    put_text(row, table->name);
-}
-
-static void add_database(Row *row, const SkepDatabase *database)
-{
-    put_text(row, SKEP_CATALOG_NAME);
-    put_text(row, database->name);
-    put_text(row, database->owner);
-    put_text(row, database->comment);
-    put_text(row, skep_format_location(row->arena, database->location));
-}
-
-static void add_table(Row *row, const SkepTable *table)
+static void add_table(SkepRowWriter *row, const SkepTable *table)
 {
     static const char *const types[] = {
         [SKEP_TABLE_MANAGED] = "BASE TABLE",
@@ -55,42 +31,42 @@ static void add_table(Row *row, const SkepTable *table)
         [SKEP_TABLE_VIEW] = "VIEW",
     };
     put_name(row, table);
-    put_text(row, types[table->kind]);
-    put_text(row, table->kind == SKEP_TABLE_VIEW ? "NO" : "YES");
-    put_text(row, table->kind == SKEP_TABLE_EXTERNAL ? "YES" : "NO");
-    put_text(row, table->owner);
-    put_text(row, table->comment);
-    put_number(row, true, table->created);
-    put_text(row, table->provider);
-    put_text(row, skep_format_location(row->arena, table->location));
+    skep_put_text(row, types[table->kind]);
+    skep_put_text(row, table->kind == SKEP_TABLE_VIEW ? "NO" : "YES");
+    skep_put_text(row, table->kind == SKEP_TABLE_EXTERNAL ? "YES" : "NO");
+    skep_put_text(row, table->owner);
+    skep_put_text(row, table->comment);
+    skep_put_number(row, true, table->created);
+    skep_put_text(row, table->provider);
+    skep_put_text(row, skep_format_location(row->arena, table->location));
 }
 
-static void add_columns(Row *row, const SkepTable *table)
+static void add_columns(SkepRowWriter *row, const SkepTable *table)
 {
     size_t n_data_columns = skep_table_n_data_columns(table);
     for (size_t i = 0; i < table->schema->n_fields; i++) {
         const SkepField *column = &table->schema->fields[i];
         const SkepType *type = column->type;
         put_name(row, table);
-        put_text(row, column->name);
-        put_number(row, true, (int64_t) i + 1);
-        put_text(row, skep_table_default(table, i));
-        put_text(row, column->nullable ? "YES" : "NO");
-        put_text(row, skep_type_name(row->arena, type));
-        put_number(row, type->bounded, type->length);
-        put_number(row, type->id == SKEP_TYPE_DECIMAL, type->precision);
-        put_number(row, type->id == SKEP_TYPE_DECIMAL, type->scale);
-        put_number(row, i >= n_data_columns, (int64_t) (i - n_data_columns));
-        put_text(row, column->comment);
+        skep_put_text(row, column->name);
+        skep_put_number(row, true, (int64_t) i + 1);
+        skep_put_text(row, skep_table_default(table, i));
+        skep_put_text(row, column->nullable ? "YES" : "NO");
+        skep_put_text(row, skep_type_name(row->arena, type));
+        skep_put_number(row, type->bounded, type->length);
+        skep_put_number(row, type->id == SKEP_TYPE_DECIMAL, type->precision);
+        skep_put_number(row, type->id == SKEP_TYPE_DECIMAL, type->scale);
+        skep_put_number(row, i >= n_data_columns, (int64_t) (i - n_data_columns));
+        skep_put_text(row, column->comment);
     }
 }
 
-static void add_view(Row *row, const SkepTable *table)
+static void add_view(SkepRowWriter *row, const SkepTable *table)
 {
     if (table->kind != SKEP_TABLE_VIEW)
         return;
     put_name(row, table);
-    put_text(row, table->view_text);
+    skep_put_text(row, table->view_text);
 }
 
 #define TABLE_NAME "table_catalog STRING, table_schema STRING, table_name STRING, "
@@ -98,8 +74,8 @@ static void add_view(Row *row, const SkepTable *table)
 typedef struct {
     const char *name;
     const char *columns;
-    void (*add_database)(Row *row, const SkepDatabase *database);
-    void (*add_table)(Row *row, const SkepTable *table);
+    void (*add_database)(SkepRowWriter *row, const SkepDatabase *database);
+    void (*add_table)(SkepRowWriter *row, const SkepTable *table);
 } View;
 
 static const View views[] = {
@@ -134,7 +110,7 @@ static bool fill(SkepSessionCatalog *catalog, SkepContext *context, const View *
     SkepNameList names;
     if (!skep_session_catalog_list_databases(catalog, context->arena, &names, error))
         return false;
-    Row row = { context->arena, rows };
+    SkepRowWriter row = { context->arena, rows };
     for (size_t i = 0; i < names.n; i++) {
         const SkepDatabase *database = NULL;
         SkepTableList tables = { 0 };
@@ -160,17 +136,7 @@ static const SkepPlan *read_view(SkepRuleCall *call, const View *view, GError **
     SkepRows *rows = schema == NULL ? NULL : skep_rows_new(call->arena, schema);
     if (rows == NULL || !fill(skep_rule_catalog(call), call->context, view, rows, error))
         return NULL;
-    SkepExprList columns = { 0 };
-    for (const SkepField *field = schema->fields; field < schema->fields + schema->n_fields;
-         field++)
-        skep_exprs_add(call->arena, &columns,
-                       skep_attribute_new(call->context, field->name, field->type, true));
-    const SkepTable named = { .database = SKEP_INFORMATION_SCHEMA, .name = view->name };
-    const SkepPlan *values = skep_plan_of_rows(call->arena, rows, columns);
-    return skep_plan_new(call->arena,
-                         &(SkepPlan){ .kind = SKEP_PLAN_ALIAS,
-                                      .children = skep_plans_of(call->arena, values, NULL),
-                                      .path = skep_table_name(call->arena, &named) });
+    return skep_plan_of_listing(call->context, rows, SKEP_INFORMATION_SCHEMA, view->name);
 }
 
 static const SkepPlan *resolve(SkepRuleCall *call, const SkepPlan *plan, GError **error)

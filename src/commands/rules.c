@@ -3,6 +3,7 @@
 
 #include "commands/clauses.h"
 #include "commands/information_schema.h"
+#include "commands/system_tables.h"
 #include "commands/targets.h"
 #include "functions/bind.h"
 #include "functions/cast/assignment.h"
@@ -309,6 +310,7 @@ static const SkepRule shape_inserts_rule = {
 };
 
 const SkepAnalyzerExtension skep_command_rules = {
-    .resolution = SKEP_RULES(&skep_resolve_information_schema, &resolve_defaults_rule),
+    .resolution = SKEP_RULES(&skep_resolve_information_schema, &skep_resolve_system_tables,
+                             &resolve_defaults_rule),
     .post_hoc = SKEP_RULES(&shape_inserts_rule),
 };

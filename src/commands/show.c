@@ -2,6 +2,7 @@
 #include "catalog/partitions.h"
 #include "commands/information_schema.h"
 #include "commands/report.h"
+#include "commands/system_tables.h"
 
 static bool report_names(SkepCommandCall *call, const char *column, const char *hive_column,
                          SkepNameList names, const char *pattern)
@@ -70,6 +71,8 @@ static bool list_namespaces(SkepCommandCall *call, const SkepCommand *command,
         shared->names = skep_temporary_names(&warehouse->global_views, arena);
     else if (strcmp(database, SKEP_INFORMATION_SCHEMA) == 0)
         shared->names = skep_information_schema_names(arena);
+    else if (strcmp(database, SKEP_SYSTEM_DATABASE) == 0)
+        shared->names = skep_system_table_names(call->catalog, arena);
     else if (skep_warehouse_get_database(warehouse, arena, database, error) == NULL ||
              !warehouse->external->list_table_names(warehouse->external, arena, database,
                                                     command->kind == SKEP_COMMAND_SHOW_VIEWS,

@@ -112,9 +112,10 @@ static bool start_next_step(SkepLane *lane)
             break;
         }
         skep_profile_add(execution, step->plan, -1, skep_profile_clock(execution) - began);
+        execution->next_unit = 0;
+        skep_progress_enter(execution, step);
         if (step->n_units == 0)
             continue;
-        execution->next_unit = 0;
         execution->n_working = 1;
         if (!step->starts_alone)
             recruit_lanes(lane);
@@ -207,8 +208,7 @@ SkepExecution *skep_execution_new(SkepContext *context, SkepScheduler *scheduler
     execution->reads_files = skep_plan_has(optimized, SKEP_HAS_PLAN(SKEP_PLAN_SCAN));
     g_mutex_init(&execution->lock);
     if (profile)
-        execution->profile = skep_arena_own(arena, g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                                            (GDestroyNotify) g_hash_table_unref);
+        skep_profile_begin(execution, optimized);
     execution->resources = skep_arena_new(context->memory);
 
     execution->n_lanes = skep_execution_count_workers(context, scheduler);

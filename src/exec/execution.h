@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/scheduler.h"
+#include "exec/profile.h"
 #include "plan/plan.h"
 #include "vector/sink.h"
 
@@ -23,6 +24,11 @@ SkepExecution *skep_execution_new(SkepContext *context, SkepScheduler *scheduler
 void skep_execution_start(SkepExecution *execution, SkepSink *sink);
 /* After the sink blocked, and after the context was canceled. Safe from any thread. */
 void skep_execution_resume(SkepExecution *execution);
+
+/* Both are safe from any thread. The profile is NULL unless it is profiled, and the progress is a
+ * guess from 0 to 1. */
+SkepProfile *skep_execution_get_profile(const SkepExecution *execution);
+double skep_execution_get_progress(const SkepExecution *execution);
 
 /* A SkepPlanAnnotator whose data is a profiled execution that has ended. */
 void skep_execution_annotate(GString *text, const SkepPlan *plan, void *execution);

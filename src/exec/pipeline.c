@@ -58,14 +58,20 @@ SkepArena *skep_operator_new_arena(SkepOperatorCall *call)
                           (GDestroyNotify) skep_arena_free);
 }
 
+static void move_figures_to_profile(SkepOperator *self, SkepOperatorCall *call)
+{
+    skep_profile_add(self->execution, self->plan, self->next != NULL ? call->n_rows : -1,
+                     call->nanoseconds);
+    call->n_rows = call->nanoseconds = 0;
+}
+
 void skep_operator_release(SkepOperator *self)
 {
     for (size_t lane = 0; lane < self->execution->n_lanes; lane++) {
         SkepOperatorCall *call = g_steal_pointer(&self->calls[lane]);
         if (call == NULL)
             continue;
-        skep_profile_add(self->execution, self->plan, self->next != NULL ? call->n_rows : -1,
-                         call->nanoseconds);
+        move_figures_to_profile(self, call);
         skep_arena_free(call->arena);
         skep_arena_free(call->lasting);
     }
@@ -128,6 +134,15 @@ static bool push(Pipeline *pipeline, const SkepLane *lane, size_t first, bool ag
     return true;
 }
 
+static void update_profile(const Pipeline *pipeline, const SkepLane *lane)
+{
+    for (size_t i = 0; i < pipeline->n_operators; i++) {
+        SkepOperator *self = pipeline->operators[i];
+        if (self->calls[lane->index] != NULL)
+            move_figures_to_profile(self, self->calls[lane->index]);
+    }
+}
+
 static SkepWork run_unit(SkepStep *step, SkepLane *lane, GError **error)
 {
     Pipeline *pipeline = (Pipeline *) step;
@@ -161,6 +176,8 @@ static SkepWork run_unit(SkepStep *step, SkepLane *lane, GError **error)
         if (skep_lane_should_yield(lane))
             return SKEP_WORK_YIELD;
     }
+    if (lane->execution->profile != NULL)
+        update_profile(pipeline, lane);
     if (last->end_unit != NULL)
         last->end_unit(last, lane);
     if (skep_chain_is_satisfied(pipeline->operators[0]))
@@ -178,5 +195,6 @@ SkepStep *skep_pipeline_new(SkepArena *arena, SkepOperator *source)
         pipeline->operators[pipeline->n_operators++] = each;
     }
     pipeline->outputs = skep_new_array(arena, SkepBatch *, source->execution->n_lanes);
+    skep_progress_expect(source->execution, &pipeline->step);
     return &pipeline->step;
 }

@@ -34,6 +34,7 @@ struct SkepStep {
     const SkepPlan *plan; /* that its time counts for; or NULL */
     bool (*start)(SkepStep *step, GError **error);
     SkepWork (*work)(SkepStep *step, SkepLane *lane, GError **error);
+    double weight; /* its part in the execution's progress */
 
     /* Set by `start`. */
     size_t n_units;
@@ -41,6 +42,12 @@ struct SkepStep {
     bool starts_alone;    /* the other lanes join in only after the first unit */
     _Atomic bool stopped; /* no further unit is needed */
 };
+
+/* Steps' weights. The thread that plans or starts a step writes them. */
+typedef struct {
+    _Atomic double total, before, of_step;
+    _Atomic size_t n_units; /* of the step at hand */
+} SkepProgress;
 
 struct SkepExecution {
     SkepContext *context;
@@ -57,10 +64,12 @@ struct SkepExecution {
     _Atomic uint64_t n_wakes;
     _Atomic uint64_t n_resumes;
     _Atomic(GError *) error;
-    GMutex lock; /* of `parked` and `profile` */
+    GMutex lock; /* of `parked` */
 
     SkepArena *resources; /* its cleanups free all that operators and steps hold */
-    GHashTable *profile;  /* by plan; NULL unless it is profiled */
+    SkepProgress progress;
+    SkepProfile *profile;     /* NULL unless it is profiled */
+    GHashTable *node_numbers; /* of each plan in the profile, from 1 */
 };
 
 /* Lets every waiting lane look again. */
@@ -73,6 +82,10 @@ bool skep_execution_check(const SkepExecution *execution, GError **error);
 /* Whether the lane has had its turn and another task is waiting. */
 bool skep_lane_should_yield(const SkepLane *lane);
 
+void skep_progress_expect(SkepExecution *execution, SkepStep *pipeline);
+void skep_progress_enter(SkepExecution *execution, const SkepStep *step);
+
+void skep_profile_begin(SkepExecution *execution, const SkepPlan *optimized);
 /* 0 unless the execution is profiled. */
 int64_t skep_profile_clock(const SkepExecution *execution);
 /* `n_rows` is -1 for work that gives no rows. */

@@ -2,6 +2,7 @@
 #include "plan/rule_executor.h"
 
 #include "plan/rule_report.h"
+#include "plan/rule_totals.h"
 
 const SkepSetting skep_setting_plan_validation = {
     .name = "spark.sql.planChangeValidation",
@@ -59,9 +60,13 @@ static const SkepPlan *apply_to_plan(const SkepRule *rule, SkepRuleCall *call, c
 {
     if (!may_concern(rule, plan))
         return plan;
-    if (rule->whole_plan)
-        return skep_context_check(call->context, error) ? rule->apply(call, plan, error) : NULL;
-    return walk_subtree(plan, &(Walk){ rule, call }, error);
+    if (!skep_context_check(call->context, error))
+        return NULL;
+    int64_t start = skep_rule_clock();
+    const SkepPlan *result = rule->whole_plan ? rule->apply(call, plan, error)
+                                              : walk_subtree(plan, &(Walk){ rule, call }, error);
+    skep_rule_totals_count(rule, result != NULL && result != plan, skep_rule_clock() - start);
+    return result;
 }
 
 static bool check_integrity(const SkepRuleExecutor *executor, const SkepRuleBatch *batch,

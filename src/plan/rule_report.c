@@ -26,7 +26,7 @@ struct SkepRuleMetrics {
     int64_t steps_spent; /* nanoseconds */
 };
 
-static int64_t read_clock(void)
+int64_t skep_rule_clock(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -141,7 +141,7 @@ SkepRuleRun skep_rule_begin(SkepContext *context, const SkepRule *rule)
     SkepRuleMetrics *metrics = context->rule_metrics;
     if (metrics == NULL)
         return (SkepRuleRun){ 0 };
-    SkepRuleRun run = { .start = read_clock(), .had_steps = metrics->has_steps };
+    SkepRuleRun run = { .start = skep_rule_clock(), .had_steps = metrics->has_steps };
     metrics->has_steps = rule->steps != NULL;
     return run;
 }
@@ -152,7 +152,7 @@ void skep_rule_end(SkepContext *context, const SkepRule *rule, SkepRuleRun run, 
     if (run.start == 0)
         return;
     metrics->has_steps = run.had_steps;
-    count_run(metrics, rule, effective, read_clock() - run.start);
+    count_run(metrics, rule, effective, skep_rule_clock() - run.start);
     for (const SkepRule *const *step = rule->steps; step && *step; step++) {
         RuleCounts *counts = find_counts(metrics, *step);
         if (context->rule_trace == NULL || counts == NULL || counts->after == NULL ||
@@ -171,7 +171,7 @@ SkepRuleRun skep_step_begin(const SkepContext *context)
     const SkepRuleMetrics *metrics = context->rule_metrics;
     if (metrics == NULL || !metrics->has_steps)
         return (SkepRuleRun){ 0 };
-    return (SkepRuleRun){ .start = read_clock(), .steps_spent = metrics->steps_spent };
+    return (SkepRuleRun){ .start = skep_rule_clock(), .steps_spent = metrics->steps_spent };
 }
 
 static void free_text(void *text)
@@ -183,7 +183,7 @@ static RuleCounts *count_step(SkepRuleMetrics *metrics, const SkepRule *step, Sk
                               bool effective)
 {
     int64_t inner = metrics->steps_spent - run.steps_spent;
-    RuleCounts *counts = count_run(metrics, step, effective, read_clock() - run.start - inner);
+    RuleCounts *counts = count_run(metrics, step, effective, skep_rule_clock() - run.start - inner);
     if (counts->after == NULL) {
         counts->before = skep_arena_own(metrics->arena, g_string_new(NULL), free_text);
         counts->after = skep_arena_own(metrics->arena, g_string_new(NULL), free_text);
@@ -207,7 +207,7 @@ static void add_line(GString *lines, const SkepExpr *expr, const SkepPlan *plan)
 /* Called last, so that no step is charged for the tracing. */
 static void leave_step(SkepRuleMetrics *metrics, SkepRuleRun run)
 {
-    metrics->steps_spent = run.steps_spent + read_clock() - run.start;
+    metrics->steps_spent = run.steps_spent + skep_rule_clock() - run.start;
 }
 
 const SkepExpr *skep_step_end_at_expr(SkepContext *context, const SkepRule *step, SkepRuleRun run,

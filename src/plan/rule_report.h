@@ -3,6 +3,9 @@
 
 #include "plan/rule_executor.h"
 
+/* Nanoseconds on a monotonic clock. */
+int64_t skep_rule_clock(void);
+
 /* These surround a run of a rule. They do nothing unless the context has metrics. */
 
 typedef struct {

@@ -92,6 +92,8 @@ static bool start_engine(SkepEngine *engine, const SkepEngineOptions *options, G
     set_limits(options);
     engine->settings = settings;
     engine->fs = skep_fs_new(settings);
+    engine->keeps_profiles = options->keeps_profiles;
+    engine->system = options->system;
     engine->cache = skep_cache_new(settings);
     if (!allow_all(engine->fs, options->readable_paths, false, error) ||
         !allow_all(engine->fs, options->writable_paths, true, error))
@@ -131,6 +133,11 @@ SkepFileSystem *skep_engine_get_fs(SkepEngine *engine)
     return engine->fs;
 }
 
+SkepCache *skep_engine_get_cache(SkepEngine *engine)
+{
+    return engine->cache;
+}
+
 SkepWarehouse *skep_engine_get_warehouse(SkepEngine *engine)
 {
     return engine->warehouse;
@@ -143,6 +150,7 @@ SkepSqlContext *skep_sql_context_new(SkepEngine *engine, const char *user)
     sql_context->user = g_strdup(user);
     sql_context->catalog = skep_session_catalog_new(engine->warehouse);
     skep_session_catalog_extend(sql_context->catalog, &skep_command_rules);
+    sql_context->catalog->system = engine->system;
     g_mutex_init(&sql_context->lock);
     sql_context->settings = skep_settings_new(engine->settings);
     return sql_context;

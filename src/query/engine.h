@@ -6,13 +6,16 @@
 
 typedef struct SkepEngine SkepEngine;
 typedef struct SkepSqlContext SkepSqlContext;
+typedef struct SkepSystemTables SkepSystemTables; /* see commands/system_tables.h */
 
 typedef struct {
     const char *data_directory;
     const char *const *readable_paths; /* each list ends with NULL, or is NULL */
     const char *const *writable_paths;
-    const SkepSettings *settings; /* the daemon's; they must outlive the engine */
-    bool users_sign_in;           /* so that their statements need privileges */
+    const SkepSettings *settings;   /* the daemon's; they must outlive the engine */
+    bool users_sign_in;             /* so that their statements need privileges */
+    bool keeps_profiles;            /* counts every plan's rows and time, as EXPLAIN ANALYZE does */
+    const SkepSystemTables *system; /* or NULL; they must outlive the engine */
     /* Set for an engine inside a user's program. It reaches every file, finds relative paths here,
      * and keeps only scratch files in `data_directory`; skep_warehouse_attach() gives it tables. */
     const char *working_directory;
@@ -25,6 +28,7 @@ SkepEngine *skep_engine_new(const SkepEngineOptions *options, GError **error);
 /* After all its SQL contexts. */
 void skep_engine_free(SkepEngine *engine);
 SkepFileSystem *skep_engine_get_fs(SkepEngine *engine);
+SkepCache *skep_engine_get_cache(SkepEngine *engine);
 SkepWarehouse *skep_engine_get_warehouse(SkepEngine *engine);
 
 /* A SQL context is safe from any thread, and making one does not block. */

@@ -10,6 +10,8 @@ struct SkepEngine {
     SkepCache *cache;
     SkepWarehouse *warehouse;
     SkepScheduler *scheduler;
+    bool keeps_profiles;
+    const SkepSystemTables *system;
 };
 
 struct SkepSqlContext {

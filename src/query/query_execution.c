@@ -80,15 +80,24 @@ static bool pass_gate(SkepQueryExecution *execution, const SkepPlan *optimized, 
                      "Other statements hold the memory that skep.memory.limit allows.");
 }
 
+static SkepExecution *plan_steps(SkepQueryExecution *execution, const SkepPlan *optimized,
+                                 bool profile, GError **error)
+{
+    SkepScheduler *scheduler = execution->sql_context->engine->scheduler;
+    SkepExecution *physical =
+        skep_execution_new(execution->context, scheduler, optimized, profile, error);
+    execution->running = physical;
+    return physical;
+}
+
 SkepExecution *skep_query_plan(SkepQueryExecution *execution, const SkepPlan *optimized,
                                bool profile, GError **error)
 {
     if (!pass_gate(execution, optimized, error))
         return NULL;
-    SkepScheduler *scheduler = execution->sql_context->engine->scheduler;
-    SkepExecution *physical =
-        skep_execution_new(execution->context, scheduler, optimized, profile, error);
-    execution->running = physical;
+    profile |= execution->sql_context->engine->keeps_profiles;
+    SkepExecution *physical = plan_steps(execution, optimized, profile, error);
+    execution->measured = physical;
     return physical;
 }
 
@@ -117,7 +126,7 @@ static bool prepare_rows(SkepQueryExecution *execution, const SkepRows *rows, GE
     }
     execution->schema = schema;
     execution->physical =
-        skep_query_plan(execution, skep_plan_new(context->arena, &draft), false, error);
+        plan_steps(execution, skep_plan_new(context->arena, &draft), false, error);
     return execution->physical != NULL;
 }
 
@@ -221,6 +230,18 @@ void skep_query_execution_cancel(SkepQueryExecution *execution)
 {
     execution->context->canceled = true;
     skep_query_execution_resume(execution);
+}
+
+SkepQueryMeasures skep_query_execution_measure(const SkepQueryExecution *execution)
+{
+    const SkepMemory *memory = execution->context->memory;
+    SkepQueryMeasures measures = { skep_memory_used(memory), skep_memory_peak(memory) };
+    const SkepExecution *measured = execution->measured;
+    if (measured != NULL) {
+        measures.progress = skep_execution_get_progress(measured);
+        measures.profile = skep_execution_get_profile(measured);
+    }
+    return measures;
 }
 
 char *skep_query_execution_describe_error(const SkepQueryExecution *execution, const GError *error)

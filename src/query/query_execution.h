@@ -5,6 +5,7 @@
  * resume are safe from any thread between new and free, and neither blocks. */
 #pragma once
 
+#include "exec/profile.h"
 #include "query/engine.h"
 #include "vector/sink.h"
 
@@ -48,6 +49,15 @@ void skep_query_execution_start(SkepQueryExecution *execution, SkepSink *sink);
 void skep_query_execution_resume(SkepQueryExecution *execution);
 /* Makes prepare, or the sink's finish, fail soon with SKEP_ERROR_QUERY_CANCELED. */
 void skep_query_execution_cancel(SkepQueryExecution *execution);
+
+typedef struct {
+    size_t memory, peak_memory;
+    double progress;      /* a guess, from 0 to 1 */
+    SkepProfile *profile; /* of its latest plan, if the engine keeps profiles; or NULL */
+} SkepQueryMeasures;
+
+/* Safe from any thread. The profile is lent for as long as the execution lasts. */
+SkepQueryMeasures skep_query_execution_measure(const SkepQueryExecution *execution);
 
 /* skep_error_describe() with this statement's text. */
 char *skep_query_execution_describe_error(const SkepQueryExecution *execution, const GError *error);

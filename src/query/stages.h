@@ -25,8 +25,9 @@ struct SkepQueryExecution {
     const SkepPlan *parsed;
     const SkepPlan *analyzed;
     const SkepType *schema;
-    SkepExecution *physical;          /* of the result */
-    _Atomic(SkepExecution *) running; /* that, or a command's query */
+    SkepExecution *physical;           /* of the result */
+    _Atomic(SkepExecution *) running;  /* that, or a command's query */
+    _Atomic(SkepExecution *) measured; /* the same, but never a command's rows */
     SkepRelay relay;
 };
 

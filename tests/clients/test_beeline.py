@@ -44,6 +44,11 @@ class BeelineTest(DaemonTest):
 
 
 class Beeline(BeelineTest):
+    def test_a_long_query_shows_a_progress_bar(self):
+        process = self.beeline(ENDLESS + ";")
+        bar = next((line for line in process.stdout if "ELAPSED TIME" in line), "")
+        self.assertRegex(bar, r"PROGRESS +\[=*>>-+\] +\d+%")
+
     def test_a_days_work(self):
         note = self.daemon.files / "note.txt"
         note.write_text("hello\n")

@@ -147,6 +147,9 @@ class Operation:
     def call(self, method):
         return self.connection.call(method, {1: self.handle})
 
+    def query_id(self):
+        return self.connection.call_unchecked("GetQueryId", {1: self.handle})[1].decode()
+
     def state(self):
         return self.call("GetOperationStatus")[2]
 

@@ -26,6 +26,7 @@ extern const SkepCommandProcessor skep_add_resource_processor;
 extern const SkepCommandProcessor skep_list_resource_processor;
 extern const SkepCommandProcessor skep_delete_resource_processor;
 extern const SkepCommandProcessor skep_dfs_processor;
+extern const SkepCommandProcessor skep_kill_processor;
 
 bool skep_processor_always_gives_rows(const char *arguments);
 bool skep_processor_uses_hive_layout(const SkepProcessorCall *call);

@@ -7,6 +7,8 @@
 
 #include <stdatomic.h>
 
+#include "storage/cache/report.h"
+
 #define MOST_TABLES 4096
 /* A file's times have a coarse grain, so one this young could still change and keep them. */
 #define SETTLING_MICROSECONDS 10000
@@ -382,6 +384,51 @@ void skep_cache_forget(SkepCache *cache, const char *location)
     g_mutex_lock(&cache->lock);
     g_hash_table_foreach_remove(cache->tables, is_table_at, (char *) location);
     g_mutex_unlock(&cache->lock);
+}
+
+/* Reporting. */
+
+static void add_chunk_use(void *key, void *value, void *data)
+{
+    const SkepChunk *chunk = value;
+    SkepCacheUse *use = data;
+    use->n_values += chunk->n_rows;
+    use->column_bytes += chunk->plain_bytes;
+    for (size_t i = 0; i < chunk->n_blocks; i++)
+        use->column_bytes +=
+            (size_t) chunk->blocks[i].packed.n_rows * chunk->blocks[i].packed.width;
+}
+
+static void add_column_use(void *key, void *value, void *data)
+{
+    SkepCachedColumn *column = value;
+    g_mutex_lock(&column->lock);
+    ((SkepCacheUse *) data)->n_columns += g_hash_table_size(column->chunks) > 0;
+    g_hash_table_foreach(column->chunks, add_chunk_use, data);
+    g_mutex_unlock(&column->lock);
+}
+
+static void hold_table(void *key, void *table, void *tables)
+{
+    g_ptr_array_add(tables, g_atomic_rc_box_acquire(table));
+}
+
+void skep_cache_report(SkepCache *cache, void (*report)(const SkepCacheUse *use, void *data),
+                       void *data)
+{
+    g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func(release_table);
+    g_mutex_lock(&cache->lock);
+    g_hash_table_foreach(cache->tables, hold_table, tables);
+    g_mutex_unlock(&cache->lock);
+    for (guint i = 0; i < tables->len; i++) {
+        const SkepCachedTable *table = tables->pdata[i];
+        SkepCacheUse use = { .location = table->location, .footer_bytes = table->footer_bytes };
+        g_mutex_lock(&cache->lock);
+        use.n_files = g_hash_table_size(table->files);
+        g_hash_table_foreach(table->columns, add_column_use, &use);
+        g_mutex_unlock(&cache->lock);
+        report(&use, data);
+    }
 }
 
 /* Giving way. */
