@@ -73,9 +73,10 @@ typedef struct {
     const char *name;
     const SkepExpr *value;    /* a LITERAL of the variable's type */
     const char *default_text; /* or NULL */
+    SkepVariableScope *scope; /* where it was found; NULL for the session */
 } SkepVariable;
 
-/* For v, session.v or system.session.v; NULL if there is none. */
+/* For v, a script's label.v, session.v or system.session.v; NULL if there is none. */
 const SkepVariable *skep_session_catalog_find_variable(SkepSessionCatalog *catalog,
                                                        SkepContext *context, SkepName name);
 

@@ -10,6 +10,7 @@
 #include "types/time_zone.h"
 
 typedef struct SkepRuleMetrics SkepRuleMetrics;
+typedef struct SkepVariableScope SkepVariableScope; /* see catalog/variables.h */
 
 typedef struct {
     SkepArena *arena; /* plans and expressions; lasts as long as the statement */
@@ -25,6 +26,8 @@ typedef struct {
     const char *user;
     const char *database; /* the current one */
     int64_t now;          /* microseconds since 1970 UTC; the same all through the statement */
+
+    SkepVariableScope *variable_scope; /* the innermost, for a statement of a script */
 
     uint32_t last_id; /* of attributes, lambda variables and CTEs */
     _Atomic bool canceled;

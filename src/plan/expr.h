@@ -23,7 +23,7 @@ typedef enum {
     SKEP_EXPR_EXTRACT,         /* children[0][children[1]]; `a.b` has the literal 'b' there */
     SKEP_EXPR_NAMED_ARGUMENT,  /* `name` => children[0] */
     SKEP_EXPR_MULTI_ALIAS,     /* children[0] AS (`path`'s parts) */
-    SKEP_EXPR_PARAMETER,       /* :`name`; or ? with a NULL name and its number, from 0, in `id` */
+    SKEP_EXPR_PARAMETER,       /* :`name`; or ? with a NULL name; one that got no value */
     SKEP_EXPR_ORDINAL,         /* `id` in GROUP BY or ORDER BY; made by the analyzer */
     SKEP_EXPR_GROUPING_SETS,   /* `grouping`; children are TUPLEs or further GROUPING_SETS */
     SKEP_EXPR_TUPLE,           /* a bare list: a grouping set, a row of VALUES, a PIVOT value */

@@ -30,6 +30,7 @@ typedef enum {
     SKEP_FILE_NAME,         /* STRING */
     SKEP_FILE_BLOCK_START,  /* BIGINT */
     SKEP_FILE_BLOCK_LENGTH, /* BIGINT */
+    SKEP_FILE_MODIFIED,     /* BIGINT: milliseconds since 1970 */
 } SkepFileFact;
 
 /* How a column is asked of a file: as the only field, `depth` structs down, of `field`. */

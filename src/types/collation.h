@@ -8,9 +8,14 @@
 #include "types/slice.h"
 #include "types/type.h"
 
+/* Of a string that is made of others whose collations differ. It can be carried, but not compared.
+ */
+#define SKEP_INDETERMINATE_COLLATION "null"
+
 typedef struct {
-    bool lower_case; /* UTF8_LCASE */
-    bool linguistic; /* by ICU's rules for a locale */
+    const char *locale; /* ICU's id of it; NULL unless it is linguistic */
+    bool lower_case;    /* UTF8_LCASE */
+    bool linguistic;    /* by ICU's rules for a locale */
     bool ignores_case, ignores_accents, ignores_trailing_spaces;
 } SkepCollationTraits;
 
@@ -18,6 +23,12 @@ typedef struct {
 bool skep_collation_find(const char *written, const char **collation, GError **error);
 const SkepType *skep_type_collated(SkepArena *arena, const SkepType *string, const char *collation);
 SkepCollationTraits skep_collation_traits(const char *collation);
+/* Whether any string within the type has the indeterminate collation. */
+bool skep_type_is_indeterminate(const SkepType *type);
+
+/* Of each collation that has no modifiers: the canonical name, which the caller frees, and ICU's id
+ * of its locale or NULL. NULL past the last. */
+char *skep_collation_base_at(size_t index, const char **locale);
 
 int skep_collation_compare(const char *collation, SkepSlice a, SkepSlice b);
 /* Equal for strings that compare equal. */
