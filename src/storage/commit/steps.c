@@ -52,6 +52,19 @@ bool skep_fail_not_folder(GError **error, const char *path)
                      "Cannot write into %s: it is a file, not a folder.", path);
 }
 
+/* On overlayfs a file has its layer's device, so a file is judged by its folder. */
+static bool check_same_device(Walk *walk, const SkepFileStatus *source,
+                              const SkepFileStatus *folder, const char *path, GError **error)
+{
+    SkepFileStatus holder = *source;
+    if (!source->is_directory && source->identity.device != folder->identity.device &&
+        !skep_fs_stat(walk->fs, walk->arena, parent_of(walk, source->path), &holder, error))
+        return false;
+    return holder.identity.device == folder->identity.device ||
+           skep_fail(error, SKEP_ERROR_IO_ERROR,
+                     "Cannot move %s to %s, which is on another file system.", source->path, path);
+}
+
 /* Whether `path`, with any folders that are missing above it, can be made on this device. */
 static bool check_target(Walk *walk, const char *path, const SkepFileStatus *source, GError **error)
 {
@@ -69,11 +82,8 @@ static bool check_target(Walk *walk, const char *path, const SkepFileStatus *sou
         return check_target(walk, parent, source, error);
     if (!folder.is_directory)
         return skep_fail_not_folder(error, parent);
-    if (source != NULL && source->identity.device != folder.identity.device)
-        return skep_fail(error, SKEP_ERROR_IO_ERROR,
-                         "Cannot move %s to %s, which is on another file system.", source->path,
-                         path);
-    return skep_fs_check_change(walk->fs, path, false, error);
+    return (source == NULL || check_same_device(walk, source, &folder, path, error)) &&
+           skep_fs_check_change(walk->fs, path, false, error);
 }
 
 static bool check_folder(Walk *walk, const char *path, GError **error)
