@@ -161,7 +161,8 @@
   -->
 
   <!--
-    Whether statements need privileges. No other value is supported.
+    Whether statements need privileges even though nobody signs in. Where users sign in, they always
+    do.
   <property>
     <name>hive.security.authorization.enabled</name>
     <value>false</value>
@@ -537,8 +538,8 @@
   -->
 
   <!--
-    The users who may do everything, with commas between. Without sign-in, everybody may. SIGHUP
-    reloads it.
+    The users who may do everything, with commas between. Where privileges are not checked,
+    everybody may. SIGHUP reloads it.
   <property>
     <name>hive.users.in.admin.role</name>
     <value></value>

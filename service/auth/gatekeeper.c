@@ -80,15 +80,6 @@ static const SkepQuotaLimits connection_limits = {
     .per_user = &skep_setting_max_user_connections,
 };
 
-const SkepSetting skep_setting_authorization = {
-    .name = "hive.security.authorization.enabled",
-    .type = SKEP_SETTING_BOOLEAN,
-    .scope = SKEP_SCOPE_DAEMON,
-    .default_value = "false",
-    .only_default = true,
-    .doc = "Whether statements need privileges.",
-};
-
 SkepQuotaPlace *skep_gatekeeper_count_connection(SkepGatekeeper *gatekeeper, const char *user,
                                                  GError **error)
 {
@@ -209,7 +200,7 @@ static bool init(SkepService *service, GError **error)
 
     int64_t choice = skep_settings_number(settings, &skep_setting_authentication);
     gatekeeper->proof = methods[choice].proof;
-    if (gatekeeper->proof != SKEP_PROOF_ACCOUNT)
+    if (skep_gatekeeper_has_sign_in(gatekeeper))
         skep_cli_service_check_privileges(gatekeeper->cli);
     if (gatekeeper->proof == SKEP_PROOF_TICKET)
         return skep_tickets_prepare(settings, error);

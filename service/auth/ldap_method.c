@@ -4,8 +4,8 @@
  * the groups. Searches run as the binddn if there is one. */
 #include <ldap.h>
 
+#include "base/lists.h"
 #include "service/auth/ldap_settings.h"
-#include "service/auth/lists.h"
 #include "service/auth/password_method.h"
 
 #define TIMEOUT_SECONDS 5

@@ -4,7 +4,7 @@
 #include <ldap.h>
 #include <unistd.h>
 
-#include "service/auth/lists.h"
+#include "base/lists.h"
 #include "service/auth/password_method.h"
 #include "service/transport/listen.h"
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "service/auth/lists.h"
+#include "base/lists.h"
 #include "service/auth/password_method.h"
 #include "service/confinement.h"
 

@@ -1,7 +1,7 @@
 /* proxy.c - the users that may open sessions in others' names. */
 #include "service/auth/proxy.h"
 
-#include "service/auth/lists.h"
+#include "base/lists.h"
 
 static bool check_rules(const char *value, GError **error)
 {

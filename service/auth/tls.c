@@ -1,7 +1,7 @@
 /* tls.c - makes the TLS context from files in PEM or PKCS#12. */
 #include "service/auth/tls.h"
 
-#include "service/auth/lists.h"
+#include "base/lists.h"
 
 const SkepSetting skep_setting_use_tls = {
     .name = "hive.server2.use.SSL",

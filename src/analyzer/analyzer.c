@@ -77,10 +77,17 @@ SkepAnalyzer skep_analyzer_new(SkepContext *context, SkepSessionCatalog *catalog
                            .cte_columns = skep_id_map_new(context->arena) };
 }
 
+static bool check_plan(SkepAnalyzer *analyzer, const SkepPlan *plan, GError **error)
+{
+    const SkepAnalyzerExtension *added = skep_session_catalog_get_extension(analyzer->catalog);
+    return skep_check_analysis(analyzer, plan, error) &&
+           (added == NULL || added->check(analyzer->catalog, analyzer->context, plan, error));
+}
+
 const SkepPlan *skep_analyzer_run(SkepAnalyzer *analyzer, const SkepPlan *parsed, GError **error)
 {
     const SkepPlan *plan = run_batches(analyzer, parsed, error);
-    if (plan != NULL && !skep_check_analysis(analyzer, plan, error))
+    if (plan != NULL && !check_plan(analyzer, plan, error))
         plan = NULL;
     g_clear_error(&analyzer->unresolved);
     return plan;

@@ -3,8 +3,8 @@
 
 #include "catalog/session_catalog.h"
 
-/* Runs the analyzer's batches, then CheckAnalysis. Under a COMMAND it resolves the queries. No two
- * nodes of the result define the same attribute id.
+/* Runs the analyzer's batches, then CheckAnalysis and the catalog's check of privileges. Under a
+ * COMMAND it resolves the queries. No two nodes of the result define the same attribute id.
  *
  * Under CREATE VIEW and ALTER VIEW it also refuses a view that would read itself, and a permanent
  * one that would read a temporary object. */

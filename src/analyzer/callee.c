@@ -12,7 +12,7 @@ bool skep_find_callee(SkepAnalyzer *analyzer, SkepName name, SkepSpan span, Skep
     if (builtin != NULL && (builtin->flags & SKEP_INTERNAL) == 0) {
         SkepNameList temporary = { 0 };
         if (temporary_too && !skep_session_catalog_list_functions(
-                                 analyzer->catalog, analyzer->arena, NULL, &temporary, error))
+                                 analyzer->catalog, analyzer->context, NULL, &temporary, error))
             return false;
         callee->builtin = builtin;
         for (size_t i = 0; i < temporary.n; i++) {

@@ -146,13 +146,16 @@ const SkepPlan *skep_analyze_stored_text(SkepAnalyzer *analyzer, SkepDefinition 
         settings = skep_stored_settings_apply(context, stored->settings, error);
 
     const SkepPlan *plan = NULL;
-    if (settings != NULL) {
+    SkepActor *reader = NULL;
+    if (settings != NULL &&
+        skep_act_for_owner(analyzer->catalog, context, stored->object, &reader, error)) {
         skep_context_use_settings(context, settings);
         if (stored->database != NULL)
             context->database = stored->database;
         plan = analyze_text(analyzer, &definition, stored, parameters, error);
         context->database = own_database;
         skep_context_use_settings(context, own_settings);
+        skep_act_as_before(analyzer->catalog, context, reader, error);
     }
     if (plan == NULL)
         skep_error_relocate(error, stored->span);

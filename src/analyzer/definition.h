@@ -3,6 +3,7 @@
 
 #include "analyzer/rewrite.h"
 #include "analyzer/scope.h"
+#include "catalog/authority.h"
 
 typedef struct {
     const char *text;
@@ -10,7 +11,8 @@ typedef struct {
     bool is_value;        /* either is then analyzed as the one item of a SELECT */
     const char *database; /* the current one when it was written, or NULL to keep today's */
     SkepOptions settings;
-    SkepSpan span; /* where the statement mentions it, and so where its errors point */
+    SkepObject object; /* the view or function, for whose owner the text is analyzed */
+    SkepSpan span;     /* where the statement mentions it, and so where its errors point */
 } SkepStoredText;
 
 /* A value reads `parameters` as its input, and a query as OUTERs. */

@@ -43,6 +43,7 @@ static const SkepPlan *analyze_text(SkepAnalyzer *analyzer, const SkepSqlFunctio
     analyzer->reads_tables |= function->reads_data && !being_created;
     stored.database = function->body_database;
     stored.settings = function->settings;
+    stored.object = skep_function_object(function);
     return skep_analyze_stored_text(analyzer, definition, &stored, parameters, error);
 }
 

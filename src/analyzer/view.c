@@ -79,6 +79,7 @@ const SkepPlan *skep_expand_view(SkepAnalyzer *analyzer, const SkepTable *view, 
     const SkepStoredText stored = { .text = view->view_text,
                                     .database = view->view_database,
                                     .settings = view->view_settings,
+                                    .object = skep_table_object(view),
                                     .span = span };
     const SkepPlan *query =
         skep_analyze_stored_text(analyzer, definition, &stored, (SkepExprList){ 0 }, error);

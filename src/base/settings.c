@@ -228,6 +228,22 @@ void skep_settings_free(SkepSettings *settings)
     }
 }
 
+/* Hive's own, which a session would otherwise store as text, and seem to have changed. */
+static bool is_about_security(const char *key)
+{
+    static const char *const prefixes[] = {
+        "hive.security.",          "hive.server2.authentication", "hive.server2.enable.doAs",
+        "hive.server2.keystore.",  "hive.conf.restricted.list",   "hive.conf.hidden.list",
+        "hive.metastore.kerberos", "hive.metastore.sasl",         "spark.redaction.",
+        "spark.sql.redaction.",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
+        if (g_str_has_prefix(key, prefixes[i]))
+            return true;
+    }
+    return false;
+}
+
 bool skep_settings_set(SkepSettings *settings, SkepSettingScope scope, const char *key,
                        const char *value, GError **error)
 {
@@ -238,7 +254,9 @@ bool skep_settings_set(SkepSettings *settings, SkepSettingScope scope, const cha
             error, SKEP_ERROR_UNKNOWN_SETTING,
             "There is no setting called %s. The nearest is %s, and SET -v lists them all.", key,
             skep_setting_find_nearest(key)->name);
-    if (setting != NULL && setting->scope == SKEP_SCOPE_DAEMON && scope != SKEP_SCOPE_DAEMON)
+    bool is_daemons =
+        setting != NULL ? setting->scope == SKEP_SCOPE_DAEMON : is_about_security(key);
+    if (is_daemons && scope != SKEP_SCOPE_DAEMON)
         return skep_fail(error, SKEP_ERROR_CANNOT_MODIFY_STATIC_CONFIG,
                          "A session cannot change %s. Set it in hive-site.xml or with --hiveconf, "
                          "and restart the server.",

@@ -56,6 +56,12 @@ static bool list_functions(SkepExternalCatalog *catalog, SkepArena *arena, const
     return miss(catalog, error);
 }
 
+static bool read_grants(SkepExternalCatalog *catalog, SkepArena *arena, int64_t *version,
+                        SkepOptions *grants, GError **error)
+{
+    return miss(catalog, error);
+}
+
 static SkepRecordOutcome record(SkepJournal *journal, SkepStepList steps,
                                 const SkepCatalogChanges *changes, int64_t *id, GError **error)
 {
@@ -91,6 +97,7 @@ SkepExternalCatalog *skep_absent_catalog_new(_Atomic bool *missed)
         .list_tables_within = list_tables,
         .get_function = get_function,
         .list_functions = list_functions,
+        .read_grants = read_grants,
         .free = free_catalog,
     };
     return &absent->catalog;

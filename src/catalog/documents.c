@@ -117,6 +117,20 @@ static const Member table_layout[] = {
     { NULL },
 };
 
+static const Member grant_layout[] = {
+    { MEMBER(SkepGrant, object.kind, MEMBER_CHOICE), .choices = skep_object_kinds },
+    { MEMBER(SkepGrant, object.database, MEMBER_TEXT) },
+    { MEMBER(SkepGrant, object.name, MEMBER_TEXT) },
+    { MEMBER(SkepGrant, object.table_id, MEMBER_INT64) },
+    { MEMBER(SkepGrant, grantee.name, MEMBER_TEXT) },
+    { MEMBER(SkepGrant, grantee.is_role, MEMBER_BOOLEAN) },
+    { MEMBER(SkepGrant, privilege, MEMBER_CHOICE), .choices = skep_privilege_names },
+    { MEMBER(SkepGrant, grantable, MEMBER_BOOLEAN) },
+    { MEMBER(SkepGrant, grantor, MEMBER_TEXT) },
+    { MEMBER(SkepGrant, granted, MEMBER_INT64) },
+    { NULL },
+};
+
 static const Member function_layout[] = {
     { MEMBER(SkepSqlFunction, parameters, MEMBER_TYPE) },
     { MEMBER(SkepSqlFunction, defaults, MEMBER_COLUMN_TEXTS),
@@ -286,6 +300,11 @@ char *skep_function_to_document(const SkepSqlFunction *function)
     return to_document(function_layout, function);
 }
 
+char *skep_grant_to_document(const SkepGrant *grant)
+{
+    return to_document(grant_layout, grant);
+}
+
 /* Reading. Each of these is false if the JSON has another shape. */
 
 static bool read_object(SkepArena *arena, yajl_val json, const Member *layout, void *object);
@@ -442,4 +461,11 @@ SkepTable *skep_table_from_document(SkepArena *arena, const char *document, GErr
 SkepSqlFunction *skep_function_from_document(SkepArena *arena, const char *document, GError **error)
 {
     return from_document(arena, document, function_layout, skep_new(arena, SkepSqlFunction), error);
+}
+
+SkepGrant *skep_grant_from_document(SkepArena *arena, const char *document, GError **error)
+{
+    SkepGrant *grant = skep_new(arena, SkepGrant);
+    *grant = (SkepGrant){ .grantee.name = "" };
+    return from_document(arena, document, grant_layout, grant, error);
 }

@@ -1,4 +1,5 @@
 /* session_catalog.c - looks names up: in the session's own stores, then in the warehouse. */
+#include "catalog/authority.h"
 #include "catalog/statement.h"
 
 SkepSessionCatalog *skep_session_catalog_new(SkepWarehouse *warehouse)
@@ -19,6 +20,7 @@ void skep_session_catalog_free(SkepSessionCatalog *catalog)
     g_clear_pointer(&catalog->statements, g_hash_table_unref);
     g_mutex_clear(&catalog->mutex);
     g_free(catalog->database);
+    g_free(catalog->role);
     g_free(catalog);
 }
 
@@ -40,15 +42,14 @@ const char *skep_session_catalog_database(SkepSessionCatalog *catalog, SkepArena
                                      : skep_arena_strdup(arena, catalog->database);
 }
 
-bool skep_session_catalog_use(SkepSessionCatalog *catalog, const char *database, GError **error)
+bool skep_session_catalog_use(SkepSessionCatalog *catalog, SkepContext *context,
+                              const char *database, GError **error)
 {
-    g_autoptr(SkepArena) arena = skep_arena_new(NULL);
-    const char *name = skep_identifier_lower(arena, database);
+    const char *name = skep_identifier_lower(context->arena, database);
     bool always_there = strcmp(name, SKEP_DEFAULT_DATABASE) == 0 ||
                         strcmp(name, SKEP_INFORMATION_SCHEMA) == 0 ||
                         strcmp(name, SKEP_SYSTEM_DATABASE) == 0;
-    if (!always_there &&
-        skep_warehouse_get_database(catalog->warehouse, arena, name, error) == NULL)
+    if (!always_there && skep_session_catalog_get_database(catalog, context, name, error) == NULL)
         return false;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&catalog->mutex);
     g_free(catalog->database);
@@ -134,36 +135,14 @@ bool skep_session_catalog_find_table(SkepSessionCatalog *catalog, SkepContext *c
         (name.n == 1 && temporary_too &&
          !look_up_table(catalog, context, NULL, qualified.name, table, error)))
         return false;
-    return *table != NULL ||
-           look_up_table(catalog, context, qualified.database, qualified.name, table, error);
-}
-
-bool skep_session_catalog_list_databases(SkepSessionCatalog *catalog, SkepArena *arena,
-                                         SkepNameList *databases, GError **error)
-{
-    SkepExternalCatalog *external = catalog->warehouse->external;
-    return external->list_databases(external, arena, databases, error);
-}
-
-bool skep_session_catalog_list_tables(SkepSessionCatalog *catalog, SkepContext *context,
-                                      const char *database, SkepTableList *tables, GError **error)
-{
-    SkepWarehouse *warehouse = catalog->warehouse;
-    SkepArena *arena = context->arena;
-    if (database != NULL && strcmp(database, SKEP_GLOBAL_TEMPORARY_DATABASE) != 0)
-        return warehouse->external->list_tables(warehouse->external, arena, database, tables,
-                                                error);
-
-    SkepTemporaryStore *store = database == NULL ? &catalog->views : &warehouse->global_views;
-    SkepNameList names = skep_temporary_names(store, arena);
-    *tables = (SkepTableList){ 0 };
-    for (size_t i = 0; i < names.n; i++) {
-        const SkepTable *table = NULL;
-        if (!skep_temporary_get_table(store, arena, names.items[i], &table, error))
-            return false;
-        if (table != NULL)
-            skep_tables_add(arena, tables, table);
-    }
+    if (*table != NULL)
+        return true;
+    const SkepTable *shared = NULL;
+    if (!look_up_table(catalog, context, qualified.database, qualified.name, &shared, error) ||
+        (shared != NULL &&
+         !skep_authorize_seeing(catalog, context, skep_table_object(shared), error)))
+        return false;
+    *table = shared;
     return true;
 }
 
@@ -188,18 +167,15 @@ bool skep_session_catalog_find_function(SkepSessionCatalog *catalog, SkepContext
          !skep_temporary_get_function(&catalog->functions, context->arena, qualified.name, function,
                                       error)))
         return false;
-    return *function != NULL || external->get_function(external, context->arena, qualified.database,
-                                                       qualified.name, function, error);
-}
-
-bool skep_session_catalog_list_functions(SkepSessionCatalog *catalog, SkepArena *arena,
-                                         const char *database, SkepNameList *functions,
-                                         GError **error)
-{
-    SkepExternalCatalog *external = catalog->warehouse->external;
-    if (database != NULL)
-        return external->list_functions(external, arena, database, functions, error);
-    *functions = skep_temporary_names(&catalog->functions, arena);
+    if (*function != NULL)
+        return true;
+    const SkepSqlFunction *stored = NULL;
+    if (!external->get_function(external, context->arena, qualified.database, qualified.name,
+                                &stored, error) ||
+        (stored != NULL &&
+         !skep_authorize_seeing(catalog, context, skep_function_object(stored), error)))
+        return false;
+    *function = stored;
     return true;
 }
 

@@ -1,7 +1,10 @@
 /* session_catalog.h - the names that one session sees: its temporary views, functions, variables
  * and added files, over the databases and tables that all sessions share.
  *
- * It is safe from any thread. What it returns is a copy in the caller's arena. Calls may block. */
+ * It is safe from any thread. What it returns is a copy in the caller's arena. Calls may block.
+ *
+ * Lists leave out what the statement's actor may not see, and finding such a thing by its name is
+ * an error; see catalog/authority.h. */
 #pragma once
 
 #include "catalog/definitions.h"
@@ -22,7 +25,12 @@ SkepSessionCatalog *skep_session_catalog_new(SkepWarehouse *warehouse);
 void skep_session_catalog_free(SkepSessionCatalog *catalog);
 
 const char *skep_session_catalog_database(SkepSessionCatalog *catalog, SkepArena *arena);
-bool skep_session_catalog_use(SkepSessionCatalog *catalog, const char *database, GError **error);
+bool skep_session_catalog_use(SkepSessionCatalog *catalog, SkepContext *context,
+                              const char *database, GError **error);
+/* With its location filled in. One that is not there is an error. */
+const SkepDatabase *skep_session_catalog_get_database(SkepSessionCatalog *catalog,
+                                                      SkepContext *context, const char *name,
+                                                      GError **error);
 
 /* A name of one to three parts. One part means a temporary view if `temporary_too`, or else
  * context->database. Sets *table to NULL if there is none. Within a statement, a name keeps the
@@ -51,10 +59,13 @@ bool skep_session_catalog_list_files(SkepSessionCatalog *catalog, SkepContext *c
 void skep_session_catalog_end_statement(SkepSessionCatalog *catalog, SkepContext *context);
 
 /* Sorted by name. A NULL database lists the session's temporary views. */
-bool skep_session_catalog_list_databases(SkepSessionCatalog *catalog, SkepArena *arena,
+bool skep_session_catalog_list_databases(SkepSessionCatalog *catalog, SkepContext *context,
                                          SkepNameList *databases, GError **error);
 bool skep_session_catalog_list_tables(SkepSessionCatalog *catalog, SkepContext *context,
                                       const char *database, SkepTableList *tables, GError **error);
+bool skep_session_catalog_list_table_names(SkepSessionCatalog *catalog, SkepContext *context,
+                                           const char *database, bool views_only,
+                                           SkepNameList *names, GError **error);
 
 /* Lets queries read `path` by its bare name; a NULL path takes the name away. */
 void skep_session_catalog_set_added_file(SkepSessionCatalog *catalog, const char *name,
@@ -65,7 +76,7 @@ bool skep_session_catalog_find_function(SkepSessionCatalog *catalog, SkepContext
                                         SkepName name, bool temporary_too,
                                         const SkepSqlFunction **function, GError **error);
 /* Sorted. A NULL database lists the session's temporary functions. */
-bool skep_session_catalog_list_functions(SkepSessionCatalog *catalog, SkepArena *arena,
+bool skep_session_catalog_list_functions(SkepSessionCatalog *catalog, SkepContext *context,
                                          const char *database, SkepNameList *functions,
                                          GError **error);
 
@@ -91,6 +102,9 @@ SkepOptions skep_stored_settings_capture(SkepContext *context);
 typedef struct {
     const SkepRule *const *resolution; /* at the end of the Resolution batch */
     const SkepRule *const *post_hoc;
+    /* After CheckAnalysis, on a statement's plan and on that of each view and function in it. */
+    bool (*check)(SkepSessionCatalog *catalog, SkepContext *context, const SkepPlan *analyzed,
+                  GError **error);
 } SkepAnalyzerExtension;
 
 /* Before the catalog's first use. The extension must outlive it. */

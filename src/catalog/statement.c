@@ -45,6 +45,7 @@ struct SkepStatement {
     GPtrArray *opened;
     GPtrArray *snapshots;
     bool prunes;
+    SkepActor *actor; /* NULL until something is checked */
 };
 
 static guint hash_table_name(gconstpointer table)
@@ -112,6 +113,17 @@ void skep_session_catalog_end_statement(SkepSessionCatalog *catalog, SkepContext
         statement_end(statement);
 }
 
+SkepActor **skep_statement_actor(SkepStatement *statement)
+{
+    return &statement->actor;
+}
+
+const SkepTable *skep_statement_table_of(SkepStatement *statement, const SkepRelation *relation)
+{
+    const OpenedTable *opened = g_hash_table_lookup(statement->by_relation, relation->location);
+    return opened == NULL ? NULL : opened->table;
+}
+
 const SkepTable *skep_statement_recall_table(SkepStatement *statement, const char *database,
                                              const char *name)
 {
@@ -133,16 +145,22 @@ static SkepFile *open_listed_file(const SkepRelation *relation, const SkepDataFi
 }
 
 /* Other programs write a table's files too, so NOT NULL is no promise about what is read. */
-bool skep_relation_init(SkepRelation *relation, SkepWarehouse *warehouse, SkepArena *arena,
+bool skep_relation_init(SkepRelation *relation, SkepSessionCatalog *catalog, SkepContext *context,
                         const SkepTable *table, GError **error)
 {
+    SkepWarehouse *warehouse = catalog->warehouse;
+    SkepArena *arena = context->arena;
+    SkepFileSystem *fs =
+        table->temporary ? skep_authorized_fs(catalog, context, error) : warehouse->fs;
+    if (fs == NULL)
+        return false;
     *relation = (SkepRelation){
         .location = table->location,
         .format = skep_table_format(table, error),
         .options = skep_table_format_options(arena, table),
         .schema = table->schema == NULL ? NULL : skep_type_all_nullable(arena, table->schema),
         .n_partition_columns = table->n_partition_columns,
-        .fs = warehouse->fs,
+        .fs = fs,
         .cache = warehouse->cache,
     };
     return relation->format != NULL;
@@ -188,7 +206,7 @@ static OpenedTable *add_table(SkepStatement *statement, const SkepTable *table, 
     OpenedTable *opened = skep_new(arena, OpenedTable);
     opened->table = table;
     opened->listed = table->temporary;
-    if (!skep_relation_init(&opened->relation, statement->catalog->warehouse, arena, table,
+    if (!skep_relation_init(&opened->relation, statement->catalog, statement->context, table,
                             error) ||
         (table->temporary && !discover_now(statement, &opened->relation, error)))
         return NULL;
@@ -251,7 +269,10 @@ const SkepRelation *skep_session_catalog_open_path(SkepSessionCatalog *catalog,
                                                    GError **error)
 {
     SkepArena *arena = context->arena;
-    const char *added = skep_temporary_get_path(&catalog->added_files, arena, path);
+    /* A reader does not choose the files that another's view reads. */
+    const char *added = skep_acts_for_owner(catalog, context)
+                            ? NULL
+                            : skep_temporary_get_path(&catalog->added_files, arena, path);
     SkepTable *table = skep_new(arena, SkepTable);
     *table = (SkepTable){ .provider = format, .options = options, .temporary = true };
     table->location =

@@ -2,12 +2,18 @@
  * found, and the relations that it has opened. It belongs to the statement's thread. */
 #pragma once
 
+#include "catalog/authority.h"
 #include "catalog/warehouse.h"
 
 typedef struct SkepStatement SkepStatement;
 
 /* Made on first use; it ends with the context's arena at the latest. */
 SkepStatement *skep_statement_get(SkepSessionCatalog *catalog, SkepContext *context);
+
+/* Where it keeps who it acts for. */
+SkepActor **skep_statement_actor(SkepStatement *statement);
+/* The table that a relation, or a copy of it, was opened for; NULL if none was. */
+const SkepTable *skep_statement_table_of(SkepStatement *statement, const SkepRelation *relation);
 
 const SkepTable *skep_statement_recall_table(SkepStatement *statement, const char *database,
                                              const char *name);
@@ -26,6 +32,7 @@ bool skep_statement_check_unchanged(SkepStatement *statement, const SkepTable *t
 /* Whether it has opened a table that shares files with this one. */
 bool skep_statement_reads(SkepStatement *statement, const SkepTable *table);
 
-/* A relation over the table's location, with all but its files filled in. */
-bool skep_relation_init(SkepRelation *relation, SkepWarehouse *warehouse, SkepArena *arena,
+/* A relation over the table's location, with all but its files filled in. A temporary table's
+ * are reached only as far as the actor's grants on paths go. */
+bool skep_relation_init(SkepRelation *relation, SkepSessionCatalog *catalog, SkepContext *context,
                         const SkepTable *table, GError **error);

@@ -1,6 +1,8 @@
 /* transaction.c - one statement's changes to the catalog and to files. */
 #include "catalog/transaction.h"
 
+#include "catalog/authority.h"
+#include "catalog/policy.h"
 #include "storage/fs/path.h"
 
 SkepTransaction *skep_transaction_new(SkepSessionCatalog *catalog, SkepContext *context)
@@ -8,6 +10,7 @@ SkepTransaction *skep_transaction_new(SkepSessionCatalog *catalog, SkepContext *
     SkepTransaction *transaction = skep_new(context->arena, SkepTransaction);
     transaction->context = context;
     transaction->arena = context->arena;
+    transaction->catalog = catalog;
     transaction->warehouse = catalog->warehouse;
     transaction->external = catalog->warehouse->external;
     transaction->files = skep_commit_new(catalog->warehouse->committer);
@@ -59,6 +62,13 @@ const SkepTable *skep_transaction_refresh(SkepTransaction *transaction, const Sk
     return NULL;
 }
 
+const SkepDatabase *skep_transaction_get_database(SkepTransaction *transaction, const char *name,
+                                                  GError **error)
+{
+    return skep_session_catalog_get_database(transaction->catalog, transaction->context, name,
+                                             error);
+}
+
 void skep_transaction_add(SkepTransaction *transaction, SkepChange change)
 {
     SkepCatalogChanges *changes = &transaction->changes;
@@ -77,6 +87,15 @@ const char *skep_table_staging_place(SkepArena *arena, const SkepTable *table, c
     return skep_arena_strdup(arena, parent);
 }
 
+static const char *mention_table(SkepTransaction *transaction, const SkepTable *table)
+{
+    if (!skep_authorize_seeing(transaction->catalog, transaction->context, skep_table_object(table),
+                               NULL))
+        return "another table";
+    return skep_arena_printf(transaction->arena, "the table %s",
+                             skep_table_quote(transaction->arena, table));
+}
+
 bool skep_transaction_check_alone(SkepTransaction *transaction, const char *folder, bool going_away,
                                   const SkepTable *spared, GError **error)
 {
@@ -90,9 +109,9 @@ bool skep_transaction_check_alone(SkepTransaction *transaction, const char *fold
                          (spared->name == NULL || strcmp(other->name, spared->name) == 0);
         if (!is_spared && (going_away || strcmp(other->location, folder) != 0))
             return skep_fail(error, SKEP_ERROR_PATH_NOT_ALLOWED,
-                             "%s holds the files of the table %s, so it cannot be taken over, "
+                             "%s holds the files of %s, so it cannot be taken over, "
                              "removed, moved or overwritten. Drop or relocate that table first.",
-                             folder, skep_table_quote(transaction->arena, other));
+                             folder, mention_table(transaction, other));
     }
     return true;
 }
@@ -102,6 +121,7 @@ bool skep_transaction_commit(SkepTransaction *transaction, GError **error)
     bool committed =
         skep_transaction_lock(transaction, error) &&
         skep_context_check(transaction->context, error) &&
+        skep_transaction_follow_grants(transaction, error) &&
         skep_commit_finish(transaction->files, transaction->keys, &transaction->changes, error);
     g_clear_pointer(&transaction->lock, skep_lock_release);
     return committed;

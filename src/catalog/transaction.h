@@ -10,6 +10,7 @@
 typedef struct {
     SkepContext *context;
     SkepArena *arena;
+    SkepSessionCatalog *catalog;
     SkepWarehouse *warehouse;
     SkepExternalCatalog *external;
     SkepCommit *files;
@@ -32,6 +33,10 @@ bool skep_transaction_lock(SkepTransaction *transaction, GError **error);
  * gone, or stored in another way. */
 const SkepTable *skep_transaction_refresh(SkepTransaction *transaction, const SkepTable *table,
                                           GError **error);
+
+/* As it is now. One that is not there, or may not be seen, is an error. */
+const SkepDatabase *skep_transaction_get_database(SkepTransaction *transaction, const char *name,
+                                                  GError **error);
 
 void skep_transaction_add(SkepTransaction *transaction, SkepChange change);
 /* Where the table's staging is made: beside a folder that may be moved, else in it. */

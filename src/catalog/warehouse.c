@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "catalog/absent_catalog.h"
+#include "catalog/policy.h"
 #include "storage/fs/path.h"
 
 const SkepSetting skep_setting_warehouse_directory = {
@@ -141,6 +142,8 @@ void skep_warehouse_close(SkepWarehouse *warehouse)
     if (warehouse->lock_descriptor >= 0)
         close(warehouse->lock_descriptor);
     skep_temporary_clear(&warehouse->global_views);
+    skep_policy_release(warehouse->policy);
+    g_mutex_clear(&warehouse->policy_mutex);
     skep_warehouse_close(warehouse->former);
     g_free(warehouse->working_directory);
     g_free(warehouse->location);
@@ -158,21 +161,6 @@ bool skep_warehouse_find_database(SkepWarehouse *warehouse, SkepArena *arena, co
         *database = located;
     }
     return true;
-}
-
-const SkepDatabase *skep_warehouse_get_database(SkepWarehouse *warehouse, SkepArena *arena,
-                                                const char *name, GError **error)
-{
-    const SkepDatabase *database = NULL;
-    SkepNameList known;
-    if (!skep_warehouse_find_database(warehouse, arena, name, &database, error) || database != NULL)
-        return database;
-    if (warehouse->external->list_databases(warehouse->external, arena, &known, error))
-        skep_error_set(error, SKEP_ERROR_SCHEMA_NOT_FOUND, SKEP_NO_SPAN,
-                       "The schema `" SKEP_CATALOG_NAME "`.%s cannot be found.%s",
-                       skep_identifier_quote(arena, name),
-                       skep_suggest_names(arena, name, known.items, known.n));
-    return NULL;
 }
 
 const char *skep_warehouse_resolve_path(SkepWarehouse *warehouse, SkepArena *arena,

@@ -9,6 +9,8 @@
 #define SKEP_INFORMATION_SCHEMA "information_schema"
 #define SKEP_SYSTEM_DATABASE "system"
 
+typedef struct SkepPolicy SkepPolicy; /* see catalog/policy.h */
+
 struct SkepWarehouse {
     int lock_descriptor; /* of the data directory */
     char *location;
@@ -18,6 +20,8 @@ struct SkepWarehouse {
     SkepCommitter *committer;
     SkepTemporaryStore global_views;
     bool checks_privileges;
+    GMutex policy_mutex;
+    SkepPolicy *policy; /* the last that was read, or NULL */
 
     /* Of one that was opened detached. */
     char *working_directory;
@@ -33,6 +37,7 @@ struct SkepSessionCatalog {
 
     GMutex mutex;           /* guards what follows */
     char *database;         /* NULL for the default one */
+    char *role;             /* from SET ROLE; NULL for all of the user's */
     GHashTable *statements; /* SkepStatements by their context; made on first use */
 };
 
@@ -49,9 +54,6 @@ bool skep_warehouse_attach(SkepWarehouse *warehouse, const char *data_directory,
 /* With its location filled in. NULL if there is none, or on failure. */
 bool skep_warehouse_find_database(SkepWarehouse *warehouse, SkepArena *arena, const char *name,
                                   const SkepDatabase **database, GError **error);
-/* The same, but one that is not there is an error. */
-const SkepDatabase *skep_warehouse_get_database(SkepWarehouse *warehouse, SkepArena *arena,
-                                                const char *name, GError **error);
 /* A path as a user writes it: a relative one lies under `base`, or else the warehouse. */
 const char *skep_warehouse_resolve_path(SkepWarehouse *warehouse, SkepArena *arena,
                                         const char *base, const char *path, GError **error);

@@ -48,7 +48,6 @@ static bool rename_permanent(SkepCommandCall *call, const SkepTable *found, Skep
                              GError **error)
 {
     SkepArena *arena = call->context->arena;
-    SkepWarehouse *warehouse = call->catalog->warehouse;
     SkepQualifiedName name;
     if (!skep_qualify_name(call->context, new_name, &name, error) ||
         !skep_check_new_table(name.name, &(SkepTableClauses){ 0 }, error))
@@ -57,7 +56,7 @@ static bool rename_permanent(SkepCommandCall *call, const SkepTable *found, Skep
                           .name = name.name,
                           .location = found->location };
     const SkepDatabase *database =
-        skep_warehouse_get_database(warehouse, arena, renamed.database, error);
+        skep_session_catalog_get_database(call->catalog, call->context, renamed.database, error);
     if (database == NULL)
         return false;
     if (found->kind == SKEP_TABLE_MANAGED)
@@ -126,7 +125,7 @@ static bool set_location(SkepTransaction *transaction, SkepTable *table, const c
     SkepWarehouse *warehouse = transaction->warehouse;
     SkepArena *arena = transaction->arena;
     const SkepDatabase *database =
-        skep_warehouse_get_database(warehouse, arena, table->database, error);
+        skep_transaction_get_database(transaction, table->database, error);
     const char *location =
         database ? skep_warehouse_resolve_path(warehouse, arena, database->location, path, error)
                  : NULL;

@@ -80,6 +80,21 @@ static SkepCommandHandler *const handlers[] = {
     [SKEP_COMMAND_SET_TIME_ZONE] = skep_run_set_time_zone,
     [SKEP_COMMAND_CREATE_FUNCTION] = skep_run_create_function,
     [SKEP_COMMAND_DROP_FUNCTION] = skep_run_drop_function,
+
+    [SKEP_COMMAND_GRANT] = skep_run_grant,
+    [SKEP_COMMAND_REVOKE] = skep_run_grant,
+    [SKEP_COMMAND_SHOW_GRANT] = skep_run_show_grant,
+    [SKEP_COMMAND_SET_TABLE_OWNER] = skep_run_set_table_owner,
+    [SKEP_COMMAND_SET_DATABASE_OWNER] = skep_run_set_database_owner,
+    [SKEP_COMMAND_CREATE_ROLE] = skep_run_create_role,
+    [SKEP_COMMAND_DROP_ROLE] = skep_run_drop_role,
+    [SKEP_COMMAND_GRANT_ROLE] = skep_run_grant_role,
+    [SKEP_COMMAND_REVOKE_ROLE] = skep_run_grant_role,
+    [SKEP_COMMAND_SET_ROLE] = skep_run_set_role,
+    [SKEP_COMMAND_SHOW_ROLES] = skep_run_show_roles,
+    [SKEP_COMMAND_SHOW_CURRENT_ROLES] = skep_run_show_current_roles,
+    [SKEP_COMMAND_SHOW_ROLE_GRANT] = skep_run_show_role_grant,
+    [SKEP_COMMAND_SHOW_PRINCIPALS] = skep_run_show_principals,
 };
 
 bool skep_command_run(SkepCommandCall *call, const SkepPlan *analyzed, GError **error)

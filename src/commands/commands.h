@@ -26,11 +26,13 @@ struct SkepCommandCall {
     /* What the command reports. */
     const SkepRows *rows;    /* NULL if it has no result */
     int64_t n_modified_rows; /* -1 if it writes none */
-    const SkepPlan *query;   /* of EXECUTE IMMEDIATE: analyzed, and to be run in its place */
+    /* What EXECUTE IMMEDIATE leaves to be run in its place: an analyzed query, or a parsed EXPLAIN.
+     */
+    const SkepPlan *query;
 };
 
-/* Fills in DEFAULT, and shapes an INSERT's query to its table. For skep_session_catalog_extend().
- */
+/* Fills in DEFAULT, shapes an INSERT's query to its table, and checks privileges. For
+ * skep_session_catalog_extend(). */
 extern const SkepAnalyzerExtension skep_command_rules;
 
 /* Runs an analyzed COMMAND other than EXPLAIN. It blocks. */

@@ -19,6 +19,7 @@ typedef struct {
     const SkepTable *replaced;
     const SkepPlan *query; /* in the table's order of columns */
     bool partitions_are_inferred;
+    bool may_share_folder; /* with another table, or with files that are there already */
 } Creation;
 
 /* Columns. */
@@ -88,11 +89,10 @@ static size_t *move_partition_columns_last(SkepArena *arena, SkepTable *table, S
 /* Takes the columns, or only the partition columns, from the files and folders at the location. */
 static bool discover_columns(SkepCommandCall *call, SkepTable *table, GError **error)
 {
-    SkepArena *arena = call->context->arena;
     const SkepType *declared = table->schema->n_fields > 0 ? table->schema : NULL;
     SkepRelation relation;
     table->schema = declared;
-    if (!skep_relation_init(&relation, call->catalog->warehouse, arena, table, error) ||
+    if (!skep_relation_init(&relation, call->catalog, call->context, table, error) ||
         !skep_relation_discover(call->context, &relation, error))
         return false;
     if (declared != NULL && relation.n_partition_columns == 0)
@@ -131,14 +131,14 @@ static bool define_columns(Creation *creation, GError **error)
     if (creation->plan->children.n > 0)
         return define_columns_from_query(creation, error);
     set_columns(creation->arena, table, clauses, NULL);
-    bool is_external = table->kind == SKEP_TABLE_EXTERNAL;
-    if (clauses->columns.n == 0 && !is_external)
+    if (clauses->columns.n == 0 && !creation->may_share_folder)
         return skep_fail(
             error, SKEP_ERROR_UNABLE_TO_INFER_SCHEMA,
             "A table needs columns, or AS SELECT, or a LOCATION whose files have them.");
     SkepFileStatus location = { 0 };
-    if (is_external && !skep_fs_probe(creation->transaction->warehouse->fs, creation->arena,
-                                      table->location, &location, error))
+    if (creation->may_share_folder &&
+        !skep_fs_probe(creation->transaction->warehouse->fs, creation->arena, table->location,
+                       &location, error))
         return false;
     creation->partitions_are_inferred =
         clauses->columns.n == 0 ||
@@ -188,10 +188,14 @@ static bool define_table(Creation *creation, GError **error)
         !skep_check_new_table(name.name, clauses, error))
         return false;
     const SkepDatabase *database =
-        skep_warehouse_get_database(warehouse, creation->arena, name.database, error);
+        skep_transaction_get_database(creation->transaction, name.database, error);
     if (database == NULL)
         return false;
     const char *path = skep_clauses_location(clauses);
+    /* No grant covers the usual folder, where another's table may have left files. */
+    creation->may_share_folder =
+        path != NULL ||
+        (command->external && skep_is_administrator(creation->call->catalog, context));
     SkepTable *table = creation->table;
     *table = (SkepTable){
         .id = skep_table_new_id(),
@@ -231,9 +235,9 @@ static bool check_location(const Creation *creation, bool *exists, GError **erro
     if (!skep_fs_probe(fs, creation->arena, table->location, &folder, error))
         return false;
     *exists = folder.path != NULL;
-    bool adopts_files = table->kind == SKEP_TABLE_EXTERNAL && creation->query == NULL;
+    bool adopts_files = creation->may_share_folder && creation->query == NULL;
     bool inherits_files = replaces_in_place(creation) && creation->replaced->kind == table->kind;
-    if (table->kind == SKEP_TABLE_MANAGED &&
+    if (!creation->may_share_folder &&
         !skep_transaction_check_alone(creation->transaction, table->location, true, table, error))
         return false;
     if (!*exists || adopts_files || inherits_files)

@@ -1,11 +1,13 @@
 /* databases.c - USE, and creating, altering and dropping databases. */
+#include "commands/databases.h"
+
 #include "commands/clauses.h"
 #include "commands/drop.h"
 
 bool skep_run_use(SkepCommandCall *call, const SkepPlan *plan, GError **error)
 {
     const char *name = skep_qualify_database(call->context, plan->command->name, error);
-    return name != NULL && skep_session_catalog_use(call->catalog, name, error);
+    return name != NULL && skep_session_catalog_use(call->catalog, call->context, name, error);
 }
 
 bool skep_run_set_catalog(SkepCommandCall *call, const SkepPlan *plan, GError **error)
@@ -17,7 +19,7 @@ bool skep_run_set_catalog(SkepCommandCall *call, const SkepPlan *plan, GError **
                      skep_name_quote(call->context->arena, name));
 }
 
-static const char *reserve_database(SkepTransaction *transaction, SkepName name, GError **error)
+static const char *reserve_name(SkepTransaction *transaction, SkepName name, GError **error)
 {
     const char *database = skep_qualify_database(transaction->context, name, error);
     if (database == NULL)
@@ -26,8 +28,16 @@ static const char *reserve_database(SkepTransaction *transaction, SkepName name,
     return skep_transaction_reserve(transaction, error) ? database : NULL;
 }
 
-static bool commit_database(SkepTransaction *transaction, const SkepDatabase *database,
-                            GError **error)
+SkepDatabase *skep_reserve_database(SkepTransaction *transaction, SkepName name, GError **error)
+{
+    const char *reserved = reserve_name(transaction, name, error);
+    const SkepDatabase *found =
+        reserved == NULL ? NULL : skep_transaction_get_database(transaction, reserved, error);
+    return found == NULL ? NULL : skep_arena_copy(transaction->arena, found, sizeof *found);
+}
+
+bool skep_commit_database(SkepTransaction *transaction, const SkepDatabase *database,
+                          GError **error)
 {
     skep_transaction_add(transaction,
                          (SkepChange){ SKEP_CHANGE_PUT_DATABASE, .database = database });
@@ -65,7 +75,7 @@ bool skep_run_create_database(SkepCommandCall *call, const SkepPlan *plan, GErro
         return false;
     /* Only one that is missing is reserved, or IF NOT EXISTS would wait for every write in it. */
     if (existing == NULL &&
-        (reserve_database(transaction, command->name, error) == NULL ||
+        (reserve_name(transaction, command->name, error) == NULL ||
          !skep_warehouse_find_database(transaction->warehouse, arena, name, &existing, error)))
         return false;
     if (existing != NULL)
@@ -82,7 +92,7 @@ bool skep_run_create_database(SkepCommandCall *call, const SkepPlan *plan, GErro
     if (path == NULL)
         path = skep_arena_printf(arena, "%s.db", skep_folder_name(arena, name));
     return set_location(transaction, &database, path, error) &&
-           commit_database(transaction, &database, error);
+           skep_commit_database(transaction, &database, error);
 }
 
 bool skep_run_alter_database(SkepCommandCall *call, const SkepPlan *plan, GError **error)
@@ -91,31 +101,27 @@ bool skep_run_alter_database(SkepCommandCall *call, const SkepPlan *plan, GError
     const SkepTableClauses *clauses = &command->table;
     SkepArena *arena = call->context->arena;
     g_autoptr(SkepTransaction) transaction = skep_transaction_new(call->catalog, call->context);
-    const char *name = reserve_database(transaction, command->name, error);
-    const SkepDatabase *found =
-        name == NULL ? NULL
-                     : skep_warehouse_get_database(transaction->warehouse, arena, name, error);
-    if (found == NULL)
+    SkepDatabase *database = skep_reserve_database(transaction, command->name, error);
+    if (database == NULL)
         return false;
-    SkepDatabase database = *found;
     switch (command->kind) {
     case SKEP_COMMAND_SET_DATABASE_PROPERTIES:
-        database.properties =
-            skep_properties_merge(arena, database.properties, clauses->properties);
+        database->properties =
+            skep_properties_merge(arena, database->properties, clauses->properties);
         break;
     case SKEP_COMMAND_UNSET_DATABASE_PROPERTIES:
         for (size_t i = 0; i < clauses->properties.n; i++)
-            database.properties = skep_properties_without(arena, database.properties,
-                                                          clauses->properties.items[i].key);
+            database->properties = skep_properties_without(arena, database->properties,
+                                                           clauses->properties.items[i].key);
         break;
     case SKEP_COMMAND_SET_DATABASE_LOCATION:
-        if (!set_location(transaction, &database, clauses->location, error))
+        if (!set_location(transaction, database, clauses->location, error))
             return false;
         break;
     default:
-        database.comment = clauses->comment;
+        database->comment = clauses->comment;
     }
-    return commit_database(transaction, &database, error);
+    return skep_commit_database(transaction, database, error);
 }
 
 static bool drop_contents(SkepTransaction *transaction, const SkepDatabase *database, bool cascade,
@@ -150,7 +156,7 @@ bool skep_run_drop_database(SkepCommandCall *call, const SkepPlan *plan, GError 
     const SkepCommand *command = plan->command;
     SkepArena *arena = call->context->arena;
     g_autoptr(SkepTransaction) transaction = skep_transaction_new(call->catalog, call->context);
-    const char *name = reserve_database(transaction, command->name, error);
+    const char *name = reserve_name(transaction, command->name, error);
     const SkepDatabase *database = NULL;
     if (name == NULL ||
         !skep_warehouse_find_database(transaction->warehouse, arena, name, &database, error))
@@ -161,7 +167,7 @@ bool skep_run_drop_database(SkepCommandCall *call, const SkepPlan *plan, GError 
         return skep_fail(error, SKEP_ERROR_UNSUPPORTED_FEATURE__DROP_DATABASE,
                          "The default database cannot be dropped.");
     if (database == NULL)
-        database = skep_warehouse_get_database(transaction->warehouse, arena, name, error);
+        database = skep_transaction_get_database(transaction, name, error);
     if (database == NULL || !drop_contents(transaction, database, command->cascade, error))
         return false;
     skep_commit_prune(transaction->files, database->location);

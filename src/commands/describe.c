@@ -14,7 +14,7 @@ static SkepRows *describe_database_as_hive(SkepArena *arena, const SkepDatabase 
     parameters[strlen(parameters) - 1] = '}';
     skep_rows_add(rows, database->name, database->comment ? database->comment : "",
                   skep_format_location(arena, database->location),
-                  database->owner ? database->owner : "", "USER",
+                  database->owner ? database->owner : "", database->owner_is_role ? "ROLE" : "USER",
                   extended && database->properties.n > 0 ? parameters : "");
     return rows;
 }
@@ -24,7 +24,7 @@ bool skep_run_describe_database(SkepCommandCall *call, const SkepPlan *plan, GEr
     SkepArena *arena = call->context->arena;
     const char *name = skep_qualify_database(call->context, plan->command->name, error);
     const SkepDatabase *database =
-        name ? skep_warehouse_get_database(call->catalog->warehouse, arena, name, error) : NULL;
+        name ? skep_session_catalog_get_database(call->catalog, call->context, name, error) : NULL;
     if (database == NULL)
         return false;
     if (skep_uses_hive_layouts(call->context)) {

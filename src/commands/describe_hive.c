@@ -68,7 +68,7 @@ static void add_table_facts(SkepRows *rows, const SkepContext *context, const Sk
     SkepArena *arena = context->arena;
     add_heading(rows, "# Detailed Table Information");
     add_fact(rows, arena, "Database:", table->database);
-    add_fact(rows, arena, "OwnerType:", "USER");
+    add_fact(rows, arena, "OwnerType:", table->owner_is_role ? "ROLE" : "USER");
     add_fact(rows, arena, "Owner:", table->owner);
     add_fact(rows, arena, "CreateTime:", skep_format_time(context, table->created));
     add_fact(rows, arena, "LastAccessTime:", "UNKNOWN");

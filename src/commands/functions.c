@@ -143,8 +143,7 @@ bool skep_run_create_function(SkepCommandCall *call, const SkepPlan *plan, GErro
     g_autoptr(SkepTransaction) transaction = skep_transaction_new(call->catalog, context);
     const SkepSqlFunction *existing = NULL;
     if (!reserve_function(transaction, name, &existing, error) ||
-        skep_warehouse_get_database(transaction->warehouse, context->arena, name.database, error) ==
-            NULL)
+        skep_transaction_get_database(transaction, name.database, error) == NULL)
         return false;
     if (existing != NULL && !command->or_replace)
         return command->if_not_exists || fail_exists(error, context->arena, command->name);
@@ -217,7 +216,7 @@ static bool add_user_functions(SkepCommandCall *call, const char *database, cons
 {
     SkepArena *arena = call->context->arena;
     SkepNameList names;
-    if (!skep_session_catalog_list_functions(call->catalog, arena, database, &names, error))
+    if (!skep_session_catalog_list_functions(call->catalog, call->context, database, &names, error))
         return false;
     names = skep_filter_names(arena, names, pattern);
     for (size_t i = 0; i < names.n; i++)
@@ -232,7 +231,7 @@ bool skep_run_show_functions(SkepCommandCall *call, const SkepPlan *plan, GError
     const char *database = skep_qualify_database(call->context, command->name, error);
     if (database == NULL ||
         (command->name.n > 0 &&
-         !skep_warehouse_get_database(call->catalog->warehouse, arena, database, error)))
+         !skep_session_catalog_get_database(call->catalog, call->context, database, error)))
         return false;
     SkepNameList names = { 0 };
     for (const char *const *name = skep_function_names(); command->system_functions && *name;

@@ -42,3 +42,9 @@ SkepCommandHandler skep_run_declare_variable, skep_run_drop_variable, skep_run_s
 /* functions.c */
 SkepCommandHandler skep_run_create_function, skep_run_drop_function, skep_run_refresh_function,
     skep_run_show_functions, skep_run_describe_function;
+/* grants.c and roles.c */
+SkepCommandHandler skep_run_grant, skep_run_grant_role, skep_run_set_table_owner,
+    skep_run_set_database_owner, skep_run_create_role, skep_run_drop_role, skep_run_set_role;
+/* show_grants.c */
+SkepCommandHandler skep_run_show_grant, skep_run_show_roles, skep_run_show_current_roles,
+    skep_run_show_role_grant, skep_run_show_principals;

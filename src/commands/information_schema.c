@@ -108,7 +108,7 @@ static bool fill(SkepSessionCatalog *catalog, SkepContext *context, const View *
                  SkepRows *rows, GError **error)
 {
     SkepNameList names;
-    if (!skep_session_catalog_list_databases(catalog, context->arena, &names, error))
+    if (!skep_session_catalog_list_databases(catalog, context, &names, error))
         return false;
     SkepRowWriter row = { context->arena, rows };
     for (size_t i = 0; i < names.n; i++) {

@@ -1,13 +1,15 @@
 /* load_data.c - LOAD DATA: files go into a table as they are. */
+#include "catalog/authority.h"
 #include "catalog/table_format.h"
 #include "commands/write.h"
+#include "storage/fs/access.h"
 #include "storage/fs/path.h"
 #include "storage/listing.h"
 
 #define COPY_BUFFER_SIZE ((size_t) 1 << 20)
 
-static bool list_sources(SkepCommandCall *call, const char *path, SkepFileStatusList *files,
-                         GError **error)
+static bool list_sources(SkepCommandCall *call, SkepFileSystem *fs, const char *path,
+                         SkepFileStatusList *files, GError **error)
 {
     SkepWarehouse *warehouse = call->catalog->warehouse;
     SkepArena *arena = call->context->arena;
@@ -15,15 +17,14 @@ static bool list_sources(SkepCommandCall *call, const char *path, SkepFileStatus
     const char *pattern =
         skep_warehouse_resolve_path(warehouse, arena, NULL, added ? added : path, error);
     SkepFileStatusList matches;
-    if (pattern == NULL || !skep_fs_glob(warehouse->fs, arena, pattern, &matches, error))
+    if (pattern == NULL || !skep_fs_glob(fs, arena, pattern, &matches, error))
         return false;
     if (matches.n == 0)
         return skep_fail(error, SKEP_ERROR_LOAD_DATA_PATH_NOT_EXISTS,
                          "LOAD DATA finds nothing at %s on the server.", pattern);
     for (const SkepFileStatus *match = matches.items; match < matches.items + matches.n; match++) {
         if (match->is_directory) {
-            if (!skep_list_data_files(call->context, warehouse->fs, match->path, true, files,
-                                      error))
+            if (!skep_list_data_files(call->context, fs, match->path, true, files, error))
                 return false;
             continue;
         }
@@ -95,12 +96,13 @@ static bool stage_copies(SkepTableWrite *write, const char *partition, SkepFileS
 }
 
 /* Without LOCAL the files are moved, as in Hive. */
-static bool set_sources_aside(SkepTransaction *transaction, SkepFileStatusList sources,
-                              GError **error)
+static bool set_sources_aside(SkepTransaction *transaction, SkepFileSystem *fs,
+                              SkepFileStatusList sources, GError **error)
 {
     for (size_t i = 0; i < sources.n; i++) {
         g_autofree char *folder = g_path_get_dirname(sources.items[i].path);
-        if (!skep_commit_set_aside(transaction->files, sources.items[i].path, folder, error)) {
+        if (!skep_fs_check_change(fs, sources.items[i].path, true, error) ||
+            !skep_commit_set_aside(transaction->files, sources.items[i].path, folder, error)) {
             g_prefix_error(error, "LOAD DATA moves its files; LOAD DATA LOCAL copies them. ");
             return false;
         }
@@ -138,9 +140,11 @@ bool skep_run_load_data(SkepCommandCall *call, const SkepPlan *plan, GError **er
             ? ""
             : skep_partition_clause_name(context, table, &command->partition, error);
     SkepFileStatusList sources = { 0 };
-    if (partition == NULL ||
+    SkepFileSystem *fs =
+        partition == NULL ? NULL : skep_authorized_fs(call->catalog, context, error);
+    if (fs == NULL ||
         !skep_partition_spec_read(context, table, &command->partition, &write->scope, error) ||
-        !list_sources(call, command->text, &sources, error))
+        !list_sources(call, fs, command->text, &sources, error))
         return false;
 
     skep_transaction_touch(transaction, table);
@@ -153,7 +157,7 @@ bool skep_run_load_data(SkepCommandCall *call, const SkepPlan *plan, GError **er
     return skep_transaction_reserve(transaction, error) &&
            stage_copies(write, partition, sources, error) &&
            skep_transaction_lock(transaction, error) &&
-           (command->local || set_sources_aside(transaction, sources, error)) &&
+           (command->local || set_sources_aside(transaction, fs, sources, error)) &&
            skep_table_writes_publish(&write, 1, error) &&
            skep_transaction_commit(transaction, error);
 }

@@ -60,23 +60,13 @@ SkepNameList skep_filter_names(SkepArena *arena, SkepNameList names, const char 
     return kept;
 }
 
-static bool is_secret(const char *key)
-{
-    static const char *const words[] = { "secret",     "password",  "token",
-                                         "access.key", "accesskey", "url" };
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
-        if (strcasestr(key, words[i]) != NULL)
-            return true;
-    }
-    return false;
-}
-
 SkepOptions skep_properties_to_show(SkepArena *arena, SkepOptions properties)
 {
     SkepOptions shown = skep_properties_sorted(arena, properties);
     for (size_t i = 0; i < shown.n; i++) {
-        if (is_secret(shown.items[i].key))
-            ((SkepOption *) shown.items)[i].value = "*********(redacted)";
+        const char *key = shown.items[i].key;
+        if (skep_setting_is_secret(key) || strcasestr(key, "url") != NULL)
+            ((SkepOption *) shown.items)[i].value = SKEP_REDACTED;
     }
     return shown;
 }

@@ -3,6 +3,7 @@
 
 #include "commands/clauses.h"
 #include "commands/information_schema.h"
+#include "commands/privileges.h"
 #include "commands/system_tables.h"
 #include "commands/targets.h"
 #include "functions/bind.h"
@@ -313,4 +314,5 @@ const SkepAnalyzerExtension skep_command_rules = {
     .resolution = SKEP_RULES(&skep_resolve_information_schema, &skep_resolve_system_tables,
                              &resolve_defaults_rule),
     .post_hoc = SKEP_RULES(&shape_inserts_rule),
+    .check = skep_check_privileges,
 };

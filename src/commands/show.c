@@ -31,12 +31,12 @@ bool skep_run_show_databases(SkepCommandCall *call, const SkepPlan *plan, GError
     SkepNameList names = { 0 };
     if (within.n == 0 ||
         (within.n == 1 && skep_identifier_equal(within.parts[0], SKEP_CATALOG_NAME))) {
-        if (!skep_session_catalog_list_databases(call->catalog, context->arena, &names, error))
+        if (!skep_session_catalog_list_databases(call->catalog, context, &names, error))
             return false;
     } else { /* a database has none inside it */
         const char *database = skep_qualify_database(context, within, error);
         if (database == NULL ||
-            !skep_warehouse_get_database(call->catalog->warehouse, context->arena, database, error))
+            !skep_session_catalog_get_database(call->catalog, call->context, database, error))
             return false;
     }
     return report_names(call, "namespace", "database_name", names, plan->command->pattern);
@@ -60,21 +60,19 @@ typedef struct {
 static bool list_namespaces(SkepCommandCall *call, const SkepCommand *command,
                             Namespace namespaces[2], GError **error)
 {
-    SkepWarehouse *warehouse = call->catalog->warehouse;
     SkepArena *arena = call->context->arena;
     const char *database = skep_qualify_database(call->context, command->name, error);
     if (database == NULL)
         return false;
     Namespace *shared = &namespaces[0];
     *shared = (Namespace){ database, strcmp(database, SKEP_GLOBAL_TEMPORARY_DATABASE) == 0 };
-    if (shared->temporary)
-        shared->names = skep_temporary_names(&warehouse->global_views, arena);
-    else if (strcmp(database, SKEP_INFORMATION_SCHEMA) == 0)
+    if (strcmp(database, SKEP_INFORMATION_SCHEMA) == 0)
         shared->names = skep_information_schema_names(arena);
     else if (strcmp(database, SKEP_SYSTEM_DATABASE) == 0)
         shared->names = skep_system_table_names(call->catalog, arena);
-    else if (skep_warehouse_get_database(warehouse, arena, database, error) == NULL ||
-             !warehouse->external->list_table_names(warehouse->external, arena, database,
+    else if ((!shared->temporary &&
+              !skep_session_catalog_get_database(call->catalog, call->context, database, error)) ||
+             !skep_session_catalog_list_table_names(call->catalog, call->context, database,
                                                     command->kind == SKEP_COMMAND_SHOW_VIEWS,
                                                     &shared->names, error))
         return false;

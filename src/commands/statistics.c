@@ -134,8 +134,7 @@ bool skep_run_analyze_tables(SkepCommandCall *call, const SkepPlan *plan, GError
     const char *database = skep_qualify_database(context, plan->command->name, error);
     SkepTableList tables;
     if (database == NULL ||
-        skep_warehouse_get_database(call->catalog->warehouse, context->arena, database, error) ==
-            NULL ||
+        skep_session_catalog_get_database(call->catalog, call->context, database, error) == NULL ||
         !skep_session_catalog_list_tables(call->catalog, context, database, &tables, error))
         return false;
     for (size_t i = 0; i < tables.n; i++) {

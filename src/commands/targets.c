@@ -11,12 +11,12 @@
 bool skep_fail_table_not_found(SkepSessionCatalog *catalog, SkepContext *context, SkepName name,
                                SkepSpan span, GError **error)
 {
-    SkepExternalCatalog *external = catalog->warehouse->external;
     SkepArena *arena = context->arena;
     SkepQualifiedName qualified;
     SkepNameList known;
     return skep_qualify_name(context, name, &qualified, error) &&
-           external->list_table_names(external, arena, qualified.database, false, &known, error) &&
+           skep_session_catalog_list_table_names(catalog, context, qualified.database, false,
+                                                 &known, error) &&
            skep_fail_at(error, SKEP_ERROR_TABLE_OR_VIEW_NOT_FOUND, span,
                         "The table or view %s cannot be found.%s", skep_name_quote(arena, name),
                         skep_suggest_names(arena, qualified.name, known.items, known.n));

@@ -211,12 +211,17 @@ static bool execute(SkepCommandCall *call, const SkepCommand *command, const Ske
         return skep_fail(error, SKEP_ERROR_INVALID_STATEMENT_FOR_EXECUTE_INTO,
                          "INTO needs a query, and this statement is none.");
     plan = skep_bind_parameters(context, plan, arguments, error);
+    if (plan != NULL && plan->kind == SKEP_PLAN_COMMAND &&
+        plan->command->kind == SKEP_COMMAND_EXPLAIN) {
+        call->query = plan;
+        return true;
+    }
     plan = plan == NULL ? NULL : skep_analyze(context, call->catalog, plan, error);
     if (plan == NULL)
         return false;
     if (command->targets.n > 0)
         return assign(call, command->targets, plan, error);
-    if (plan->kind == SKEP_PLAN_COMMAND && plan->command->kind != SKEP_COMMAND_EXPLAIN)
+    if (plan->kind == SKEP_PLAN_COMMAND)
         return skep_command_run(call, plan, error);
     call->query = plan;
     return true;

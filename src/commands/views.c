@@ -1,6 +1,7 @@
 /* views.c - CREATE VIEW and ALTER VIEW ... AS. */
 #include "commands/views.h"
 
+#include "catalog/authority.h"
 #include "commands/clauses.h"
 #include "commands/targets.h"
 
@@ -15,7 +16,17 @@ bool skep_check_new_table(const char *name, const SkepTableClauses *clauses, GEr
     return true;
 }
 
-bool skep_claim_name(SkepCommandCall *call, SkepTransaction *transaction, const SkepTable *table,
+/* It may have been created since the statement was checked. What replaces it has its owner. */
+static bool take_over(SkepCommandCall *call, SkepTable *table, const SkepTable *replaced,
+                      GError **error)
+{
+    table->owner = replaced->owner;
+    table->owner_is_role = replaced->owner_is_role;
+    return skep_authorize(call->catalog, call->context, skep_table_object(replaced),
+                          SKEP_MAY(OWNERSHIP), error);
+}
+
+bool skep_claim_name(SkepCommandCall *call, SkepTransaction *transaction, SkepTable *table,
                      bool replacing, const SkepTable **existing, GError **error)
 {
     SkepExternalCatalog *external = transaction->external;
@@ -31,9 +42,9 @@ bool skep_claim_name(SkepCommandCall *call, SkepTransaction *transaction, const 
     if (found != NULL)
         skep_transaction_touch(transaction, found);
     if (!skep_transaction_reserve(transaction, error) ||
-        skep_warehouse_get_database(transaction->warehouse, arena, table->database, error) ==
-            NULL ||
-        !external->get_table(external, arena, table->database, table->name, existing, error))
+        skep_transaction_get_database(transaction, table->database, error) == NULL ||
+        !external->get_table(external, arena, table->database, table->name, existing, error) ||
+        (replacing && *existing != NULL && !take_over(call, table, *existing, error)))
         return false;
     bool is_covered = *existing == NULL || (*existing)->location == NULL ||
                       g_strcmp0((*existing)->location, table->location) == 0 ||

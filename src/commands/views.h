@@ -7,7 +7,7 @@ bool skep_check_new_table(const char *name, const SkepTableClauses *clauses, GEr
 
 /* Reserves the new table's name, unless another has it and is not to be replaced. *existing is that
  * other, or NULL. */
-bool skep_claim_name(SkepCommandCall *call, SkepTransaction *transaction, const SkepTable *table,
+bool skep_claim_name(SkepCommandCall *call, SkepTransaction *transaction, SkepTable *table,
                      bool replacing, const SkepTable **existing, GError **error);
 
 /* Names the view as the command says, and stores it. */

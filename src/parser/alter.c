@@ -10,6 +10,9 @@ void skep_take_alter_database(SkepParser *parser, SkepStatement *statement)
     } else if (take_any(parser, "UNSET DBPROPERTIES,UNSET PROPERTIES")) {
         command->kind = SKEP_COMMAND_UNSET_DATABASE_PROPERTIES;
         command->table.properties = skep_take_property_keys(parser);
+    } else if (take_any(parser, "SET OWNER TO,SET OWNER,OWNER TO")) {
+        command->kind = SKEP_COMMAND_SET_DATABASE_OWNER;
+        skep_take_owner(parser, command);
     } else {
         skep_expect(parser, "SET LOCATION");
         command->kind = SKEP_COMMAND_SET_DATABASE_LOCATION;
@@ -195,6 +198,8 @@ static const struct {
     { "SET SERDE", ON_TABLE | ON_PARTITION, SKEP_COMMAND_SET_SERDE, take_serde },
     { "SET SERDEPROPERTIES", ON_TABLE | ON_PARTITION, SKEP_COMMAND_SET_SERDE,
       take_serde_properties },
+    { "SET OWNER TO,SET OWNER,OWNER TO", ON_TABLE | ON_VIEW, SKEP_COMMAND_SET_TABLE_OWNER,
+      skep_take_owner },
     { "SET LOCATION", ON_TABLE | ON_PARTITION, SKEP_COMMAND_SET_LOCATION, take_location },
     { "SET FILEFORMAT", ON_TABLE | ON_PARTITION, SKEP_COMMAND_SET_FILE_FORMAT, take_file_format },
     { "ADD COLUMNS,ADD COLUMN", ON_TABLE, SKEP_COMMAND_ADD_COLUMNS, take_new_columns },

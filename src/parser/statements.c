@@ -182,9 +182,15 @@ static const struct {
     SkepStatementRule take_rest; /* NULL if there is none */
 } commands[] = {
     { "INSERT", SKEP_COMMAND_INSERT, skep_take_insert },
+    { "CREATE ROLE", SKEP_COMMAND_CREATE_ROLE, skep_take_role_statement },
     { "CREATE", SKEP_COMMAND_CREATE_TABLE, skep_take_create },
     { "REPLACE TABLE", SKEP_COMMAND_CREATE_TABLE, skep_take_replace_table },
     { "EXPLAIN", SKEP_COMMAND_EXPLAIN, take_explain },
+    { "SHOW GRANT,SHOW GRANTS", SKEP_COMMAND_SHOW_GRANT, skep_take_show_grant },
+    { "SHOW ROLES", SKEP_COMMAND_SHOW_ROLES, NULL },
+    { "SHOW CURRENT ROLES", SKEP_COMMAND_SHOW_CURRENT_ROLES, NULL },
+    { "SHOW ROLE GRANT", SKEP_COMMAND_SHOW_ROLE_GRANT, skep_take_show_role_grant },
+    { "SHOW PRINCIPALS", SKEP_COMMAND_SHOW_PRINCIPALS, skep_take_role_statement },
     { "SHOW", SKEP_COMMAND_SHOW_TABLES, skep_take_show },
     { "DESCRIBE,DESC", SKEP_COMMAND_DESCRIBE_TABLE, skep_take_describe },
     { "USE", SKEP_COMMAND_USE, take_use },
@@ -220,12 +226,15 @@ static const struct {
     { "DELETE FROM", SKEP_COMMAND_DELETE, skep_take_delete },
     { "MERGE", SKEP_COMMAND_MERGE, skep_take_merge },
     { "OPTIMIZE", SKEP_COMMAND_OPTIMIZE, take_optimize },
+    { "GRANT", SKEP_COMMAND_GRANT, skep_take_grant },
+    { "REVOKE", SKEP_COMMAND_REVOKE, skep_take_revoke },
+    { "DROP ROLE", SKEP_COMMAND_DROP_ROLE, skep_take_role_statement },
+    { "SET ROLE", SKEP_COMMAND_SET_ROLE, skep_take_role_statement },
 };
 
 /* Hive's statements that Spark knows and refuses too. */
 static const char refused_by_spark[] =
-    "GRANT,REVOKE,CREATE ROLE,DROP ROLE,SET ROLE,SHOW GRANT,SHOW ROLE,SHOW ROLES,SHOW PRINCIPALS,"
-    "SHOW CURRENT ROLES,EXPORT TABLE,IMPORT,SHOW COMPACTIONS,SHOW TRANSACTIONS,SHOW INDEXES,"
+    "EXPORT TABLE,IMPORT,SHOW COMPACTIONS,SHOW TRANSACTIONS,SHOW INDEXES,"
     "SHOW LOCKS,CREATE INDEX,DROP INDEX,ALTER INDEX,LOCK TABLE,LOCK DATABASE,UNLOCK TABLE,"
     "UNLOCK DATABASE,CREATE TEMPORARY MACRO,DROP TEMPORARY MACRO,START TRANSACTION,COMMIT,ROLLBACK";
 static const char not_built[] =

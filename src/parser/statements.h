@@ -71,6 +71,16 @@ void skep_take_update(SkepParser *parser, SkepStatement *statement);
 void skep_take_delete(SkepParser *parser, SkepStatement *statement);
 void skep_take_merge(SkepParser *parser, SkepStatement *statement);
 
+/* grants.c */
+
+void skep_take_grant(SkepParser *parser, SkepStatement *statement);
+void skep_take_revoke(SkepParser *parser, SkepStatement *statement);
+/* One that names a role and no more. */
+void skep_take_role_statement(SkepParser *parser, SkepStatement *statement);
+void skep_take_show_grant(SkepParser *parser, SkepStatement *statement);
+void skep_take_show_role_grant(SkepParser *parser, SkepStatement *statement);
+void skep_take_owner(SkepParser *parser, SkepCommand *command);
+
 /* show.c */
 
 void skep_take_show(SkepParser *parser, SkepStatement *statement);

@@ -5,9 +5,12 @@
  * are unresolved: they are not in the plan's `exprs`, so no walker sees them.
  *
  * The plan's `exprs` are the names that were written as IDENTIFIER(expression), until the analyzer
- * has put them in their places: `name` for the id 0, and else the table of that insert, from 1. */
+ * has put them in their places: `name` for the id 0, and else the table of that insert, from 1.
+ *
+ * A kind is refused until it says what privileges it needs, in commands/privileges.c. */
 #pragma once
 
+#include "plan/privileges.h"
 #include "plan/syntax.h"
 
 typedef enum {
@@ -98,6 +101,22 @@ typedef enum {
     /* `routine`, or_replace, if_not_exists, temporary, table.comment */
     SKEP_COMMAND_CREATE_FUNCTION,
     SKEP_COMMAND_DROP_FUNCTION, /* if_exists, temporary */
+
+    /* Privileges, all in `grant`. An object is called `name`, or is the path in `text`. */
+    SKEP_COMMAND_GRANT,           /* privileges, object, principals, option */
+    SKEP_COMMAND_REVOKE,          /* likewise */
+    SKEP_COMMAND_SHOW_GRANT,      /* perhaps one principal, and perhaps an object */
+    SKEP_COMMAND_SET_TABLE_OWNER, /* of `name`; one principal */
+    SKEP_COMMAND_SET_DATABASE_OWNER,
+    SKEP_COMMAND_CREATE_ROLE, /* one role; if_not_exists */
+    SKEP_COMMAND_DROP_ROLE,   /* one role; if_exists */
+    SKEP_COMMAND_GRANT_ROLE,  /* roles, principals, option */
+    SKEP_COMMAND_REVOKE_ROLE, /* likewise */
+    SKEP_COMMAND_SET_ROLE,    /* one role, `all` or `none` */
+    SKEP_COMMAND_SHOW_ROLES,
+    SKEP_COMMAND_SHOW_CURRENT_ROLES,
+    SKEP_COMMAND_SHOW_ROLE_GRANT, /* one principal */
+    SKEP_COMMAND_SHOW_PRINCIPALS, /* one role */
 } SkepCommandKind;
 
 typedef enum {
@@ -215,6 +234,21 @@ typedef struct {
     bool contains_sql, reads_sql_data;
 } SkepRoutine;
 
+typedef struct {
+    SkepPrincipal principal;
+    bool is_bare; /* neither USER nor ROLE was written */
+} SkepWrittenPrincipal;
+
+typedef struct {
+    SkepPrivileges privileges; /* SKEP_MAY_ANYTHING for ALL */
+    bool has_object;
+    SkepObjectKind object;
+    SkepName roles; /* a part for each, in lower case */
+    SkepWrittenPrincipal *principals;
+    size_t n_principals;
+    bool option; /* GRANT OPTION or ADMIN OPTION */
+} SkepGrantClause;
+
 struct SkepCommand {
     SkepCommandKind kind;
     SkepName name;
@@ -250,4 +284,5 @@ struct SkepCommand {
     const SkepExpr *value;
     SkepExprList arguments;
     SkepRoutine routine;
+    SkepGrantClause grant;
 };

@@ -1,12 +1,13 @@
 /* engine.c - puts the engine's shared parts together, and a session's. */
 #include "base/spill_file.h"
+#include "catalog/authority.h"
 #include "catalog/warehouse.h"
 #include "commands/commands.h"
 #include "exec/execution.h"
 #include "functions/native/native.h"
 #include "query/engine_parts.h"
+#include "storage/fs/guard.h"
 #include "storage/fs/path.h"
-#include "storage/fs/sandbox.h"
 
 const SkepSetting skep_setting_memory_limit = {
     .name = "skep.memory.limit",
@@ -101,7 +102,10 @@ static bool start_engine(SkepEngine *engine, const SkepEngineOptions *options, G
     engine->warehouse = open_warehouse(engine, options, error);
     if (engine->warehouse == NULL || !load_native_functions(engine, error))
         return false;
-    engine->warehouse->checks_privileges = options->users_sign_in;
+    if (options->users_sign_in || skep_settings_boolean(settings, &skep_setting_authorization)) {
+        engine->warehouse->checks_privileges = true;
+        skep_fs_distrust_links(engine->fs, engine->warehouse->location);
+    }
     size_t n_threads = (size_t) skep_settings_number(settings, &skep_setting_threads);
     engine->scheduler = skep_scheduler_new(n_threads != 0 ? n_threads : g_get_num_processors(),
                                            SKEP_STACK_SIZE, error);

@@ -86,17 +86,16 @@ static bool explain(Explanation *explanation, const SkepPlan *parsed, GError **e
     return true;
 }
 
-const SkepRows *skep_explain(SkepQueryExecution *execution, GError **error)
+const SkepRows *skep_explain(SkepQueryExecution *execution, const SkepPlan *parsed, GError **error)
 {
     SkepContext *context = execution->context;
     g_autoptr(GString) text = g_string_new(NULL);
-    Explanation explanation = { execution, execution->parsed->command->explain, text,
-                                g_get_monotonic_time() };
+    Explanation explanation = { execution, parsed->command->explain, text, g_get_monotonic_time() };
     if (explanation.mode == SKEP_EXPLAIN_RULES) {
         context->rule_metrics = skep_rule_metrics_new(context->arena);
         context->rule_trace = text;
     }
-    bool explained = explain(&explanation, skep_plan_child(execution->parsed, 0), error);
+    bool explained = explain(&explanation, skep_plan_child(parsed, 0), error);
     context->rule_trace = NULL;
     if (!explained)
         return NULL;

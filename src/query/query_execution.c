@@ -130,13 +130,22 @@ static bool prepare_rows(SkepQueryExecution *execution, const SkepRows *rows, GE
     return execution->physical != NULL;
 }
 
+static bool prepare_explanation(SkepQueryExecution *execution, const SkepPlan *explain,
+                                GError **error)
+{
+    const SkepRows *rows = skep_explain(execution, explain, error);
+    return rows != NULL && prepare_rows(execution, rows, error);
+}
+
 static bool run_command(SkepQueryExecution *execution, GError **error)
 {
     SkepCommandCall *call = &execution->call;
     if (!skep_command_run(call, execution->analyzed, error))
         return false;
     if (call->query != NULL)
-        return prepare_query(execution, call->query, error);
+        return call->query->kind == SKEP_PLAN_COMMAND
+                   ? prepare_explanation(execution, call->query, error)
+                   : prepare_query(execution, call->query, error);
     skep_session_catalog_end_statement(call->catalog, call->context);
     return call->rows == NULL || prepare_rows(execution, call->rows, error);
 }
@@ -144,10 +153,8 @@ static bool run_command(SkepQueryExecution *execution, GError **error)
 static bool prepare_parsed(SkepQueryExecution *execution, GError **error)
 {
     const SkepPlan *parsed = execution->parsed;
-    if (parsed->kind == SKEP_PLAN_COMMAND && parsed->command->kind == SKEP_COMMAND_EXPLAIN) {
-        const SkepRows *rows = skep_explain(execution, error);
-        return rows != NULL && prepare_rows(execution, rows, error);
-    }
+    if (parsed->kind == SKEP_PLAN_COMMAND && parsed->command->kind == SKEP_COMMAND_EXPLAIN)
+        return prepare_explanation(execution, parsed, error);
     execution->analyzed = skep_analyze(execution->context, execution->call.catalog, parsed, error);
     if (execution->analyzed == NULL)
         return false;

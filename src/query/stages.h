@@ -47,4 +47,4 @@ bool skep_query_run(SkepQueryExecution *execution, SkepExecution *physical, Skep
 void skep_query_serve_commands(SkepQueryExecution *execution);
 
 /* For a parsed EXPLAIN. */
-const SkepRows *skep_explain(SkepQueryExecution *execution, GError **error);
+const SkepRows *skep_explain(SkepQueryExecution *execution, const SkepPlan *parsed, GError **error);

@@ -45,8 +45,7 @@ class Starting(unittest.TestCase):
 
     def test_security_that_is_not_built_stops_the_start(self):
         for setting in ("hive.server2.authentication=KERBEROS",
-                        "hive.server2.authentication=CUSTOM",
-                        "hive.security.authorization.enabled=true"):
+                        "hive.server2.authentication=CUSTOM"):
             self.assert_refused(setting.split("=")[0], "--hiveconf", setting)
 
     def test_it_does_not_listen_beyond_loopback(self):

@@ -11,7 +11,7 @@ static bool matching_databases(SkepListing *listing, SkepNameList *matches, GErr
 {
     SkepArena *arena = listing->context->arena;
     SkepNameList all;
-    if (!skep_session_catalog_list_databases(listing->catalog, arena, &all, error))
+    if (!skep_session_catalog_list_databases(listing->catalog, listing->context, &all, error))
         return false;
     *matches = (SkepNameList){ skep_new_array(arena, const char *, all.n + 1), 0 };
     for (size_t i = 0; i <= all.n; i++) {
@@ -144,8 +144,8 @@ static bool add_sql_functions(SkepListing *listing, const char *database, const 
                               GError **error)
 {
     SkepNameList names;
-    if (!skep_session_catalog_list_functions(listing->catalog, listing->context->arena, owner,
-                                             &names, error))
+    if (!skep_session_catalog_list_functions(listing->catalog, listing->context, owner, &names,
+                                             error))
         return false;
     for (size_t i = 0; i < names.n; i++)
         add_function(listing, database, names.items[i], "");

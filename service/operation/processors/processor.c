@@ -1,6 +1,8 @@
 /* processor.c - what the CommandProcessors share. */
 #include "service/operation/processors/processor.h"
 
+#include "catalog/authority.h"
+
 bool skep_processor_always_gives_rows(const char *arguments)
 {
     return true;
@@ -47,4 +49,10 @@ const char **skep_processor_split_arguments(const SkepProcessorCall *call, GErro
             return NULL;
         words[n_words] = skep_arena_strdup(arena, word->str);
     }
+}
+
+SkepFileSystem *skep_processor_get_fs(const SkepProcessorCall *call, GError **error)
+{
+    return skep_authorized_fs(skep_sql_context_get_catalog(call->session->sql_context),
+                              call->context, error);
 }

@@ -34,3 +34,5 @@ bool skep_processor_uses_hive_layout(const SkepProcessorCall *call);
 /* Splits the arguments at white space outside single or double quotes, and takes the quotes off.
  * The list ends with NULL, and lives in the statement's arena. */
 const char **skep_processor_split_arguments(const SkepProcessorCall *call, GError **error);
+/* The file system, as far as the user's privileges open it. */
+SkepFileSystem *skep_processor_get_fs(const SkepProcessorCall *call, GError **error);

@@ -90,7 +90,9 @@ static bool run_add(SkepProcessorCall *call, GError **error)
         return false;
     if (resources.paths[0] == NULL)
         return skep_fail(error, SKEP_ERROR_PARSE_SYNTAX_ERROR, "ADD needs at least one path.");
-    SkepFileSystem *fs = skep_engine_get_fs(call->session->engine);
+    SkepFileSystem *fs = skep_processor_get_fs(call, error);
+    if (fs == NULL)
+        return false;
     for (const char **path = resources.paths; *path != NULL; path++) {
         SkepFileStatus status;
         if (!skep_fs_stat(fs, call->context->arena, *path, &status, error))

@@ -5,8 +5,6 @@
 #include "storage/fs/access.h"
 #include "storage/fs/path.h"
 
-#define STAGING_PREFIX ".skep-staging-"
-
 struct SkepCommitter {
     SkepFileSystem *fs;
     SkepJournal *journal;
@@ -117,7 +115,7 @@ SkepCommitter *skep_committer_new(SkepFileSystem *fs, SkepJournal *journal, cons
     committer->locks = skep_lock_table_new();
     committer->history = skep_history_new();
     committer->warehouse = g_strdup(warehouse);
-    committer->staging_name = g_strconcat(STAGING_PREFIX, daemon_id, NULL);
+    committer->staging_name = g_strconcat(SKEP_STAGING_PREFIX, daemon_id, NULL);
     committer->unfinished = g_ptr_array_new_with_free_func(commit_unref);
     g_mutex_init(&committer->mutex);
     if (warehouse == NULL)

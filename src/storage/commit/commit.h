@@ -8,6 +8,8 @@
 #include "storage/commit/history.h"
 #include "storage/commit/locks.h"
 
+#define SKEP_STAGING_PREFIX ".skep-staging-" /* of the names of staging folders */
+
 /* What all commits share. */
 typedef struct SkepCommitter SkepCommitter;
 typedef struct SkepCommit SkepCommit;

@@ -8,10 +8,13 @@
 typedef struct SkepSandboxRule SkepSandboxRule;
 typedef struct SkepObjectStore SkepObjectStore;
 typedef struct SkepSurvey SkepSurvey;
+typedef struct SkepGuard SkepGuard;
 
 struct SkepFileSystem {
     SkepSandboxRule *rules;
     size_t n_rules;
+    const SkepGuard *guard; /* NULL unless skep_fs_guarded() made it */
+    const char *shielded;   /* NULL unless links are distrusted */
     SkepObjectStore *store;
     SkepSurvey *survey; /* NULL unless skep_fs_survey() made it */
 };

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "storage/fs/access.h"
-#include "storage/fs/backend.h"
+#include "storage/fs/guard.h"
 #include "storage/fs/path.h"
 
 SkepFileSystem *skep_fs_new(const SkepSettings *settings)
@@ -61,7 +61,7 @@ bool skep_fs_list(SkepFileSystem *fs, SkepArena *arena, const char *path,
         return false;
     if (entries->n > 1)
         qsort(entries->items, entries->n, sizeof(SkepFileStatus), compare_paths);
-    return true;
+    return skep_fs_guard_entries(fs, arena, normal, *entries, error);
 }
 
 bool skep_fs_make_directories(SkepFileSystem *fs, const char *path, GError **error)

@@ -5,6 +5,8 @@
 #include <fcntl.h>
 #include <stdlib.h>
 
+#include "storage/fs/guard.h"
+#include "storage/fs/links.h"
 #include "storage/fs/path.h"
 
 typedef enum {
@@ -111,7 +113,7 @@ static bool judge(const SkepFileSystem *fs, const char *real, const char *path, 
                          "%s is or holds the warehouse, or a folder given to --allow-path or "
                          "--allow-write, so no statement may remove or move it.",
                          path);
-    return true;
+    return fs->guard == NULL || fs->guard->admits(fs->guard->data, real, path, access, error);
 }
 
 bool skep_sandbox_check_object(const SkepFileSystem *fs, const char *path, SkepAccess access,
@@ -126,9 +128,9 @@ static const char *descriptor_link(char link[DESCRIPTOR_LINK_SIZE], int descript
     return link;
 }
 
-/* Judges the place that `rest`, which may be empty, names under the descriptor. */
-static bool judge_descriptor(const SkepFileSystem *fs, int descriptor, const char *rest,
-                             const char *path, SkepAccess access, GError **error)
+/* Judges the place that `rest`, which may be empty, names under the descriptor of `opened`. */
+static bool judge_descriptor(const SkepFileSystem *fs, int descriptor, const char *opened,
+                             const char *rest, const char *path, SkepAccess access, GError **error)
 {
     char link[DESCRIPTOR_LINK_SIZE];
     char base[PATH_MAX + 1];
@@ -137,7 +139,9 @@ static bool judge_descriptor(const SkepFileSystem *fs, int descriptor, const cha
         return skep_fail_errno(error, "use /proc to check", path);
     base[length] = '\0';
     g_autofree char *real = g_build_filename(base, rest, NULL);
-    return judge(fs, real, path, access, error);
+    return judge(fs, real, path, access, error) &&
+           (fs->shielded == NULL || strcmp(base, opened) == 0 ||
+            skep_check_links(opened, base, fs->shielded, error));
 }
 
 /* A path that cannot be opened is judged by its deepest ancestor that can, so that errors do not
@@ -154,7 +158,7 @@ static int fail_unopened(const SkepFileSystem *fs, const char *path, SkepAccess 
         descriptor = open(slash == ancestor ? "/" : ancestor, O_PATH | O_CLOEXEC);
     }
     const char *rest = path + strlen(ancestor);
-    if (descriptor < 0 || judge_descriptor(fs, descriptor, rest, path, access, error)) {
+    if (descriptor < 0 || judge_descriptor(fs, descriptor, ancestor, rest, path, access, error)) {
         errno = cause;
         skep_fs_fail(error, "reach", path);
     }
@@ -167,7 +171,7 @@ static int locate(const SkepFileSystem *fs, const char *opened, const char *rest
     int descriptor = open(opened, O_PATH | O_CLOEXEC);
     if (descriptor < 0)
         return fail_unopened(fs, path, access, error);
-    if (judge_descriptor(fs, descriptor, rest, path, access, error))
+    if (judge_descriptor(fs, descriptor, opened, rest, path, access, error))
         return descriptor;
     close(descriptor);
     return -1;

@@ -201,12 +201,13 @@ static bool read_arguments(SkepDfs *dfs, const char **words, GError **error)
 static bool run_dfs(SkepProcessorCall *call, GError **error)
 {
     const char **words = skep_processor_split_arguments(call, error);
-    if (words == NULL)
+    SkepFileSystem *fs = words == NULL ? NULL : skep_processor_get_fs(call, error);
+    if (fs == NULL)
         return false;
     SkepDfs dfs = {
         .call = call,
         .arena = call->context->arena,
-        .fs = skep_engine_get_fs(call->session->engine),
+        .fs = fs,
         .command = find_command(words[0], error),
     };
     call->rows = skep_rows_new_text(dfs.arena, "DFS Output", NULL);

@@ -1,5 +1,5 @@
 /* lists.c - settings whose values are lists. */
-#include "service/auth/lists.h"
+#include "base/lists.h"
 
 GStrv skep_list_split(const char *text, const char *separators)
 {
