@@ -224,8 +224,15 @@ static SkepOperation *start_operation(SkepCliService *cli, SkepOperation *operat
 SkepOperation *skep_cli_service_execute_statement(SkepCliService *cli, SkepSession *session,
                                                   const SkepStatement *statement, GError **error)
 {
-    return start_operation(cli, skep_execute_statement_operation_new(session, statement, error),
-                           error);
+    g_autoptr(GError) refusal = NULL;
+    SkepOperation *operation = start_operation(
+        cli, skep_execute_statement_operation_new(session, statement, &refusal), &refusal);
+    if (operation != NULL)
+        return operation;
+    g_autofree char *error_class = skep_error_class(refusal);
+    skep_audit("statement_refused", session->user, session->address, "error_class", error_class);
+    g_propagate_error(error, g_steal_pointer(&refusal));
+    return NULL;
 }
 
 void skep_cli_service_check_privileges(SkepCliService *cli)

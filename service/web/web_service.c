@@ -96,6 +96,14 @@ static void answer_metrics(Exchange *exchange)
     exchange->response->content_type = SKEP_METRICS_CONTENT_TYPE;
 }
 
+static void answer_health(Exchange *exchange)
+{
+    if (skep_cli_service_is_draining(exchange->web->cli))
+        refuse(exchange, HTTP_STATUS_SERVICE_UNAVAILABLE, "stopping");
+    else
+        g_string_append(exchange->body, "ok\n");
+}
+
 static void answer_kill(Exchange *exchange, const char *query_id)
 {
     SkepQueryLog *log = skep_cli_service_get_queries(exchange->web->cli);
@@ -126,7 +134,7 @@ static void route(Exchange *exchange)
     } else if (strcmp(path, "/metrics") == 0) {
         answer_metrics(exchange);
     } else if (strcmp(path, HEALTH_PATH) == 0) {
-        g_string_append(exchange->body, "ok\n");
+        answer_health(exchange);
     } else {
         refuse(exchange, HTTP_STATUS_NOT_FOUND, "Nothing is here. Try /, /health or /metrics.");
     }

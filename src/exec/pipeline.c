@@ -195,6 +195,6 @@ SkepStep *skep_pipeline_new(SkepArena *arena, SkepOperator *source)
         pipeline->operators[pipeline->n_operators++] = each;
     }
     pipeline->outputs = skep_new_array(arena, SkepBatch *, source->execution->n_lanes);
-    skep_progress_expect(source->execution, &pipeline->step);
+    skep_progress_expect(&pipeline->step, source);
     return &pipeline->step;
 }

@@ -1,31 +1,35 @@
 /* progress.c - how far an execution has come, for another thread to read.
  *
- * A pipeline weighs about as much as its source has rows, and its units are taken to be alike. */
-#include "exec/step.h"
+ * A pipeline weighs as much as the most rows that its source reads or an operator of it gives, and
+ * its units are taken to be alike. */
+#include "exec/operator.h"
 #include "storage/relation.h"
 
 #define FILE_BYTES_PER_ROW 16
 /* What is left may be work that nobody has weighed. */
 #define MOST_PROGRESS 0.99
 
-static double weigh(const SkepPlan *source)
+static double count_rows(const SkepPlan *plan)
 {
-    if (source->kind == SKEP_PLAN_RANGE)
-        return ((double) source->range.end - (double) source->range.start) /
-               (double) source->range.step;
-    if (source->kind != SKEP_PLAN_SCAN)
-        return source->estimated_rows;
-    const SkepRelation *relation = source->scan.relation;
+    if (plan->kind == SKEP_PLAN_RANGE)
+        return ((double) plan->range.end - (double) plan->range.start) / (double) plan->range.step;
+    if (plan->kind != SKEP_PLAN_SCAN)
+        return plan->estimated_rows;
+    const SkepRelation *relation = plan->scan.relation;
     double bytes = 0;
     for (size_t i = 0; i < relation->n_files; i++)
         bytes += (double) relation->files[i].status.identity.size;
     return bytes / FILE_BYTES_PER_ROW;
 }
 
-void skep_progress_expect(SkepExecution *execution, SkepStep *pipeline)
+void skep_progress_expect(SkepStep *pipeline, const SkepOperator *source)
 {
-    SkepProgress *progress = &execution->progress;
-    pipeline->weight = pipeline->plan != NULL ? MAX(weigh(pipeline->plan), 1) : 1;
+    SkepProgress *progress = &source->execution->progress;
+    pipeline->weight = 1;
+    for (const SkepOperator *each = source; each->next != NULL; each = each->next) {
+        if (each->plan != NULL)
+            pipeline->weight = MAX(pipeline->weight, count_rows(each->plan));
+    }
     progress->total = progress->total + pipeline->weight;
 }
 

@@ -82,7 +82,7 @@ bool skep_execution_check(const SkepExecution *execution, GError **error);
 /* Whether the lane has had its turn and another task is waiting. */
 bool skep_lane_should_yield(const SkepLane *lane);
 
-void skep_progress_expect(SkepExecution *execution, SkepStep *pipeline);
+void skep_progress_expect(SkepStep *pipeline, const SkepOperator *source);
 void skep_progress_enter(SkepExecution *execution, const SkepStep *step);
 
 void skep_profile_begin(SkepExecution *execution, const SkepPlan *optimized);

@@ -48,11 +48,12 @@ class Page(unittest.TestCase):
         self.assertEqual(self.browser.get_log("browser"), [])
         self.assertEqual(self.evaluate("[window.broken, document.images.length]"), [None, 1])
         sources = self.evaluate("performance.getEntriesByType('resource').map(each => each.name)")
-        self.assertTrue(all(f"127.0.0.1:{self.daemon.web_port}/" in each for each in sources))
+        self.assertTrue(all(self.address in each for each in sources))
 
-    def open_as(self, user):
-        self.browser.get(
-            f"http://{quote(user, safe='')}:{PASSWORDS[user]}@127.0.0.1:{self.daemon.web_port}/")
+    def open_as(self, user, host="127.0.0.1"):
+        """The browser remembers one user for each host."""
+        self.address = f"{host}:{self.daemon.web_port}/"
+        self.browser.get(f"http://{quote(user, safe='')}:{PASSWORDS[user]}@{self.address}")
 
     def evaluate(self, expression, *arguments):
         return self.browser.execute_script(f"return {expression}", *arguments)
@@ -60,6 +61,10 @@ class Page(unittest.TestCase):
     def texts(self, selector):
         return self.evaluate(
             "[...document.querySelectorAll(arguments[0])].map(each => each.textContent)", selector)
+
+    def attributes(self, selector, name):
+        return self.evaluate("[...document.querySelectorAll(arguments[0])]"
+                             ".map(each => each.getAttribute(arguments[1]))", selector, name)
 
     def await_text(self, selector, text):
         wait_until(lambda: any(text in each for each in self.texts(selector)), f"it shows {text}")
@@ -91,7 +96,7 @@ class Page(unittest.TestCase):
         self.await_text(".failure", MARKUP)
 
     def test_the_signed_in_users_name_stays_text(self):
-        self.open_as(USER)
+        self.open_as(USER, "localhost")
         self.await_text("#viewer", f"{USER} sees only their own")
 
     def test_the_plan_is_drawn_with_rows_and_times(self):
@@ -103,14 +108,12 @@ class Page(unittest.TestCase):
         self.assertEqual((nodes["Join"][0], nodes["Group"][0]), ("100 rows", "1 row"))
         self.assertRegex(nodes["Join"][1], r"^[\d.]+ m?s$")
         self.assertEqual(len(self.texts(".link")), len(self.texts(".node")) - 1)
-        places = self.evaluate(
-            "[...document.querySelectorAll('.node')].map(each => each.getAttribute('transform'))")
+        places = self.attributes(".node", "transform")
         self.assertEqual(len(set(places)), len(places))
 
     def test_the_charts_move(self):
         def lines():
-            return self.evaluate(
-                "[...document.querySelectorAll('.chart .line')].map(each => each.getAttribute('d'))")
+            return self.attributes(".chart .line", "d")
 
         self.await_text(".chart h2", "Memory")
         before = lines()

@@ -183,11 +183,12 @@ class WithSignIn(unittest.TestCase):
         with self.sign_in("bob") as bob:
             bob.run(sql)
             wait_until(lambda: "statement_ended" in str(self.audit_log()), "its end is written")
+            self.assertRaises(SqlError, bob.run, "SELECT ${hivevar:undefined}")
         self.daemon.stop()
         lines = self.audit_log()
         self.assertEqual([line["event"] for line in lines],
                          ["sign_in_failed", "session_opened", "statement_started",
-                          "statement_ended", "session_closed"])
+                          "statement_ended", "statement_refused", "session_closed"])
         self.assertEqual({line["address"] for line in lines}, {"127.0.0.1"})
         self.assertTrue(lines[0]["user"].startswith("eve"))
         self.assertEqual((lines[2]["statement"], lines[2]["session_id"], lines[2]["query_id"]),

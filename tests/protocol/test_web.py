@@ -5,7 +5,7 @@ import re
 import unittest
 
 from support.client import ERROR, RUNNING
-from support.daemon import wait_until
+from support.daemon import PATIENCE, wait_until
 from support.security import PASSWORDS, QUICK, client_context, file_settings, tls_settings
 from support.web import WebDaemon
 
@@ -93,6 +93,16 @@ class WithoutSignIn(unittest.TestCase):
         policy = self.daemon.request("/").headers["Content-Security-Policy"]
         self.assertIn("default-src 'self'", policy)
         self.assertIn("frame-ancestors 'none'", policy)
+
+
+class Stopping(unittest.TestCase):
+    def test_health_fails_while_statements_finish(self):
+        with WebDaemon() as daemon:
+            with daemon.session() as session, session.start(ENDLESS, wait=False):
+                self.assertEqual(daemon.request("/health").status, 200)
+                daemon.process.terminate()
+                wait_until(lambda: daemon.request("/health").status == 503, "it says so")
+            self.assertEqual(daemon.process.wait(PATIENCE), 0)
 
 
 class WithSignIn(unittest.TestCase):

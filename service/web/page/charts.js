@@ -5,7 +5,6 @@ import { briefCount, bytes, count } from "./formats.js";
 
 const WIDTH = 600;
 const HEIGHT = 100;
-const SPANS_IN_MINUTES = [1, 2, 5, 10];
 const RATE_READINGS = 3;
 
 // How fast a total grew, over a few seconds up to each reading.
@@ -36,8 +35,7 @@ function area(readings, minutes, top, { values, colour }) {
 
 // Each series is drawn over those before it.
 function chart(readings, { title, headline, series, format, base = 10, least = 1 }) {
-  const elapsed = (readings.at(-1).time - readings[0].time) / 60000;
-  const minutes = SPANS_IN_MINUTES.find(span => span >= elapsed) ?? SPANS_IN_MINUTES.at(-1);
+  const minutes = Math.max(1, (readings.at(-1).time - readings[0].time) / 60000);
   const top = roundUp(Math.max(least, ...series.flatMap(each => each.values)), base);
   const legend = series.filter(each => each.label).reverse()
     .map(each => html("span", { class: `key ${each.colour}` }, each.label));
@@ -49,7 +47,7 @@ function chart(readings, { title, headline, series, format, base = 10, least = 1
         "aria-label": `${title}: ${headline}` },
       svg("path", { class: "grid", d: [0, HEIGHT / 2, HEIGHT].map(y => `M0,${y}H${WIDTH}`).join("") }),
       series.map(each => area(readings, minutes, top, each)))),
-    html("div", { class: "axis" }, html("span", {}, `${minutes} min ago`), html("span", {}, legend),
+    html("div", { class: "axis" }, html("span", {}, `${Math.round(minutes)} min ago`), html("span", {}, legend),
       html("span", {}, "now")));
 }
 

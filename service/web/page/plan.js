@@ -8,6 +8,7 @@ const NODE = { width: 204, height: 68 };
 const STEP = { x: 222, y: 94 };
 const MARGIN = 20;
 const PADDING = 11;
+const BAR_WIDTH = 64;
 const SUMMARY_LENGTH = 30;
 const HOT_SHARE = 0.2;
 
@@ -24,7 +25,11 @@ function layOut(plan) {
   }
   nodes.filter(node => node.inputs.length === 0)
     .forEach((leaf, column) => { leaf.x = MARGIN + column * STEP.x; });
-  for (const node of [...nodes].reverse()) node.x ??= (node.inputs[0].x + node.inputs.at(-1).x) / 2;
+  for (const node of [...nodes].reverse()) {
+    node.x ??= (node.inputs[0].x + node.inputs.at(-1).x) / 2;
+    // One that only picks columns does no work of its own, and so counts nothing.
+    if (node.name === "Project") node.rows ??= node.inputs[0]?.rows;
+  }
   return nodes;
 }
 
@@ -51,7 +56,7 @@ function link(node) {
 function box(node, totalSeconds, isSelected) {
   const share = totalSeconds > 0 ? (node.seconds ?? 0) / totalSeconds : 0;
   const [left, right] = [PADDING, NODE.width - PADDING];
-  const bar = { x: right - 64, y: 52, height: 5, rx: 2.5 };
+  const bar = { x: right - BAR_WIDTH, y: 52, height: 5, rx: 2.5 };
   return svg("g", { class: `node${share >= HOT_SHARE ? " hot" : ""}${isSelected ? " selected" : ""}`,
     transform: `translate(${node.x},${node.y})`, "data-node": node.index, tabindex: 0 },
   svg("title", {}, `${node.name} ${details(node)}`),
@@ -62,8 +67,10 @@ function box(node, totalSeconds, isSelected) {
   svg("text", { class: "summary", x: left, y: 39 }, summary(node)),
   svg("text", { class: "rows", x: left, y: 58 },
     node.rows === undefined ? "" : plural(node.rows, "row")),
-  svg("rect", { class: "track", ...bar, width: 64 }),
-  svg("rect", { class: "share", ...bar, width: 64 * share }));
+  node.seconds !== undefined && [
+    svg("rect", { class: "track", ...bar, width: BAR_WIDTH }),
+    svg("rect", { class: "share", ...bar, width: BAR_WIDTH * share }),
+  ]);
 }
 
 function selection(node) {

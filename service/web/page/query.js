@@ -17,7 +17,7 @@ function facts(query) {
     ["Peak memory", bytes(query.peakMemory)],
     ["Progress", isAtWork(query) && progressBar(query)],
     ["Ran on", query.ranOn && `${query.ranOn}: ${query.ranOnReason}`],
-    ["Session", query.session],
+    ["Session", html("small", {}, query.session)],
   ];
   return html("dl", {}, rows.filter(([, value]) => value)
     .map(([label, value]) => [html("dt", {}, label), html("dd", {}, value)]));
