@@ -47,7 +47,7 @@ static const Rule rules[] = {
 };
 
 /* Keys that are honoured without being declared, as other names for settings that are. */
-#define ALIASES "hive\\.metastore\\.warehouse\\.dir|fs\\.s3a\\.bucket\\..*"
+#define ALIASES "hive\\.metastore\\.warehouse\\.dir|fs\\.s3a\\.(bucket\\.|server-side-encryption).*"
 #define HADOOP_PREFIX "spark.hadoop."
 
 static bool matches(const char *pattern, const char *value)

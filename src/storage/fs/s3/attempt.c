@@ -35,6 +35,13 @@ static size_t receive(char *bytes, size_t one, size_t size, void *data)
     return size;
 }
 
+/* libcurl takes a connection that ends within the headers for a complete answer. */
+static size_t receive_header(char *line, size_t one, size_t size, void *data)
+{
+    ((S3Request *) data)->has_whole_head |= size == 2 && memcmp(line, "\r\n", 2) == 0;
+    return size;
+}
+
 static struct curl_slist *sign_headers(const S3Request *request, const char *path)
 {
     const S3Credentials *credentials = &request->credentials;
@@ -74,6 +81,7 @@ static void forget_answer(S3Request *request)
 {
     request->status = 0;
     request->n_received = 0;
+    request->has_whole_head = false;
     request->curl_message[0] = '\0';
     g_string_truncate(request->reply, 0);
     g_clear_pointer(&request->document, xmlFreeDoc);
@@ -126,6 +134,8 @@ void skep_s3_begin_attempt(S3Request *request)
     curl_easy_setopt(handle, CURLOPT_FILETIME, 1L);
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, request->curl_message);
+    curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, receive_header);
+    curl_easy_setopt(handle, CURLOPT_HEADERDATA, request);
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, receive);
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, request);
     curl_easy_setopt(handle, CURLOPT_PRIVATE, request);
@@ -146,6 +156,8 @@ static void read_headers(S3Request *request)
     curl_easy_getinfo(request->handle, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
     curl_easy_getinfo(request->handle, CURLINFO_FILETIME_T, &modified);
     request->content_length = (uint64_t) MAX(length, 0);
+    if (length < 0 && request->status == 200 && has_method(request, "HEAD"))
+        request->message = g_strdup("it tells no size");
     request->modified_seconds = MAX(modified, 0);
     request->etag = g_strdup(reply_header(request, "etag"));
     request->maker = g_strdup(reply_header(request, S3_MAKER_HEADER));
@@ -217,6 +229,8 @@ static bool should_repeat(S3Request *request)
 
 bool skep_s3_end_attempt(S3Request *request, CURLcode result)
 {
+    if (result == CURLE_OK && !request->has_whole_head)
+        result = CURLE_PARTIAL_FILE;
     if (result == CURLE_OK) {
         read_headers(request);
         read_reply(request);

@@ -46,6 +46,7 @@ typedef struct {
     struct curl_slist *sent_headers;
     char curl_message[CURL_ERROR_SIZE];
     size_t n_received;
+    bool has_whole_head;
     int64_t first_failure_time, due_time;
     bool is_started, is_canceled;
     _Atomic bool is_done;

@@ -1,5 +1,7 @@
 /* upload.c - writing an object: in one request if it is small, and else part by part, while the
  * writer goes on. */
+#include <limits.h>
+
 #include "storage/fs/s3/multipart.h"
 
 #define MOST_PARTS_IN_FLIGHT 3
@@ -184,12 +186,25 @@ SkepOutputFile *skep_s3_create(SkepFileSystem *fs, const char *path, GError **er
                                                : NULL;
 }
 
+/* Stores that keep objects as files refuse a longer name, and would do so only at the commit. */
+static bool check_names(const char *path, GError **error)
+{
+    for (const char *slash = strchr(path, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
+        if (strcspn(slash + 1, "/") > NAME_MAX)
+            return skep_fail(error, SKEP_ERROR_LIMIT_EXCEEDED,
+                             "The path %.300s is too long: a name in it may have %d bytes.", path,
+                             NAME_MAX);
+    }
+    return true;
+}
+
 SkepOutputFile *skep_fs_stage_object(SkepFileSystem *fs, const char *staged, const char *target,
                                      GError **error)
 {
-    Upload *upload = skep_s3_backend.check_change(fs, target, false, error)
-                         ? upload_new(fs, staged, error)
-                         : NULL;
+    Upload *upload =
+        check_names(target, error) && skep_s3_backend.check_change(fs, target, false, error)
+            ? upload_new(fs, staged, error)
+            : NULL;
     if (upload == NULL)
         return NULL;
     upload->target = g_strdup(target);
