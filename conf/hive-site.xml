@@ -1126,7 +1126,7 @@
   <!--
     Whether date patterns are strict (CORRECTED) or Java's old ones (LEGACY), which know weeks and
     skip trailing text. EXCEPTION fails on text that only LEGACY reads. One of: CORRECTED, LEGACY,
-    EXCEPTION.
+    EXCEPTION. In the hiveql dialect the default is LEGACY.
   <property>
     <name>spark.sql.legacy.timeParserPolicy</name>
     <value>CORRECTED</value>

@@ -17,6 +17,7 @@ const SkepSetting skep_setting_time_parser_policy = {
     .name = "spark.sql.legacy.timeParserPolicy",
     .type = SKEP_SETTING_CHOICE,
     .default_value = "CORRECTED",
+    .hiveql_default = "LEGACY",
     .choices = (const char *const[]){ "CORRECTED", "LEGACY", "EXCEPTION", NULL },
     .doc = "Whether date patterns are strict (CORRECTED) or Java's old ones (LEGACY), which know "
            "weeks and skip trailing text. EXCEPTION fails on text that only LEGACY reads.",

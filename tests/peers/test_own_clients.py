@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import math
+import os
 import re
 import subprocess
 from pathlib import Path
@@ -14,9 +15,10 @@ from support.spark import SparkTest
 from support.specimens import DEBIANS_PYTHON, DRIVER, PEERS, PROGRAMS
 
 SKEP = Path(SKEPD).with_name("skep")
+BEELINES_PROMPT = r"0: jdbc:hive2://\S+> "
 N_ROWS, N_COUNTED = 200, 25_000
 # beeline prints bytes as they are, so these are text.
-COLUMNS = {**samples.EVERYTHING, "raw": "binary(concat('\U0001f41d', id))"}
+COLUMNS = {**samples.EVERYTHING, "raw": "concat(X'F09F909D', binary(string(id)))"}
 STATEMENTS = [
     "CREATE OR REPLACE TEMPORARY VIEW nothing AS SELECT 1",
     samples.query(COLUMNS, N_ROWS) + " ORDER BY id",
@@ -39,18 +41,17 @@ class AgainstSpark(SparkTest):
     @classmethod
     def output_of(cls, *command):
         return subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                              encoding="utf-8", check=True).stdout
+                              encoding="utf-8", env={**os.environ, "LC_ALL": "C.UTF-8"},
+                              check=True).stdout
 
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
-        script = cls.daemon.files / "script.sql"
-        script.write_text("".join(sql + ";\n" for sql in STATEMENTS))
         url = f"jdbc:hive2://127.0.0.1:{cls.spark_port}/{cls.database}"
         cls.flags = ("-u", url, "-n", "tester", "--silent=true", "--showHeader=false",
-                     "--outputformat=tsv2", "-f", script)
-        lines = cls.output_of(PEERS, "beeline", *cls.flags).splitlines()
-        cls.expected = [line.split("\t") for line in lines if "\t" in line]
+                     "--outputformat=tsv2", *(word for sql in STATEMENTS for word in ("-e", sql)))
+        output = re.sub(BEELINES_PROMPT, "", cls.output_of(PEERS, "beeline", *cls.flags))
+        cls.expected = [line.split("\t") for line in output.splitlines() if line]
 
     def assert_same_as_beeline(self, rows):
         self.assertEqual((len(rows), len(self.expected)), (N_ROWS + N_COUNTED + 1,) * 2)

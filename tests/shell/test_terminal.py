@@ -145,7 +145,7 @@ class Terminal(unittest.TestCase):
     def test_control_c_cancels_a_query_that_shows_its_progress(self):
         self.start_and_wait()
         self.type(ENDLESS + "\n")
-        self.expect(r"\d\.\d s. Ctrl-C cancels.$")
+        self.expect(r"  0% \[\.{30}\] \d+\.\d s. Ctrl-C cancels.$")
         self.press("C-c")
         self.assertNotIn("Ctrl-C", self.expect(r"QUERY_CANCELED(.*\n)+skep>$"))
         self.type("!outputformat csv\nFROM range(1000000000000000);\n")

@@ -12,7 +12,8 @@ class SparkReader(SpecimensTest):
         for name in "raw", "numbers", "pairs", "record", "months", "span":
             del values[name]
         for day in self.report_of(PEERS, "python", PROGRAMS / "spark_reader_day.py", url,
-                                  url + ";spark.sql.dialect=hiveql", cwd=self.daemon.files):
+                                  url + ";spark.sql.dialect=hiveql;spark.sql.ansi.enabled=true",
+                                  cwd=self.daemon.files):
             self.assertEqual(day, {
                 "specimens": [{"id": 1, **values}, {"id": 2, **dict.fromkeys(values)}],
                 "filtered": [1], "parts": [3, 3000, sum(range(3000))],

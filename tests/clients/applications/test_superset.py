@@ -7,11 +7,12 @@ from support import specimens
 from support.specimens import PEERS, PROGRAMS, SpecimensTest
 
 TAKEN = "2024-05-15 10:20:30.5"  # a Wednesday
-# Where each time grain puts it.
+# Where each time grain puts it. On Spark too, Superset's formula for a week gives that Saturday.
 GRAINS = {
     "PT1S": "2024-05-15 10:20:30", "PT1M": "2024-05-15 10:20", "PT1H": "2024-05-15 10:00",
     "P1D": "2024-05-15", "P1M": "2024-05-01", "P3M": "2024-04-01", "P1Y": "2024-01-01",
-    "1969-12-28T00:00:00Z/P1W": "2024-05-12", "P1W/1970-01-03T00:00:00Z": "2024-05-18",
+    "P1W": "2024-05-11", "1969-12-28T00:00:00Z/P1W": "2024-05-12",
+    "P1W/1970-01-03T00:00:00Z": "2024-05-18",
 }
 
 
@@ -20,7 +21,7 @@ def milliseconds(text):
 
 
 class Superset(SpecimensTest):
-    settings = {"skep.sql.layouts": "hiveql"}
+    settings = {"skep.sql.layouts": "hiveql", "spark.sql.legacy.timeParserPolicy": "LEGACY"}
 
     @classmethod
     def setUpClass(cls):
