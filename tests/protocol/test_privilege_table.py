@@ -32,6 +32,8 @@ CASES = [
     ("query", "SELECT * FROM csv.`{files}/in.csv`", READ_PATH),
     ("query", "SELECT * FROM read_files('{files}/*.csv')", READ_PATH),
     ("query", "SELECT * FROM information_schema.columns", ANYBODY),
+    ("query", "SELECT * FROM system.queries", ANYBODY),
+    ("query", "SELECT * FROM system.cache", ADMINISTRATOR),
     ("EXPLAIN", "EXPLAIN SELECT * FROM d.t", SELECT),
     ("EXPLAIN", "EXPLAIN ANALYZE SELECT * FROM d.t", SELECT),
     ("EXPLAIN", "EXPLAIN DROP TABLE d.t", OWNER),
@@ -273,7 +275,19 @@ class PrivilegeTable(PrivilegeTest):
         processors = (ROOT / "service/operation/processors/processor.h").read_text()
         kinds = {"query", *re.findall(r"^ +SKEP_COMMAND_(\w+),", header, re.M),
                  *re.findall(r"\bskep_(\w+)_processor[,;]", processors)}
-        self.assertEqual({kind for kind, *_ in CASES}, kinds)
+        self.assertEqual({"kill", *(kind for kind, *_ in CASES)}, kinds)
+
+    def test_kill(self):
+        """It needs a statement that is running, and no grant reaches that."""
+        self.give_grantee(ALL_GRANTS)
+        with self.daemon.session(user="owner") as session:
+            for killer in "owner", "root":
+                running = session.start("SELECT sum(hash(id)) FROM range(1000000000000)", wait=False)
+                kill = f"KILL QUERY '{running.query_id()}'"
+                for user in "grantee", "stranger":
+                    self.assertIn("No statement that you may kill", str(self.failure(user, kill)))
+                self.run_as(killer, kill)
+                self.assertIn(f"killed by {killer}", running.wait()[5].decode())
 
     def test_metadata_calls(self):
         self.give_grantee(["SELECT ON d.v"])
