@@ -712,7 +712,7 @@
 
   <!--
     An idle binary connection is closed when its client's machine has answered no TCP probe for this
-    long.
+    long. SIGHUP reloads it.
   <property>
     <name>skep.server.keepAliveTime</name>
     <value>150s</value>

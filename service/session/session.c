@@ -1,12 +1,25 @@
 /* session.c - one client's session. */
 #include "service/session/session.h"
 
+#include <stdatomic.h>
+
+#include "base/memory.h"
 #include "service/background.h"
 #include "service/session/variables.h"
 
 #define SET_PREFIX "set:"
 /* Every statement takes a copy of them. */
 #define MAX_SETTINGS_MEGABYTES 16
+/* Past this size, sessions' settings share an allowance, which is a part of the memory budget. */
+#define USUAL_SETTINGS_SIZE ((size_t) 32 << 10)
+#define BUDGET_PER_ALLOWANCE 8
+
+static _Atomic size_t total_excess;
+
+static void note_excess(SkepSession *session, size_t excess)
+{
+    total_excess += excess - atomic_exchange(&session->settings_excess, excess);
+}
 
 SkepSession *skep_session_new(SkepEngine *engine, const SkepSettings *daemon_settings,
                               const char *user, SkepTProtocolVersion protocol)
@@ -36,6 +49,7 @@ static void clear_session(gpointer data)
     SkepSession *session = data;
     for (size_t kind = 0; kind < SKEP_N_RESOURCE_KINDS; kind++)
         g_ptr_array_unref(session->resources[kind]);
+    note_excess(session, 0);
     g_mutex_clear(&session->lock);
     skep_sql_context_free(session->sql_context);
     g_free(session->user);
@@ -56,7 +70,7 @@ double skep_session_idle_seconds(const SkepSession *session)
 }
 
 /* Whether the settings stay within their limit if `key` gets a value of that length. */
-static bool check_room(const SkepSettings *settings, const char *key, size_t length, GError **error)
+static bool check_room(SkepSession *session, const SkepSettings *settings, const char *key, size_t length, GError **error)
 {
     g_autoptr(GPtrArray) keys = skep_settings_keys(settings);
     size_t size = strlen(key) + length;
@@ -64,10 +78,18 @@ static bool check_room(const SkepSettings *settings, const char *key, size_t len
         if (strcmp(keys->pdata[i], key) != 0)
             size += strlen(keys->pdata[i]) + strlen(skep_settings_lookup(settings, keys->pdata[i]));
     }
-    return size <= (size_t) MAX_SETTINGS_MEGABYTES << 20 ||
-           skep_fail(error, SKEP_ERROR_LIMIT_EXCEEDED,
-                     "A session's settings and variables may hold %d MB in all.",
-                     MAX_SETTINGS_MEGABYTES);
+    if (size > (size_t) MAX_SETTINGS_MEGABYTES << 20)
+        return skep_fail(error, SKEP_ERROR_LIMIT_EXCEEDED,
+                         "A session's settings and variables may hold %d MB in all.",
+                         MAX_SETTINGS_MEGABYTES);
+    size_t excess = size - MIN(size, USUAL_SETTINGS_SIZE);
+    if (excess > session->settings_excess && total_excess + excess - session->settings_excess >
+                                                 skep_memory_limit() / BUDGET_PER_ALLOWANCE)
+        return skep_fail(error, SKEP_ERROR_LIMIT_EXCEEDED,
+                         "Sessions' large settings and variables already hold all that they may, "
+                         "an eighth of skep.memory.limit.");
+    note_excess(session, excess);
+    return true;
 }
 
 bool skep_session_set(SkepSession *session, const char *key, const char *value, GError **error)
@@ -77,7 +99,7 @@ bool skep_session_set(SkepSession *session, const char *key, const char *value, 
                          "Cannot set %s: a session has no environment variables.", key);
     g_autoptr(SkepSettings) settings = skep_sql_context_copy_settings(session->sql_context);
     key = skep_variable_stored_key(settings, key);
-    return check_room(settings, key, strlen(value), error) &&
+    return check_room(session, settings, key, strlen(value), error) &&
            skep_sql_context_set(session->sql_context, key, value, error);
 }
 
@@ -99,7 +121,7 @@ bool skep_session_configure(SkepSession *session, GHashTable *configuration, GEr
             return false;
     }
     g_autoptr(SkepSettings) configured = skep_sql_context_copy_settings(session->sql_context);
-    return check_room(configured, "", 0, error);
+    return check_room(session, configured, "", 0, error);
 }
 
 SkepSettings *skep_session_statement_settings(SkepSession *session, GHashTable *overlay,

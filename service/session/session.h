@@ -33,6 +33,7 @@ typedef struct {
     int64_t opened; /* microseconds since 1970 */
     _Atomic int64_t n_statements;
     SkepQueryLog *queries; /* all sessions' */
+    _Atomic size_t settings_excess; /* see session.c */
 
     GMutex lock;                                 /* of the resources */
     GPtrArray *resources[SKEP_N_RESOURCE_KINDS]; /* paths, in the order they were added */

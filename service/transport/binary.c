@@ -36,6 +36,7 @@ const SkepSetting skep_setting_keep_alive = {
     .default_value = "150s",
     .minimum = 5000,
     .maximum = 86400000,
+    .reloads = true,
     .doc = "An idle binary connection is closed when its client's machine has answered no TCP "
            "probe for this long.",
 };

@@ -5,6 +5,7 @@
 #include "parser/parser.h"
 
 #define MAX_STATEMENT_BYTES (256 << 20)
+#define TOKENS_PER_CHECK 65536 /* their list can be many times larger than the text */
 
 typedef struct {
     const char *sql;
@@ -242,6 +243,8 @@ bool skep_tokenize(SkepArena *arena, const char *sql, size_t length, SkepLexerOp
             return skep_fail_at(error, SKEP_ERROR_PARSE_SYNTAX_ERROR, here,
                                 "Syntax error: this quote is never closed.");
         add_token(arena, tokens, token);
+        if (tokens->n % TOKENS_PER_CHECK == 0 && arena->memory != NULL && !skep_memory_check(arena->memory, error))
+            return false;
         if (token.initial != ';')
             n_before_semicolons = tokens->n;
         hint_allowed = may_precede_hint(&lexer, &token);

@@ -38,6 +38,7 @@ class Ldap(SignInChecks, unittest.TestCase):
         """This directory takes an empty password as an anonymous bind, which succeeds."""
         for daemon in self.start(userDNPattern=PATTERNS), self.start(**READER):
             for user, password in (("ann", "bob-word"), ("ann", ""), ("nobody", "x"),
+                                   ("old", "old-word"),
                                    ("a*", "ann-word"), ("ann)(uid=ann", "ann-word"),
                                    ("\\61nn", "ann-word"), ("ann ", "ann-word"),
                                    ("uid=ann,ou=people,o=test", "ann-word")):

@@ -121,6 +121,10 @@ class Sizes(LimitsTest):
                 self.assertEqual(session.column(f"SELECT length('{'x' * 60_000}')"), [60_000])
                 self.assert_refused("max.message.size", session.run, f"SELECT '{'x' * 70_000}'")
 
+    def test_a_statement_of_very_many_words(self):
+        with self.start({"skep.memory.limit": "64MB"}).session() as session:
+            self.assert_refused("skep.memory.limit", session.run, "SELECT " + "," * 10_000_000)
+
     def test_a_statement_s_depth(self):
         with self.start().session() as session:
             for opening, middle, closing in (("(", "1", ")"), ("-", "1", ""), ("abs(", "1", ")"),
@@ -129,9 +133,13 @@ class Sizes(LimitsTest):
                                     f"SELECT {(opening + ' ') * 20_000}{middle}{closing * 20_000}")
 
     def test_a_session_s_settings(self):
-        with self.start().session() as session:
-            session.run(f"SET first={'x' * 9_000_000}", max_rows=0)
-            self.assert_refused("16 MB", session.run, f"SET second={'x' * 9_000_000}")
+        daemon, large = self.start(), "x" * 9_000_000
+        with daemon.session() as second:
+            with daemon.session({"one": large}) as first:
+                self.assert_refused("16 MB", first.run, f"SET two={large}")
+                self.assert_refused("an eighth", second.run, f"SET two={large}")
+                second.run("SET two=small")
+            wait_until(lambda: succeeds(lambda: second.run(f"SET two={large}")), "there is room")
 
     def test_memory_and_spill(self):
         with self.start({"skep.spill.limit": "8MB"}).session() as session:

@@ -14,12 +14,14 @@ include /etc/ldap/schema/cosine.schema
 include /etc/ldap/schema/nis.schema
 modulepath /usr/lib/ldap
 moduleload back_mdb
+moduleload ppolicy
 allow bind_anon_dn
 TLSCertificateFile {secrets}/chain.pem
 TLSCertificateKeyFile {secrets}/server.key
 database mdb
 suffix o=test
 directory {folder}
+overlay ppolicy
 access to attrs=userPassword by * auth
 access to * by users read by * auth
 """
@@ -40,6 +42,20 @@ objectClass: posixGroup
 gidNumber: 1
 memberUid: bob
 """
+EXPIRED = """
+dn: cn=daily,o=test
+objectClass: device
+objectClass: pwdPolicy
+pwdAttribute: userPassword
+pwdMaxAge: 86400
+
+dn: uid=old,ou=people,o=test
+objectClass: account
+objectClass: simpleSecurityObject
+userPassword: old-word
+pwdPolicySubentry: cn=daily,o=test
+pwdChangedTime: 20000101000000Z
+"""
 PATTERNS = "uid=%s,ou=people,o=test:uid=%s,ou=staff,o=test"
 READER = {"binddn": "uid=reader,ou=staff,o=test", "bindpw": "reader-word", "baseDN": "o=test"}
 
@@ -49,7 +65,7 @@ def entries():
         f"dn: ou={unit},o=test\nobjectClass: organizationalUnit\n\n" for unit in UNITS) + "".join(
         f"dn: uid={user},ou={unit},o=test\nobjectClass: person\nobjectClass: uidObject\n"
         f"cn: {user}\nsn: {surname}\nuserPassword: {user}-word\n\n"
-        for user, unit, surname in PEOPLE) + GROUPS
+        for user, unit, surname in PEOPLE) + GROUPS + EXPIRED
 
 
 @contextlib.contextmanager

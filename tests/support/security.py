@@ -28,11 +28,11 @@ def openssl(*arguments):
 
 
 @functools.cache
-def certificate(name, issuer=None):
-    """Makes NAME.pem and NAME.key in SECRETS, and returns the first. `server` is for loopback."""
+def certificate(name, issuer=None, names="DNS:localhost,IP:127.0.0.1"):
+    """Makes NAME.pem and NAME.key in SECRETS, and returns the first."""
     signing = ["-CA", f"{issuer}.pem", "-CAkey", f"{issuer}.key"] if issuer else []
     openssl("req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
-            "-subj", f"/CN={name}", "-addext", "subjectAltName=DNS:localhost,IP:127.0.0.1",
+            "-subj", f"/CN={name}", "-addext", f"subjectAltName={names}",
             "-keyout", f"{name}.key", "-out", f"{name}.pem", *signing)
     return SECRETS / f"{name}.pem"
 
@@ -65,12 +65,16 @@ def file_settings():
 
 
 def pam_settings():
-    """The service `skep` knows PASSWORDS, and `expired` does too but denies every account."""
+    """The service `skep` knows bob, hue, and old, whose account has expired. The service
+    `expired` knows them too, but denies every account."""
     module, = Path("/usr/lib").glob("*/pam_wrapper/pam_matrix.so")
     users = SECRETS / "pam-users"
-    users.write_text("".join(f"{user}:{PASSWORDS[user]}:skep\n" for user in ("bob", "hue")))
+    users.write_text("".join(f"{user}:{PASSWORDS[user]}:skep\n" for user in ("bob", "hue"))
+                     + "old:old-word:skep\n")
     check = f"auth required {module} passdb={users}\n"
-    (SECRETS / "skep").write_text(check + "account required pam_permit.so\n")
+    (SECRETS / "skep").write_text(
+        check + "account sufficient pam_succeed_if.so quiet user != old\n"
+        "account required pam_debug.so acct=acct_expired\n")
     (SECRETS / "expired").write_text(check + "account required pam_deny.so\n")
     return {"hive.server2.authentication": "PAM", "skep.authentication.pam.directory": SECRETS,
             "hive.server2.authentication.pam.services": "skep"}
