@@ -40,7 +40,8 @@ include tests/libfuzzer/build.am
 include conf/install.am
 include tests/odbc/sources.am
 
-LDADD = libskepservice.a libskepthrift.a libskep.a $(SERVICE_LIBS) $(ENGINE_LIBS)
+# The engine's metastore client uses thrift/wire, which lies in the service's library.
+LDADD = libskepservice.a libskepthrift.a libskep.a libskepservice.a libskep.a $(SERVICE_LIBS) $(ENGINE_LIBS)
 
 skepd_SOURCES = service/main.c
 nodist_skepd_SOURCES = declared_functions.c declared_settings.c

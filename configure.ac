@@ -30,6 +30,9 @@ AC_CHECK_LIB([bz2], [BZ2_bzDecompress], [], [AC_MSG_ERROR([libbz2 is missing. In
 AC_CHECK_LIB([http_parser], [http_status_str],
     [SERVICE_LIBS="$SERVICE_LIBS -lhttp_parser" ODBC_LIBS="$ODBC_LIBS -lhttp_parser"],
     [AC_MSG_ERROR([http-parser is missing. Install libhttp-parser-dev.])])
+AC_CHECK_LIB([zookeeper_mt], [zookeeper_init],
+    [SERVICE_LIBS="$SERVICE_LIBS -lzookeeper_mt" ODBC_LIBS="$ODBC_LIBS -lzookeeper_mt"],
+    [AC_MSG_ERROR([ZooKeeper's client is missing. Install libzookeeper-mt-dev.])])
 AC_SEARCH_LIBS([pow], [m])
 
 dnl Libraries' headers count as the system's, so that warnings are about Skep's code alone.

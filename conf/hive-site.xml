@@ -161,6 +161,48 @@
   -->
 
   <!--
+    How long to wait for an answer of the metastore.
+  <property>
+    <name>hive.metastore.client.socket.timeout</name>
+    <value>60s</value>
+  </property>
+  -->
+
+  <!--
+    The metastore's Kerberos principal. _HOST stands for the host in its URI.
+  <property>
+    <name>hive.metastore.kerberos.principal</name>
+    <value>hive/_HOST</value>
+  </property>
+  -->
+
+  <!--
+    Whether to sign in to the metastore with Kerberos: as
+    hive.server2.authentication.kerberos.principal, or else with the ticket from kinit.
+  <property>
+    <name>hive.metastore.sasl.enabled</name>
+    <value>false</value>
+  </property>
+  -->
+
+  <!--
+    The servers of a Hive Metastore, as thrift://host:port with commas between them. If empty, the
+    catalog is the data directory's own.
+  <property>
+    <name>hive.metastore.uris</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
+    Whether to reach the metastore through TLS. The system must trust its certificate.
+  <property>
+    <name>hive.metastore.use.SSL</name>
+    <value>false</value>
+  </property>
+  -->
+
+  <!--
     Whether statements need privileges even though nobody signs in. Where users sign in, they always
     do.
   <property>
@@ -412,6 +454,15 @@
   -->
 
   <!--
+    Whether the daemon registers in ZooKeeper, where clients with serviceDiscoveryMode=zooKeeper
+    find it.
+  <property>
+    <name>hive.server2.support.dynamic.service.discovery</name>
+    <value>false</value>
+  </property>
+  -->
+
+  <!--
     The address to listen on; empty for 127.0.0.1 and ::1. One that other machines can reach needs
     sign-in and TLS, or a setting that does without.
   <property>
@@ -530,6 +581,14 @@
   -->
 
   <!--
+    The node in ZooKeeper under which the daemon registers.
+  <property>
+    <name>hive.server2.zookeeper.namespace</name>
+    <value>hiveserver2</value>
+  </property>
+  -->
+
+  <!--
     Versions that are refused, with commas between. Those before TLSv1.2 always are.
   <property>
     <name>hive.ssl.protocol.blacklist</name>
@@ -543,6 +602,30 @@
   <property>
     <name>hive.users.in.admin.role</name>
     <value></value>
+  </property>
+  -->
+
+  <!--
+    The port of those ZooKeeper servers that are named without one.
+  <property>
+    <name>hive.zookeeper.client.port</name>
+    <value>2181</value>
+  </property>
+  -->
+
+  <!--
+    ZooKeeper's servers, as host or host:port with commas between them.
+  <property>
+    <name>hive.zookeeper.quorum</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
+    How long ZooKeeper goes on listing a daemon that has died, within its own bounds.
+  <property>
+    <name>hive.zookeeper.session.timeout</name>
+    <value>30s</value>
   </property>
   -->
 
@@ -646,6 +729,33 @@
   <property>
     <name>skep.memory.limit</name>
     <value>0</value>
+  </property>
+  -->
+
+  <!--
+    How long this daemon's locks in the metastore last once it has died or lost touch.
+  <property>
+    <name>skep.metastore.lockLease</name>
+    <value>30s</value>
+  </property>
+  -->
+
+  <!--
+    How long a statement waits to list or to commit while a table is locked in the metastore, as it
+    is all through a write of Hive's.
+  <property>
+    <name>skep.metastore.lockWait</name>
+    <value>10m</value>
+  </property>
+  -->
+
+  <!--
+    Which statements take the metastore's locks. With writes, a query may see part of another
+    daemon's commit. none is safe only if no other daemon uses the metastore. One of: all, writes,
+    none.
+  <property>
+    <name>skep.metastore.locks</name>
+    <value>all</value>
   </property>
   -->
 
@@ -820,7 +930,8 @@
 
   <!--
     The folder for new databases and managed tables. If empty, the one that
-    hive.metastore.warehouse.dir names, or else `warehouse` in the data directory.
+    hive.metastore.warehouse.dir names, or else that of the metastore's default database, or
+    `warehouse` in the data directory.
   <property>
     <name>spark.sql.warehouse.dir</name>
     <value></value>

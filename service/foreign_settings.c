@@ -7,7 +7,6 @@
 #define ANY ".*"
 #define SIGN_IN "hive.server2.authentication"
 #define AUTHORIZATION "hive.security.authorization.enabled"
-#define METASTORE "hive.metastore.uris"
 
 /* `keys` is a glob. `harmless` and `condition` are regular expressions for a whole value. */
 typedef struct {
@@ -41,8 +40,6 @@ static const Rule rules[] = {
     { "hive.security.authorization.createtable.owner.grants", "ALL", AUTHORIZATION, "true" },
     { "hive.security.authorization.sqlstd.confwhitelist.append", ANY }, /* it only allows more */
     { "hive.security.authorization.*", NULL, AUTHORIZATION, "true" },
-    { "hive.metastore.sasl.enabled", "false", METASTORE, ".+" },
-    { "hive.metastore.use.SSL", "false", METASTORE, ".+" },
     { "hive.zookeeper.ssl.client.enable", "false" },
 };
 

@@ -2,6 +2,7 @@
 #include "service/hive_server2.h"
 
 #include "service/notifier.h"
+#include "service/registration.h"
 #include "service/transport/thrift_cli_service.h"
 #include "service/web/web_service.h"
 
@@ -37,6 +38,7 @@ static bool init(SkepService *service, GError **error)
         skep_composite_service_add(&server->composite,
                                    skep_thrift_http_service_new(cli, gatekeeper), NULL);
     skep_composite_service_add(&server->composite, skep_web_service_new(cli, gatekeeper), NULL);
+    skep_composite_service_add(&server->composite, skep_registration_new(), NULL);
     skep_composite_service_add(&server->composite, skep_notifier_new(), NULL);
     return skep_composite_service_init(service, error);
 }

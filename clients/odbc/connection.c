@@ -47,8 +47,7 @@ static bool open_session(SkepOdbcConnection *connection, GError **error)
 {
     SkepUrl *url = connection->options.url;
     url->login_timeout_seconds = (int) MIN(connection->login_timeout_seconds, INT32_MAX);
-    SkepLink *link =
-        url->uses_http ? skep_http_link_open(url, error) : skep_binary_link_open(url, error);
+    SkepLink *link = skep_link_open(url, error);
     connection->session = link != NULL ? skep_client_open(link, url, error) : NULL;
     if (connection->session == NULL)
         return false;

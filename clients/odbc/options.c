@@ -44,6 +44,16 @@ static bool set_host(SkepOdbcOptions *options, const char *value)
     return replace(&options->url->host, value);
 }
 
+static bool set_quorum(SkepOdbcOptions *options, const char *value)
+{
+    return replace(&options->url->quorum, value);
+}
+
+static bool set_namespace(SkepOdbcOptions *options, const char *value)
+{
+    return replace(&options->url->namespace, value);
+}
+
 static bool set_user(SkepOdbcOptions *options, const char *value)
 {
     return replace(&options->url->user, value);
@@ -148,6 +158,8 @@ static const Option known_options[] = {
     { " DSN ", set_data_source },
     { " Host Server ", set_host },
     { " Port ", set_port, "It takes a number from 1 to 65535." },
+    { " ZooKeeperQuorum ", set_quorum },
+    { " ZooKeeperNamespace ZKNamespace ", set_namespace },
     { " Database Schema ", set_database },
     { " UID User ", set_user },
     { " PWD Password ", set_password },

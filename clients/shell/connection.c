@@ -22,9 +22,8 @@ static void override(char **field, const char *value)
 
 static bool open_remote(SkepShellSession *session, GError **error)
 {
-    const SkepUrl *url = session->url;
-    SkepLink *link =
-        url->uses_http ? skep_http_link_open(url, error) : skep_binary_link_open(url, error);
+    SkepUrl *url = session->url;
+    SkepLink *link = skep_link_open(url, error);
     session->client = link != NULL ? skep_client_open(link, url, error) : NULL;
     return session->client != NULL;
 }

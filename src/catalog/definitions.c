@@ -19,6 +19,15 @@ const char *const skep_view_schema_modes[] = {
     NULL,
 };
 
+SkepViewSchemaMode skep_view_schema_mode_find(const char *name)
+{
+    for (SkepViewSchemaMode mode = 0; skep_view_schema_modes[mode] != NULL; mode++) {
+        if (g_strcmp0(skep_view_schema_modes[mode], name) == 0)
+            return mode;
+    }
+    return SKEP_VIEW_COMPENSATION;
+}
+
 void skep_names_add(SkepArena *arena, SkepNameList *list, const char *name)
 {
     list->items = skep_arena_grow_array(arena, list->items, list->n, sizeof(char *));
@@ -147,7 +156,7 @@ const SkepType *skep_type_all_nullable(SkepArena *arena, const SkepType *type)
     return skep_type_struct(arena, fields, type->n_fields);
 }
 
-static bool same_properties(SkepOptions a, SkepOptions b)
+bool skep_properties_equal(SkepOptions a, SkepOptions b)
 {
     for (size_t i = 0; i < a.n; i++) {
         if (g_strcmp0(skep_properties_get(b, a.items[i].key), a.items[i].value) != 0)
@@ -172,5 +181,6 @@ bool skep_table_same_storage(const SkepTable *a, const SkepTable *b)
            a->bucket_columns.n == b->bucket_columns.n && g_strcmp0(a->location, b->location) == 0 &&
            g_strcmp0(a->provider, b->provider) == 0 && g_strcmp0(a->serde, b->serde) == 0 &&
            g_strcmp0(a->input_format, b->input_format) == 0 &&
-           same_properties(a->options, b->options) && same_properties(a->properties, b->properties);
+           skep_properties_equal(a->options, b->options) &&
+           skep_properties_equal(a->properties, b->properties);
 }

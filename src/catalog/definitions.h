@@ -24,6 +24,7 @@ SkepOptions skep_properties_with(SkepArena *arena, SkepOptions properties, const
 SkepOptions skep_properties_without(SkepArena *arena, SkepOptions properties, const char *key);
 SkepOptions skep_properties_sorted(SkepArena *arena, SkepOptions properties);
 const char *skep_properties_get(SkepOptions properties, const char *key);
+bool skep_properties_equal(SkepOptions a, SkepOptions b);
 
 /* A database's or a table's name as that of a folder. */
 const char *skep_folder_name(SkepArena *arena, const char *name);
@@ -54,6 +55,10 @@ typedef enum {
 } SkepViewSchemaMode;
 
 extern const char *const skep_view_schema_modes[]; /* as SQL spells them; ends with NULL */
+/* The default for NULL. */
+SkepViewSchemaMode skep_view_schema_mode_find(const char *name);
+
+typedef struct SkepTableOrigin SkepTableOrigin; /* the metastore's own */
 
 typedef struct {
     int64_t id;           /* never used again; 0 for a temporary one */
@@ -85,6 +90,11 @@ typedef struct {
     SkepOptions view_settings;
     const char *const *view_columns;
     SkepViewSchemaMode view_schema_mode;
+
+    /* Only a metastore has these. */
+    SkepTableOrigin *origin;
+    const char *unsupported; /* why Skep cannot use a table that another program made, or NULL */
+    SkepOptions fillings;    /* by column: the SQL for what Spark reads where a file lacks it */
 } SkepTable;
 
 typedef struct {
@@ -124,6 +134,10 @@ typedef struct {
     const char *name;     /* a=1/b=x, escaped as in Hive's folders */
     const char *location; /* NULL for the folder of that name; else absolute, or ./ in the table */
     int64_t created;
+
+    /* Only a metastore has these. */
+    const char *stored_name;  /* as it spells the name; NULL for one that it does not have yet */
+    const SkepTable *storage; /* if it is not stored as its table is: the table, as it is stored */
 } SkepPartition;
 
 typedef struct {

@@ -4,7 +4,7 @@
  * changed but through the journal, whose record carries SkepCatalogChanges. */
 #pragma once
 
-#include "catalog/definitions.h"
+#include "catalog/pruning.h"
 #include "storage/commit/journal.h"
 
 typedef enum {
@@ -75,6 +75,15 @@ struct SkepExternalCatalog {
     bool (*list_partitions)(SkepExternalCatalog *catalog, SkepArena *arena, const SkepTable *table,
                             SkepPartitionList *partitions, GError **error);
 
+    /* Optional, for a catalog where listing them all is slow. The first fills in only their names,
+     * and the second gives at least those that the uses need. */
+    bool (*list_partition_names)(SkepExternalCatalog *catalog, SkepArena *arena,
+                                 const SkepTable *table, SkepPartitionList *partitions,
+                                 GError **error);
+    bool (*select_partitions)(SkepExternalCatalog *catalog, SkepContext *context,
+                              const SkepTable *table, SkepScanUses uses,
+                              SkepPartitionList *partitions, GError **error);
+
     bool (*get_function)(SkepExternalCatalog *catalog, SkepArena *arena, const char *database,
                          const char *name, const SkepSqlFunction **function, GError **error);
     bool (*list_functions)(SkepExternalCatalog *catalog, SkepArena *arena, const char *database,
@@ -98,3 +107,8 @@ struct SkepExternalCatalog {
 /* The catalog in `data_directory`, made if it is not there. One of a newer version is refused, and
  * left untouched. */
 SkepExternalCatalog *skep_sqlite_catalog_open(const char *data_directory, GError **error);
+
+/* The Hive Metastore that hive.metastore.uris names. Opening does not connect to it. */
+bool skep_metastore_is_chosen(const SkepSettings *settings);
+SkepExternalCatalog *skep_metastore_catalog_open(const char *data_directory,
+                                                 const SkepSettings *settings, GError **error);

@@ -2,6 +2,8 @@
  * right. What it misses only costs time: the scan prunes again after optimization. */
 #include "catalog/pruning.h"
 
+#include "catalog/partitions.h"
+
 typedef struct {
     SkepContext *context;
     SkepScanVisitor visit;
@@ -141,8 +143,8 @@ bool skep_visit_scans(SkepContext *context, const SkepPlan *analyzed, SkepScanVi
     return !descent.failed;
 }
 
-SkepEvaluator *skep_partition_filter_new(SkepContext *context, const SkepPlan *scan,
-                                         SkepExprList conjuncts)
+/* NULL if the conjuncts cannot be compiled; that keeps all. */
+static SkepEvaluator *filter_new(SkepContext *context, const SkepPlan *scan, SkepExprList conjuncts)
 {
     SkepExprList expanded = { 0 };
     g_autoptr(GError) ignored = NULL;
@@ -157,8 +159,8 @@ SkepEvaluator *skep_partition_filter_new(SkepContext *context, const SkepPlan *s
     return program == NULL ? NULL : skep_evaluator_new(program, context->arena);
 }
 
-void skep_partition_filter_apply(SkepEvaluator *filter, SkepArena *arena, const SkepBatch *values,
-                                 bool *needed)
+static void filter_apply(SkepEvaluator *filter, SkepArena *arena, const SkepBatch *values,
+                         bool *needed)
 {
     const uint32_t *rows = NULL;
     size_t n_passed = 0;
@@ -170,4 +172,34 @@ void skep_partition_filter_apply(SkepEvaluator *filter, SkepArena *arena, const 
     }
     for (size_t i = 0; i < n_passed; i++)
         needed[rows == NULL ? i : rows[i]] = true;
+}
+
+const bool *skep_find_needed_partitions(SkepContext *context, SkepScanUses uses,
+                                        const SkepBatch *values)
+{
+    bool *needed = skep_new_array(context->arena, bool, values->n_rows);
+    for (const SkepScanUse *use = uses.items; use < uses.items + uses.n; use++)
+        filter_apply(filter_new(context, use->scan, use->conjuncts), context->arena, values,
+                     needed);
+    return needed;
+}
+
+bool skep_keep_needed_partitions(SkepContext *context, const SkepTable *table, SkepScanUses uses,
+                                 SkepPartitionList *partitions, GError **error)
+{
+    size_t n_kept = 0;
+    for (size_t first = 0; first < partitions->n; first += SKEP_VECTOR_SIZE) {
+        SkepPartitionList some = { partitions->items + first,
+                                   MIN(partitions->n - first, SKEP_VECTOR_SIZE) };
+        SkepBatch values;
+        if (!skep_partition_values(context, table, some, &values, error))
+            return false;
+        const bool *needed = skep_find_needed_partitions(context, uses, &values);
+        for (size_t i = 0; i < some.n; i++) {
+            if (needed[i])
+                partitions->items[n_kept++] = some.items[i];
+        }
+    }
+    partitions->n = n_kept;
+    return true;
 }

@@ -1,8 +1,8 @@
 /* pruning.h - finds the partitions that a plan cannot need, before their folders are listed. */
 #pragma once
 
+#include "catalog/definitions.h"
 #include "eval/evaluator.h"
-#include "storage/relation.h"
 
 /* Called with conjuncts that read only the scan's partition columns, and that hold for every row
  * of it that matters to the plan. */
@@ -11,9 +11,20 @@ typedef void (*SkepScanVisitor)(const SkepPlan *scan, SkepExprList conjuncts, vo
 bool skep_visit_scans(SkepContext *context, const SkepPlan *analyzed, SkepScanVisitor visit,
                       void *data, GError **error);
 
-/* An evaluator of a visitor's conjuncts. NULL if they cannot be compiled; that keeps all. */
-SkepEvaluator *skep_partition_filter_new(SkepContext *context, const SkepPlan *scan,
-                                         SkepExprList conjuncts);
-/* Sets needed[i] if the filter passes row i of the partitions' values, or fails on any of them. */
-void skep_partition_filter_apply(SkepEvaluator *filter, SkepArena *arena, const SkepBatch *values,
-                                 bool *needed);
+/* What a visitor was called with. */
+typedef struct {
+    const SkepPlan *scan;
+    SkepExprList conjuncts;
+} SkepScanUse;
+
+typedef struct {
+    SkepScanUse *items;
+    size_t n;
+} SkepScanUses;
+
+/* For each row of partitions' values: whether some use's conjuncts pass it, or fail on any row. */
+const bool *skep_find_needed_partitions(SkepContext *context, SkepScanUses uses,
+                                        const SkepBatch *values);
+/* Takes the others out of the list. It looks only at their names. */
+bool skep_keep_needed_partitions(SkepContext *context, const SkepTable *table, SkepScanUses uses,
+                                 SkepPartitionList *partitions, GError **error);

@@ -12,11 +12,6 @@
 #include "storage/fs/path.h"
 #include "storage/listing.h"
 
-typedef struct {
-    const SkepPlan *scan;
-    SkepExprList conjuncts;
-} Use;
-
 /* Beyond this many, one listing of a whole table in an object store beats one of each partition. */
 #define MOST_FOLDERS_SURVEYED 64
 
@@ -30,8 +25,7 @@ typedef struct {
     const SkepTable *table;
     bool listed;
     bool whole; /* all its partitions are needed; else those that one of the uses needs */
-    Use *uses;
-    size_t n_uses;
+    SkepScanUses uses;
     Folder *folders; /* that are to be listed */
     size_t n_folders;
 } OpenedTable;
@@ -328,17 +322,20 @@ static bool add_needed_partitions(SkepContext *context, OpenedTable *opened,
     SkepBatch values;
     if (!skep_partition_values(context, opened->table, partitions, &values, error))
         return false;
-    bool *needed = skep_new_array(arena, bool, partitions.n);
-    for (size_t i = 0; i < opened->n_uses && !opened->whole; i++) {
-        const Use *use = &opened->uses[i];
-        skep_partition_filter_apply(skep_partition_filter_new(context, use->scan, use->conjuncts),
-                                    arena, &values, needed);
-    }
+    const bool *needed =
+        opened->whole ? NULL : skep_find_needed_partitions(context, opened->uses, &values);
     for (size_t i = 0; i < partitions.n; i++) {
-        if (!opened->whole && !needed[i])
+        if (needed != NULL && !needed[i])
             continue;
         const char *folder = skep_partition_folder(arena, opened->table, &partitions.items[i]);
         SkepDataFile model = { .partition_values = constants_of_row(arena, &values, i) };
+        const SkepTable *storage = partitions.items[i].storage;
+        if (storage != NULL) {
+            model.format = skep_table_format(storage, error);
+            model.options = skep_table_format_options(arena, storage);
+            if (model.format == NULL)
+                return false;
+        }
         add_folder(arena, opened, (Folder){ folder, model });
     }
     return true;
@@ -350,7 +347,9 @@ static bool list_partitions(SkepStatement *statement, OpenedTable *opened, const
     SkepContext *context = statement->context;
     SkepExternalCatalog *external = statement->catalog->warehouse->external;
     SkepPartitionList all;
-    if (!external->list_partitions(external, context->arena, current, &all, error))
+    if (opened->whole || external->select_partitions == NULL
+            ? !external->list_partitions(external, context->arena, current, &all, error)
+            : !external->select_partitions(external, context, current, opened->uses, &all, error))
         return false;
     for (size_t first = 0; first < all.n; first += SKEP_VECTOR_SIZE) {
         SkepPartitionList some = { all.items + first, MIN(all.n - first, SKEP_VECTOR_SIZE) };
@@ -479,26 +478,28 @@ static void note_use(const SkepPlan *scan, SkepExprList conjuncts, void *data)
     if (opened == NULL || opened->listed)
         return;
     opened->whole |= conjuncts.n == 0 || !statement->prunes;
-    opened->uses =
-        skep_arena_grow_array(statement->context->arena, opened->uses, opened->n_uses, sizeof(Use));
-    opened->uses[opened->n_uses++] = (Use){ scan, conjuncts };
+    SkepScanUses *uses = &opened->uses;
+    uses->items =
+        skep_arena_grow_array(statement->context->arena, uses->items, uses->n, sizeof(SkepScanUse));
+    uses->items[uses->n++] = (SkepScanUse){ scan, conjuncts };
 }
 
 /* A scan WITH options of its own has a copy of the relation. */
-static void share_with_copies(const OpenedTable *opened)
+static void share_with_copies(SkepArena *arena, const OpenedTable *opened)
 {
-    for (size_t i = 0; i < opened->n_uses; i++) {
-        SkepRelation *used = (SkepRelation *) opened->uses[i].scan->scan.relation;
+    for (size_t i = 0; i < opened->uses.n; i++) {
+        SkepRelation *used = (SkepRelation *) opened->uses.items[i].scan->scan.relation;
         used->files = opened->relation.files;
         used->n_files = opened->relation.n_files;
         used->open_file = opened->relation.open_file;
         used->state = NULL;
+        skep_relation_note_formats(arena, used);
     }
 }
 
 static bool awaits_listing(const OpenedTable *opened)
 {
-    return !opened->listed && (opened->whole || opened->n_uses > 0);
+    return !opened->listed && (opened->whole || opened->uses.n > 0);
 }
 
 bool skep_session_catalog_list_files(SkepSessionCatalog *catalog, SkepContext *context,
@@ -533,7 +534,8 @@ bool skep_session_catalog_list_files(SkepSessionCatalog *catalog, SkepContext *c
     for (guint i = 0; i < awaiting->len; i++) {
         OpenedTable *opened = awaiting->pdata[i];
         pin_files(&opened->relation, snapshot);
-        share_with_copies(opened);
+        skep_relation_note_formats(context->arena, &opened->relation);
+        share_with_copies(context->arena, opened);
         opened->listed = true;
     }
     return true;

@@ -52,8 +52,17 @@ static const SkepFormat *hive_format(const SkepTable *table, GError **error)
     return NULL;
 }
 
+bool skep_table_check_supported(const SkepTable *table, GError **error)
+{
+    return table->unsupported == NULL ||
+           skep_fail(error, SKEP_ERROR_FEATURE_NOT_SUPPORTED, "Skep cannot use `%s`.`%s`: %s.",
+                     table->database, table->name, table->unsupported);
+}
+
 const SkepFormat *skep_table_format(const SkepTable *table, GError **error)
 {
+    if (!skep_table_check_supported(table, error))
+        return NULL;
     const char *transactional = skep_options_get(table->properties, "transactional");
     if (transactional != NULL && g_ascii_strcasecmp(transactional, "true") == 0) {
         skep_error_set(error, SKEP_ERROR_FEATURE_NOT_SUPPORTED, SKEP_NO_SPAN,
@@ -72,7 +81,8 @@ const SkepFormat *skep_table_format(const SkepTable *table, GError **error)
 
 SkepOptions skep_table_format_options(SkepArena *arena, const SkepTable *table)
 {
-    SkepOption *items = skep_new_array(arena, SkepOption, table->options.n + table->properties.n);
+    SkepOption *items = skep_new_array(arena, SkepOption,
+                                       table->options.n + table->properties.n + table->fillings.n);
     size_t n_items = 0;
     for (size_t i = 0; i < table->options.n; i++)
         items[n_items++] = table->options.items[i];
@@ -83,6 +93,9 @@ SkepOptions skep_table_format_options(SkepArena *arena, const SkepTable *table)
             skep_options_get(table->options, property->key) == NULL)
             items[n_items++] = *property;
     }
+    for (size_t i = 0; i < table->fillings.n; i++)
+        items[n_items++] =
+            (SkepOption){ SKEP_REQUIRED_COLUMN_OPTION, table->fillings.items[i].key };
     return (SkepOptions){ items, n_items };
 }
 

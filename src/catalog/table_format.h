@@ -20,6 +20,7 @@ static inline bool skep_table_is_hive(const SkepTable *table)
     return g_strcmp0(table->provider, SKEP_HIVE_PROVIDER) == 0;
 }
 
+bool skep_table_check_supported(const SkepTable *table, GError **error);
 /* Fails by name for a format, a class or a kind of table that Skep cannot read right. */
 const SkepFormat *skep_table_format(const SkepTable *table, GError **error);
 /* What its format is told: its options, then its properties. */

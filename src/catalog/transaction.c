@@ -122,7 +122,9 @@ bool skep_transaction_commit(SkepTransaction *transaction, GError **error)
         skep_transaction_lock(transaction, error) &&
         skep_context_check(transaction->context, error) &&
         skep_transaction_follow_grants(transaction, error) &&
-        skep_commit_finish(transaction->files, transaction->keys, &transaction->changes, error);
+        skep_commit_finish(transaction->files, transaction->keys,
+                           (SkepLock *[]){ transaction->lock, transaction->reservation, NULL },
+                           &transaction->changes, error);
     g_clear_pointer(&transaction->lock, skep_lock_release);
     return committed;
 }

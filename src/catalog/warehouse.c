@@ -18,7 +18,8 @@ const SkepSetting skep_setting_warehouse_directory = {
     .scope = SKEP_SCOPE_DAEMON,
     .default_value = "",
     .doc = "The folder for new databases and managed tables. If empty, the one that "
-           "hive.metastore.warehouse.dir names, or else `warehouse` in the data directory.",
+           "hive.metastore.warehouse.dir names, or else that of the metastore's default database, "
+           "or `warehouse` in the data directory.",
 };
 
 static char *make_directory(const char *path, int mode, GError **error)
@@ -43,14 +44,37 @@ static bool lock_data_directory(SkepWarehouse *warehouse, const char *directory,
                      directory);
 }
 
-static bool make_warehouse(SkepWarehouse *warehouse, const char *directory,
-                           const SkepSettings *settings, GError **error)
+/* The daemons on one metastore share its warehouse. */
+static char *ask_for_warehouse(SkepExternalCatalog *external, GError **error)
+{
+    g_autoptr(SkepArena) arena = skep_arena_new(NULL);
+    const SkepDatabase *database = NULL;
+    char *path = NULL;
+    if (external->get_database(external, arena, SKEP_DEFAULT_DATABASE, &database, error))
+        path = skep_path_normalize(database && database->location ? database->location : "", error);
+    if (path == NULL)
+        g_prefix_error(
+            error, "Without %s, the warehouse is the folder of the metastore's default database. ",
+            skep_setting_warehouse_directory.name);
+    return path;
+}
+
+static char *choose_warehouse(SkepExternalCatalog *external, const char *directory,
+                              const SkepSettings *settings, GError **error)
 {
     const char *chosen = skep_settings_text(settings, &skep_setting_warehouse_directory);
     if (chosen[0] == '\0')
         chosen = skep_settings_lookup(settings, "hive.metastore.warehouse.dir");
-    g_autofree char *path = chosen == NULL ? g_build_filename(directory, "warehouse", NULL)
-                                           : skep_path_normalize(chosen, error);
+    if (chosen != NULL)
+        return skep_path_normalize(chosen, error);
+    return skep_metastore_is_chosen(settings) ? ask_for_warehouse(external, error)
+                                              : g_build_filename(directory, "warehouse", NULL);
+}
+
+static bool make_warehouse(SkepWarehouse *warehouse, const char *directory,
+                           const SkepSettings *settings, GError **error)
+{
+    g_autofree char *path = choose_warehouse(warehouse->external, directory, settings, error);
     if (path == NULL)
         return false;
     bool is_local = !skep_path_is_object(path);
@@ -67,10 +91,12 @@ static bool open_storage(SkepWarehouse *warehouse, const char *data_directory,
 {
     g_autofree char *directory = make_directory(data_directory, 0750, error);
     if (directory != NULL && lock_data_directory(warehouse, directory, error))
-        warehouse->external = skep_sqlite_catalog_open(directory, error);
+        warehouse->external = skep_metastore_is_chosen(settings)
+                                  ? skep_metastore_catalog_open(directory, settings, error)
+                                  : skep_sqlite_catalog_open(directory, error);
     SkepExternalCatalog *external = warehouse->external;
     if (external != NULL && make_warehouse(warehouse, directory, settings, error))
-        warehouse->committer = skep_committer_new(warehouse->fs, &external->journal,
+        warehouse->committer = skep_committer_new(settings, warehouse->fs, &external->journal,
                                                   warehouse->location, external->daemon_id, error);
     return warehouse->committer != NULL;
 }
@@ -98,7 +124,8 @@ SkepWarehouse *skep_warehouse_open_detached(const char *working_directory, SkepF
     SkepWarehouse *warehouse = warehouse_new(fs, cache);
     SkepExternalCatalog *absent = warehouse->external = skep_absent_catalog_new(&warehouse->missed);
     warehouse->working_directory = g_strdup(working_directory);
-    warehouse->committer = skep_committer_new(fs, &absent->journal, NULL, absent->daemon_id, error);
+    warehouse->committer =
+        skep_committer_new(NULL, fs, &absent->journal, NULL, absent->daemon_id, error);
     if (warehouse->committer != NULL)
         return warehouse;
     skep_warehouse_close(warehouse);
@@ -192,8 +219,10 @@ void skep_lock_keys_add_table(SkepArena *arena, SkepLockKeys *keys, const SkepTa
 {
     if (!table->temporary)
         skep_lock_keys_add_name(arena, keys, table->database, table->name);
-    if (table->location != NULL)
-        skep_lock_keys_add(arena, keys, table->location);
+    if (table->location == NULL)
+        return;
+    skep_lock_keys_add(arena, keys, table->location);
+    skep_lock_keys_add_mark(arena, keys, table->location, table->kind == SKEP_TABLE_MANAGED);
 }
 
 bool skep_fail_table_changed(GError **error, SkepArena *arena, const SkepTable *table)

@@ -164,7 +164,7 @@ bool skep_run_rename_partition(SkepCommandCall *call, const SkepPlan *plan, GErr
     if (existing.name != NULL)
         return fail_partition_exists(error, arena, table, name);
 
-    SkepPartition renamed = { .name = name, .created = old.created };
+    SkepPartition renamed = { .name = name, .created = old.created, .storage = old.storage };
     const char *folder = skep_partition_folder(arena, table, &old);
     if (!is_own_folder(table, folder))
         renamed.location = skep_partition_location(arena, table, name, folder);

@@ -141,6 +141,10 @@ static bool drop_contents(SkepTransaction *transaction, const SkepDatabase *data
                          skep_identifier_quote(arena, database->name));
     if (strcmp(database->location, transaction->warehouse->location) != 0)
         skep_lock_keys_add(arena, &transaction->keys, database->location);
+    for (size_t i = 0; i < tables.n; i++) {
+        if (tables.items[i]->kind == SKEP_TABLE_MANAGED)
+            skep_lock_keys_add_mark(arena, &transaction->keys, tables.items[i]->location, true);
+    }
     if (!skep_transaction_lock(transaction, error))
         return false;
     const SkepTable all = { .database = database->name };

@@ -120,6 +120,21 @@ static bool publish_file(Publishing *publishing, const char *folder, size_t inde
     return true;
 }
 
+/* New files are in the table's format, so none of a partition in another may stay. */
+static bool adopt_table_storage(Publishing *publishing, SkepPartition partition, GError **error)
+{
+    if (publishing->write->mode == SKEP_WRITE_APPEND)
+        return skep_fail(error, SKEP_ERROR_FEATURE_NOT_SUPPORTED,
+                         "The partition %s of %s is not stored as the table is, so it can only be "
+                         "overwritten. That gives it the table's format.",
+                         partition.name, skep_table_quote(publishing->arena, publishing->table));
+    partition.storage = NULL;
+    skep_transaction_add(
+        publishing->transaction,
+        (SkepChange){ SKEP_CHANGE_PUT_PARTITION, .table = publishing->table, partition });
+    return true;
+}
+
 /* The folder of a partition that gets rows, which is added to the catalog if it is new. */
 static const char *enter_partition(Publishing *publishing, const char *name, GError **error)
 {
@@ -130,6 +145,8 @@ static const char *enter_partition(Publishing *publishing, const char *name, GEr
         return table->location;
     if (!transaction->external->get_partition(transaction->external, publishing->arena, table, name,
                                               &partition, error))
+        return NULL;
+    if (partition.storage != NULL && !adopt_table_storage(publishing, partition, error))
         return NULL;
     if (partition.name == NULL) {
         partition = (SkepPartition){ .name = name, .created = transaction->context->now };

@@ -92,16 +92,20 @@ static bool check_no_further_columns(const SkepRewrite *rewrite, const SkepDataF
                                      GError **error)
 {
     const SkepRelation *relation = rewrite->relation;
-    if (rewrite->table->kind != SKEP_TABLE_EXTERNAL || !relation->format->columnar)
+    const SkepFormat *format = relation->common_format ? relation->common_format : relation->format;
+    if (listed->format != NULL)
+        return skep_fail(error, SKEP_ERROR_FEATURE_NOT_SUPPORTED,
+                         "%s is not in its table's format, so it cannot be rewritten. INSERT "
+                         "OVERWRITE gives a partition that format.",
+                         listed->status.path);
+    if (rewrite->table->kind != SKEP_TABLE_EXTERNAL || !format->columnar)
         return true;
     g_autoptr(SkepFile) file = relation->open_file(relation, listed, error);
-    SkepFooter *footer =
-        file ? relation->format->read_footer(relation->format, file, relation->options, error)
-             : NULL;
+    SkepFooter *footer = file ? format->read_footer(format, file, relation->options, error) : NULL;
     if (footer == NULL)
         return false;
     bool has_more = footer->schema->n_fields > skep_table_n_data_columns(rewrite->table);
-    relation->format->free_footer(footer);
+    format->free_footer(footer);
     return !has_more ||
            skep_fail(error, SKEP_ERROR_COMMAND_FAILED,
                      "%s has more columns than the table, and rewriting it would lose them.",

@@ -286,7 +286,8 @@ bool skep_run_show_partitions(SkepCommandCall *call, const SkepPlan *plan, GErro
     SkepPartitionList partitions;
     if (table == NULL || !skep_check_partitioned(context->arena, table, error) ||
         !skep_partition_spec_read(context, table, &plan->command->partition, &spec, error) ||
-        !skep_list_matching_partitions(call->catalog, context, table, &spec, &partitions, error))
+        !skep_list_matching_partition_names(call->catalog, context, table, &spec, &partitions,
+                                            error))
         return false;
     SkepNameList names = { 0 };
     for (size_t i = 0; i < partitions.n; i++)

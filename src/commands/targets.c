@@ -201,9 +201,9 @@ static bool matches(SkepArena *arena, const SkepTable *table, const SkepPartitio
     return true;
 }
 
-bool skep_list_matching_partitions(SkepSessionCatalog *catalog, SkepContext *context,
-                                   const SkepTable *table, const SkepPartitionSpec *spec,
-                                   SkepPartitionList *partitions, GError **error)
+static bool list_matching(SkepSessionCatalog *catalog, SkepContext *context, const SkepTable *table,
+                          const SkepPartitionSpec *spec, bool names_only,
+                          SkepPartitionList *partitions, GError **error)
 {
     SkepWarehouse *warehouse = catalog->warehouse;
     SkepExternalCatalog *external = warehouse->external;
@@ -219,7 +219,9 @@ bool skep_list_matching_partitions(SkepSessionCatalog *catalog, SkepContext *con
         return true;
     }
     SkepPartitionList all;
+    names_only &= external->list_partition_names != NULL;
     if (table->temporary ? !skep_partitions_recover(context, warehouse->fs, table, &all, error)
+        : names_only     ? !external->list_partition_names(external, arena, table, &all, error)
                          : !external->list_partitions(external, arena, table, &all, error))
         return false;
     for (size_t i = 0; i < all.n; i++) {
@@ -227,6 +229,20 @@ bool skep_list_matching_partitions(SkepSessionCatalog *catalog, SkepContext *con
             skep_partitions_add(arena, partitions, all.items[i]);
     }
     return true;
+}
+
+bool skep_list_matching_partitions(SkepSessionCatalog *catalog, SkepContext *context,
+                                   const SkepTable *table, const SkepPartitionSpec *spec,
+                                   SkepPartitionList *partitions, GError **error)
+{
+    return list_matching(catalog, context, table, spec, false, partitions, error);
+}
+
+bool skep_list_matching_partition_names(SkepSessionCatalog *catalog, SkepContext *context,
+                                        const SkepTable *table, const SkepPartitionSpec *spec,
+                                        SkepPartitionList *partitions, GError **error)
+{
+    return list_matching(catalog, context, table, spec, true, partitions, error);
 }
 
 bool skep_fail_partition_not_found(GError **error, SkepArena *arena, const SkepTable *table,

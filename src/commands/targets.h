@@ -45,6 +45,10 @@ const char *skep_partition_clause_name(SkepContext *context, const SkepTable *ta
 bool skep_list_matching_partitions(SkepSessionCatalog *catalog, SkepContext *context,
                                    const SkepTable *table, const SkepPartitionSpec *spec,
                                    SkepPartitionList *partitions, GError **error);
+/* The same, where only their names matter. */
+bool skep_list_matching_partition_names(SkepSessionCatalog *catalog, SkepContext *context,
+                                        const SkepTable *table, const SkepPartitionSpec *spec,
+                                        SkepPartitionList *partitions, GError **error);
 /* Fails if it does not exist. */
 bool skep_command_partition(SkepCommandCall *call, const SkepTable *table,
                             const SkepPartitionClause *clause, SkepPartition *partition,

@@ -52,15 +52,6 @@ bool skep_claim_name(SkepCommandCall *call, SkepTransaction *transaction, SkepTa
     return is_covered || !replacing || skep_fail_table_changed(error, arena, table);
 }
 
-SkepViewSchemaMode skep_view_schema_mode_find(const char *name)
-{
-    for (SkepViewSchemaMode mode = 0; skep_view_schema_modes[mode] != NULL; mode++) {
-        if (g_strcmp0(skep_view_schema_modes[mode], name) == 0)
-            return mode;
-    }
-    return SKEP_VIEW_COMPENSATION;
-}
-
 /* `columns` rename the query's, if there are any. */
 static bool set_query(SkepContext *context, SkepTable *view, const SkepPlan *plan,
                       SkepColumnList columns, GError **error)

@@ -13,5 +13,3 @@ bool skep_claim_name(SkepCommandCall *call, SkepTransaction *transaction, SkepTa
 /* Names the view as the command says, and stores it. */
 bool skep_put_temporary_view(SkepCommandCall *call, const SkepCommand *command, SkepTable *view,
                              GError **error);
-
-SkepViewSchemaMode skep_view_schema_mode_find(const char *name);

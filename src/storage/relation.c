@@ -1,4 +1,6 @@
 /* relation.c - a relation's entries in the cache, and the way to its files and their footers. */
+#include "storage/formats/detect.h"
+#include "storage/formats/mixed.h"
 #include "storage/relation_state.h"
 
 static uint64_t take_fingerprint(const SkepRelation *relation, SkepCachedFile *const *files)
@@ -109,6 +111,63 @@ SkepFile *skep_file_handle_open(SkepFileHandle *handle, GError **error)
     return handle->file;
 }
 
+/* The cache tells relations apart by their options, so these get a digest of the files' formats. */
+void skep_relation_note_formats(SkepArena *arena, SkepRelation *relation)
+{
+    g_autoptr(GString) formats = NULL;
+    for (size_t i = 0; i < relation->n_files && relation->common_format == NULL; i++) {
+        const SkepDataFile *file = &relation->files[i];
+        if (file->format == NULL)
+            continue;
+        if (formats == NULL)
+            formats = g_string_new(relation->format->name);
+        g_string_append_printf(formats, "\n%s %s", file->status.path, file->format->name);
+        for (size_t option = 0; option < file->options.n; option++)
+            g_string_append_printf(formats, " %s=%s", file->options.items[option].key,
+                                   file->options.items[option].value);
+    }
+    if (formats == NULL)
+        return;
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, formats->str, -1);
+    relation->options = skep_options_default(arena, relation->options, "skep.formats",
+                                             skep_arena_strdup(arena, digest));
+    relation->common_format = relation->format;
+    relation->format = &skep_format_mixed;
+}
+
+static bool has_column(const SkepType *schema, const char *name)
+{
+    for (size_t i = 0; i < schema->n_fields; i++) {
+        if (skep_identifier_equal(schema->fields[i].name, name))
+            return true;
+    }
+    return false;
+}
+
+static SkepFooter *read_footer(const SkepFileHandle *handle, GError **error)
+{
+    const SkepRelation *relation = handle->relation;
+    const SkepDataFile *listed = &relation->files[handle->index];
+    SkepOptions options = relation->options;
+    if (listed->format != NULL)
+        return skep_mixed_read_footer(listed->format, handle->file, listed->options, error);
+    if (relation->format == &skep_format_mixed)
+        return skep_mixed_read_footer(relation->common_format, handle->file, options, error);
+    SkepFooter *footer =
+        relation->format->read_footer(relation->format, handle->file, options, error);
+    for (size_t i = 0; footer != NULL && footer->schema != NULL && i < options.n; i++) {
+        if (strcmp(options.items[i].key, SKEP_REQUIRED_COLUMN_OPTION) != 0 ||
+            has_column(footer->schema, options.items[i].value))
+            continue;
+        skep_error_set(error, SKEP_ERROR_FEATURE_NOT_SUPPORTED, SKEP_NO_SPAN,
+                       "%s lacks the column `%s`, and reading its DEFAULT in its place, as Spark "
+                       "does, is not supported. Copy the table in Spark.",
+                       listed->status.path, options.items[i].value);
+        g_clear_pointer(&footer, relation->format->free_footer);
+    }
+    return footer;
+}
+
 const SkepFooter *skep_file_handle_footer(SkepFileHandle *handle, GError **error)
 {
     const SkepRelation *relation = handle->relation;
@@ -118,8 +177,7 @@ const SkepFooter *skep_file_handle_footer(SkepFileHandle *handle, GError **error
         return footer;
     if (skep_file_handle_open(handle, error) == NULL)
         return NULL;
-    footer =
-        relation->format->read_footer(relation->format, handle->file, relation->options, error);
+    footer = read_footer(handle, error);
     if (footer == NULL)
         return NULL;
     return skep_cached_file_set_footer(relation->state->table, cached, footer);

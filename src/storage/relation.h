@@ -22,6 +22,9 @@ typedef struct {
     /* A constant vector for each partition column; files of one partition share the array. */
     const SkepVector *partition_values;
     void *pin; /* for `open_file` */
+    /* The file's own, in a relation of skep_format_mixed; NULL for `common_format`. */
+    const SkepFormat *format;
+    SkepOptions options;
 } SkepDataFile;
 
 /* A scan's attributes may go on, after the relation's columns, with these facts about a row's file.
@@ -44,6 +47,7 @@ typedef struct SkepRelationState SkepRelationState;
 struct SkepRelation {
     const char *location;
     const SkepFormat *format;
+    const SkepFormat *common_format; /* if that is skep_format_mixed */
     SkepOptions options;
     const SkepType *schema; /* a STRUCT: the files' columns, then the partition columns */
     size_t n_partition_columns;
@@ -57,6 +61,12 @@ struct SkepRelation {
     const SkepStoredColumn *stored; /* NULL unless skep_relation_add_fields() made it */
     SkepRelationState *state;       /* storage's own, made on first use; starts as NULL */
 };
+
+/* An option, given any number of times, that names a column which no file may lack. */
+#define SKEP_REQUIRED_COLUMN_OPTION "skep.requiredColumn"
+
+/* Once its files are listed: makes it a relation of skep_format_mixed if one has its own format. */
+void skep_relation_note_formats(SkepArena *arena, SkepRelation *relation);
 
 /* The schema of the relation's files, for one that has all but `schema` filled in. */
 const SkepType *skep_relation_infer_schema(SkepContext *context, const SkepRelation *relation,

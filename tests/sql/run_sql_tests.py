@@ -108,9 +108,10 @@ def run_file(daemon, path, items, configuration, failed):
         daemon.start()
 
 
-def run(paths, configurations):
+def run(paths, configurations, metastore):
     n_cases = n_failed = 0
-    with Daemon("--allow-path", HERE, "--hiveconf", "skep.execution.threads=4") as daemon:
+    with Daemon("--allow-path", HERE, "--hiveconf", "skep.execution.threads=4",
+                "--hiveconf", f"hive.metastore.uris={metastore}") as daemon:
         for path in paths:
             items, failed = script.parse(path.read_text()), set()
             only = [item.split()[1:] for item in items if str(item).startswith("only ")]
@@ -156,12 +157,14 @@ def main():
                         help="run only under this one")
     parser.add_argument("--record", type=int, metavar="PORT",
                         help="rewrite the answers with those of the Spark Thrift Server there")
+    parser.add_argument("--metastore", default="", metavar="URI",
+                        help="keep the tables in this Hive Metastore")
     arguments = parser.parse_args()
     paths = [found.resolve() for path in arguments.paths
              for found in (sorted(path.rglob("*.test")) if path.is_dir() else [path])]
     if arguments.record:
         return record(paths, arguments.record)
-    return run(paths, arguments.configuration or CONFIGURATIONS)
+    return run(paths, arguments.configuration or CONFIGURATIONS, arguments.metastore)
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ struct SkepLink {
     void (*free)(SkepLink *link);
 };
 
-/* The URL must outlive them. */
+/* The URL must outlive them. If it names ZooKeeper, the first puts a server's address into it. */
+SkepLink *skep_link_open(SkepUrl *url, GError **error);
 SkepLink *skep_binary_link_open(const SkepUrl *url, GError **error);
 SkepLink *skep_http_link_open(const SkepUrl *url, GError **error);

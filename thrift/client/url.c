@@ -70,6 +70,7 @@ static char **find_text_field(SkepUrl *url, const char *name)
         char **field;
     } fields[] = {
         { "httpPath", &url->http_path },
+        { "zooKeeperNamespace", &url->namespace },
         { "user", &url->user },
         { "password", &url->password },
         { "principal", &url->principal },
@@ -93,7 +94,7 @@ static bool changes_nothing(char **pair)
            is_pair(pair, "twoWay", "true");
 }
 
-static bool apply_option(SkepUrl *url, const char *option, GError **error)
+static bool apply_option(SkepUrl *url, const char *authority, const char *option, GError **error)
 {
     g_auto(GStrv) pair = g_strsplit(option, "=", 2);
     if (g_strv_length(pair) != 2)
@@ -104,6 +105,8 @@ static bool apply_option(SkepUrl *url, const char *option, GError **error)
         replace(field, pair[1]);
     else if (is_pair(pair, "transportMode", "http"))
         url->uses_http = true;
+    else if (is_pair(pair, "serviceDiscoveryMode", "zooKeeper"))
+        replace(&url->quorum, authority);
     else if (is_pair(pair, "auth", "noSasl"))
         url->uses_sasl = false;
     else if (is_pair(pair, "ssl", "true"))
@@ -115,7 +118,8 @@ static bool apply_option(SkepUrl *url, const char *option, GError **error)
         return skep_fail(error, SKEP_ERROR_FEATURE_NOT_SUPPORTED,
                          "The URL's option %s is not supported. The options are transportMode, "
                          "httpPath, auth=noSasl, user, password, principal, saslQop, ssl, "
-                         "sslTrustStore, trustStorePassword, sslKeyStore and keyStorePassword.",
+                         "sslTrustStore, trustStorePassword, sslKeyStore, keyStorePassword, "
+                         "serviceDiscoveryMode=zooKeeper and zooKeeperNamespace.",
                          pair[0]);
     return true;
 }
@@ -157,10 +161,11 @@ static bool read_url(SkepUrl *url, const char *text, GError **error)
         g_hash_table_insert(url->configuration, g_strdup("use:database"), g_strdup(database));
     g_auto(GStrv) options = g_strsplit(option_list != NULL ? option_list : "", ";", -1);
     for (char **option = options; *option != NULL; option++) {
-        if (!apply_option(url, *option, error))
+        if (!apply_option(url, authority, *option, error))
             return false;
     }
-    return read_address(url, authority, error) && add_settings(url, "hiveconf", settings, error) &&
+    return (url->quorum != NULL || read_address(url, authority, error)) &&
+           add_settings(url, "hiveconf", settings, error) &&
            add_settings(url, "hivevar", variables, error);
 }
 
@@ -184,6 +189,8 @@ void skep_url_free(SkepUrl *url)
     if (url == NULL)
         return;
     g_free(url->host);
+    g_free(url->quorum);
+    g_free(url->namespace);
     g_free(url->http_path);
     g_free(url->user);
     g_free(url->password);

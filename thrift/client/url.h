@@ -8,6 +8,8 @@
 typedef struct {
     char *host;
     int port;
+    char *quorum;    /* if set, the ZooKeeper that lists the servers: host:port,host:port */
+    char *namespace; /* there; NULL for the usual one */
     bool uses_http;
     bool uses_sasl;
     char *http_path;

@@ -2,6 +2,7 @@
 #include "storage/commit/commit.h"
 
 #include "storage/commit/object_steps.h"
+#include "storage/commit/shared.h"
 #include "storage/fs/access.h"
 #include "storage/fs/path.h"
 
@@ -9,6 +10,7 @@ struct SkepCommitter {
     SkepFileSystem *fs;
     SkepJournal *journal;
     SkepLockTable *locks;
+    SkepSharing sharing; /* its coordinator is NULL unless other daemons share the catalog */
     SkepHistory *history;
     char *warehouse;
     char *staging_name;
@@ -38,10 +40,16 @@ struct SkepCommit {
     SkepLockKeys keys;
     SkepLockKeys pruned;
     int64_t record;
+    SkepRecord shared_record; /* in its place, among several daemons */
     bool sets_aside, renames;
     bool keeps_staging;     /* a record may still need it */
     SkepSnapshot *snapshot; /* from just before it, so that deleting waits for its lock's release */
 };
+
+static bool is_shared(const SkepCommitter *committer)
+{
+    return committer->sharing.coordinator != NULL;
+}
 
 static void remove_staging(SkepCommitter *committer, const char *folder, bool remembered)
 {
@@ -87,7 +95,32 @@ static bool replay_journal(SkepCommitter *committer, GError **error)
     }
 }
 
-static bool recover(SkepCommitter *committer, GError **error)
+/* Each record lies in one of its commit's staging folders, and may need them all. */
+static bool finish_shared_commits(SkepCommitter *committer, const SkepSettings *settings,
+                                  const GPtrArray *remembered)
+{
+    g_autoptr(SkepContext) context = skep_context_new(settings);
+    g_autoptr(GError) failure = NULL;
+    SkepFileStatus root = { 0 };
+    SkepFileStatusList entries = { 0 };
+    bool finished =
+        skep_path_is_object(committer->staging_root) ||
+        (skep_fs_probe(committer->fs, context->arena, committer->staging_root, &root, &failure) &&
+         (root.path == NULL ||
+          skep_fs_list(committer->fs, context->arena, root.path, &entries, &failure)));
+    for (size_t i = 0; finished && i < entries.n; i++)
+        finished =
+            skep_shared_recover(&committer->sharing, context, entries.items[i].path, &failure);
+    for (guint i = 0; finished && i < remembered->len; i++)
+        finished =
+            skep_shared_recover(&committer->sharing, context, remembered->pdata[i], &failure);
+    if (!finished)
+        g_message("A write from before the last stop waits for the next use of its table: %s",
+                  failure->message);
+    return finished;
+}
+
+static bool recover(SkepCommitter *committer, const SkepSettings *settings, GError **error)
 {
     g_autoptr(SkepArena) arena = skep_arena_new(NULL);
     g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
@@ -95,10 +128,12 @@ static bool recover(SkepCommitter *committer, GError **error)
     bool is_local = !skep_path_is_object(committer->warehouse);
     if ((is_local &&
          !skep_fs_stat(committer->fs, arena, committer->warehouse, &warehouse, error)) ||
-        !replay_journal(committer, error) ||
+        (!is_shared(committer) && !replay_journal(committer, error)) ||
         !committer->journal->list_staging(committer->journal, folders, error))
         return false;
     committer->warehouse_device = warehouse.identity.device;
+    if (is_shared(committer) && !finish_shared_commits(committer, settings, folders))
+        return true;
     for (guint i = 0; i < folders->len; i++)
         remove_staging(committer, folders->pdata[i], true);
     if (is_local)
@@ -106,13 +141,15 @@ static bool recover(SkepCommitter *committer, GError **error)
     return true;
 }
 
-SkepCommitter *skep_committer_new(SkepFileSystem *fs, SkepJournal *journal, const char *warehouse,
+SkepCommitter *skep_committer_new(const SkepSettings *settings, SkepFileSystem *fs,
+                                  SkepJournal *journal, const char *warehouse,
                                   const char *daemon_id, GError **error)
 {
     SkepCommitter *committer = g_new0(SkepCommitter, 1);
     committer->fs = fs;
     committer->journal = journal;
     committer->locks = skep_lock_table_new();
+    committer->sharing = (SkepSharing){ fs, committer->locks, journal->coordinator };
     committer->history = skep_history_new();
     committer->warehouse = g_strdup(warehouse);
     committer->staging_name = g_strconcat(SKEP_STAGING_PREFIX, daemon_id, NULL);
@@ -121,7 +158,7 @@ SkepCommitter *skep_committer_new(SkepFileSystem *fs, SkepJournal *journal, cons
     if (warehouse == NULL)
         return committer;
     committer->staging_root = g_build_filename(warehouse, committer->staging_name, NULL);
-    if (recover(committer, error))
+    if (recover(committer, settings, error))
         return committer;
     skep_committer_free(committer);
     return NULL;
@@ -144,11 +181,13 @@ void skep_committer_free(SkepCommitter *committer)
 static bool carry_out(SkepCommit *commit, bool replaying, GError **error)
 {
     SkepCommitter *committer = commit->committer;
-    if (!skep_steps_apply(committer->fs, commit->steps, replaying, error) ||
-        !committer->journal->retire(committer->journal, commit->record, commit->sets_aside, error))
-        return false;
-    commit->keeps_staging = false;
-    return true;
+    SkepJournal *journal = committer->journal;
+    bool done = is_shared(committer)
+                    ? skep_shared_end(&committer->sharing, &commit->shared_record, false, error)
+                    : skep_steps_apply(committer->fs, commit->steps, replaying, error) &&
+                          journal->retire(journal, commit->record, commit->sets_aside, error);
+    commit->keeps_staging = !done;
+    return done;
 }
 
 static bool finish_unfinished(SkepCommitter *committer, SkepLockKeys keys, GError **error)
@@ -171,6 +210,8 @@ static bool finish_unfinished(SkepCommitter *committer, SkepLockKeys keys, GErro
 SkepLock *skep_committer_lock(SkepCommitter *committer, const SkepContext *context,
                               SkepLockMode mode, SkepLockKeys keys, GError **error)
 {
+    if (is_shared(committer))
+        return skep_shared_lock(&committer->sharing, context, mode, keys, error);
     g_autoptr(SkepLock) lock = skep_lock_acquire(committer->locks, context, mode, keys, error);
     if (lock == NULL || !finish_unfinished(committer, keys, error))
         return NULL;
@@ -331,15 +372,40 @@ static void block_keys(SkepCommit *commit, SkepLockKeys keys)
     g_ptr_array_add(committer->unfinished, commit);
 }
 
-bool skep_commit_finish(SkepCommit *commit, SkepLockKeys keys, const SkepCatalogChanges *changes,
-                        GError **error)
+static SkepRecordOutcome write_shared_record(SkepCommit *commit, SkepLockKeys keys,
+                                             SkepLock *const *held,
+                                             const SkepCatalogChanges *changes, GError **error)
+{
+    const SkepSharing *sharing = &commit->committer->sharing;
+    SkepRecord *record = &commit->shared_record;
+    GBytes *prepared =
+        sharing->coordinator->prepare(sharing->coordinator, changes, keys, commit->steps, error);
+    if (prepared == NULL)
+        return SKEP_RECORD_REFUSED;
+    skep_arena_own(commit->arena, prepared, (GDestroyNotify) g_bytes_unref);
+    *record = (SkepRecord){ NULL, keys, commit->steps, prepared };
+    if (skep_shared_needs_record(record)) {
+        if (commit->n_stagings == 0) { /* it only renames, within a table or beside one */
+            g_autofree char *near = g_path_get_dirname(keys.marks[0]);
+            if (add_staging(commit, near, error) == NULL || !sync_staging(commit, error))
+                return SKEP_RECORD_REFUSED;
+        }
+        record->staging = commit->stagings[0].folder;
+    }
+    return skep_shared_begin(sharing, record, held, error);
+}
+
+bool skep_commit_finish(SkepCommit *commit, SkepLockKeys keys, SkepLock *const *held,
+                        const SkepCatalogChanges *changes, GError **error)
 {
     SkepCommitter *committer = commit->committer;
     if (!skep_object_steps_spell_out(committer->fs, commit->arena, &commit->steps, error) ||
         !skep_steps_check(committer->fs, commit->steps, error) || !sync_staging(commit, error))
         return false;
-    SkepRecordOutcome outcome = committer->journal->record(committer->journal, commit->steps,
-                                                           changes, &commit->record, error);
+    SkepRecordOutcome outcome = is_shared(committer)
+                                    ? write_shared_record(commit, keys, held, changes, error)
+                                    : committer->journal->record(committer->journal, commit->steps,
+                                                                 changes, &commit->record, error);
     commit->keeps_staging = outcome != SKEP_RECORD_REFUSED && commit->steps.n > 0;
     if (outcome != SKEP_RECORD_WRITTEN)
         return false;
@@ -353,7 +419,8 @@ bool skep_commit_finish(SkepCommit *commit, SkepLockKeys keys, const SkepCatalog
     if (commit->steps.n > 0 && !carry_out(commit, false, &failure)) {
         g_message("A committed write is not in place yet, and blocks its table: %s",
                   failure->message);
-        block_keys(commit, keys);
+        if (!is_shared(committer)) /* else its marks do that */
+            block_keys(commit, keys);
         return true;
     }
     for (size_t i = 0; i < commit->pruned.n; i++)

@@ -16,7 +16,8 @@ typedef struct SkepCommit SkepCommit;
 
 /* Finishes the journal's records, and deletes the staging that is tagged with `daemon_id`.
  * Without a warehouse there is nothing to finish, and all staging lies beside its target. */
-SkepCommitter *skep_committer_new(SkepFileSystem *fs, SkepJournal *journal, const char *warehouse,
+SkepCommitter *skep_committer_new(const SkepSettings *settings, SkepFileSystem *fs,
+                                  SkepJournal *journal, const char *warehouse,
                                   const char *daemon_id, GError **error);
 void skep_committer_free(SkepCommitter *committer);
 
@@ -41,7 +42,8 @@ void skep_commit_rename(SkepCommit *commit, const char *folder, const char *targ
 /* Removes the folder in the end, if it is empty by then. */
 void skep_commit_prune(SkepCommit *commit, const char *folder);
 
-/* `keys` are those of the COMMIT lock. True once the record is written, even if its steps have to
- * wait: the keys are then blocked, and what the statement did will not be lost. */
-bool skep_commit_finish(SkepCommit *commit, SkepLockKeys keys, const SkepCatalogChanges *changes,
-                        GError **error);
+/* `keys` are those of the COMMIT lock, and `held` all the statement's locks, ending with NULL. True
+ * once the record is written, even if its steps have to wait: the keys are then blocked, and what
+ * the statement did will not be lost. */
+bool skep_commit_finish(SkepCommit *commit, SkepLockKeys keys, SkepLock *const *held,
+                        const SkepCatalogChanges *changes, GError **error);

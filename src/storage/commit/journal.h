@@ -41,9 +41,13 @@ typedef enum {
 
 typedef struct SkepJournal SkepJournal;
 typedef struct SkepCatalogChanges SkepCatalogChanges; /* opaque here */
+typedef struct SkepCoordinator SkepCoordinator;
 
 /* All are safe from any thread. */
 struct SkepJournal {
+    /* Set by a catalog that several daemons share, in place of the next three. */
+    SkepCoordinator *coordinator;
+
     /* Writes the steps and the catalog's changes durably and as one. Without steps there is no
      * record to retire. */
     SkepRecordOutcome (*record)(SkepJournal *journal, SkepStepList steps,

@@ -3,6 +3,7 @@
 
 #include "storage/fs/path.h"
 
+#define MARK_NAME ".skep-commit"
 #define CANCEL_CHECK_INTERVAL (50 * G_TIME_SPAN_MILLISECOND)
 
 struct SkepLockTable {
@@ -16,12 +17,25 @@ struct SkepLock {
     SkepLockTable *table;
     SkepLockMode mode;
     SkepLockKeys keys;
+    SkepLease *lease;
 };
 
 void skep_lock_keys_add(SkepArena *arena, SkepLockKeys *keys, const char *key)
 {
     keys->items = skep_arena_grow_array(arena, keys->items, keys->n, sizeof(char *));
     keys->items[keys->n++] = key;
+}
+
+void skep_lock_keys_add_mark(SkepArena *arena, SkepLockKeys *keys, const char *folder,
+                             bool may_move)
+{
+    if (folder[0] != '/' && !skep_path_is_object(folder))
+        return;
+    const char *name = strrchr(folder, '/') + 1;
+    keys->marks = skep_arena_grow_array(arena, keys->marks, keys->n_marks, sizeof(char *));
+    keys->marks[keys->n_marks++] = may_move ? skep_arena_printf(arena, "%.*s" MARK_NAME "-%s",
+                                                                (int) (name - folder), folder, name)
+                                            : skep_arena_printf(arena, "%s/" MARK_NAME, folder);
 }
 
 bool skep_lock_keys_overlap(SkepLockKeys a, SkepLockKeys b)
@@ -89,9 +103,21 @@ SkepLock *skep_lock_acquire(SkepLockTable *table, const SkepContext *context, Sk
     return NULL;
 }
 
+void skep_lock_extend(SkepLock *lock, SkepLease *lease)
+{
+    lock->lease = lease;
+}
+
+bool skep_lock_confirm(SkepLock *lock, GError **error)
+{
+    return lock->lease == NULL || lock->lease->confirm(lock->lease, error);
+}
+
 void skep_lock_release(SkepLock *lock)
 {
     SkepLockTable *table = lock->table;
+    if (lock->lease != NULL)
+        lock->lease->release(lock->lease);
     g_mutex_lock(&table->mutex);
     g_queue_unlink(&table->requests, &lock->link);
     g_cond_broadcast(&table->released);

@@ -20,9 +20,23 @@ typedef enum {
 typedef struct {
     const char **items;
     size_t n;
+    /* Among several daemons: the files by which an unfinished commit on these tables is found. */
+    const char **marks;
+    size_t n_marks;
 } SkepLockKeys;
 
+/* The part of a lock that holds among several daemons. It expires if its holder falls silent. */
+typedef struct SkepLease SkepLease;
+
+struct SkepLease {
+    bool (*confirm)(SkepLease *lease, GError **error);
+    void (*release)(SkepLease *lease);
+};
+
 void skep_lock_keys_add(SkepArena *arena, SkepLockKeys *keys, const char *key);
+/* The mark lies beside a folder that commits may move, and else in it. */
+void skep_lock_keys_add_mark(SkepArena *arena, SkepLockKeys *keys, const char *folder,
+                             bool may_move);
 bool skep_lock_keys_overlap(SkepLockKeys a, SkepLockKeys b);
 
 SkepLockTable *skep_lock_table_new(void);
@@ -31,5 +45,9 @@ void skep_lock_table_free(SkepLockTable *table);
 /* Waits, and fails if the statement is canceled meanwhile. The keys must outlast the lock. */
 SkepLock *skep_lock_acquire(SkepLockTable *table, const SkepContext *context, SkepLockMode mode,
                             SkepLockKeys keys, GError **error);
+/* The lock takes over the lease, which may be NULL. */
+void skep_lock_extend(SkepLock *lock, SkepLease *lease);
+/* Fails unless the lock is sure to be held still. */
+bool skep_lock_confirm(SkepLock *lock, GError **error);
 void skep_lock_release(SkepLock *lock);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SkepLock, skep_lock_release)
