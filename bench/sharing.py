@@ -3,6 +3,7 @@
   first    each query's first run on a fresh daemon, with the cache on over with it off
   clients  throughput of 16 clients over that of one, and a small lookup's time meanwhile
   threads  total time on one thread over that on two
+  cancel   the longest that a query goes on using the processor after a cancel
 """
 
 from __future__ import annotations
@@ -19,6 +20,20 @@ from hs2 import Server, Session
 from race import open_server, read_queries
 
 N_CLIENTS = 16
+ROWS = "(SELECT id, hash(id) AS k, string(id * 7919) AS s FROM range(20000000))"
+LONG_QUERIES = {
+    "scan": "SELECT count(*) FROM range(1000000000000) WHERE hash(id) = 0",
+    "join": f"SELECT count(*) FROM {ROWS} a JOIN {ROWS} b USING (s)",
+    "loop": "SELECT count(*) FROM range(9000000) a ANTI JOIN range(9000000) b ON a.id + b.id = -1",
+    "group": f"SELECT count(DISTINCT s), count(DISTINCT k), median(k) FROM {ROWS}",
+    "sort": f"SELECT s FROM {ROWS} ORDER BY s LIMIT 1 OFFSET 19999999",
+    "window": f"SELECT max(n) FROM (SELECT sum(id) OVER (ORDER BY k ROWS 99 PRECEDING) n "
+              f"FROM {ROWS})",
+    "skew": f"SELECT max(n) FROM (SELECT rank() OVER (PARTITION BY id % 2 ORDER BY s) n "
+            f"FROM {ROWS})",
+    "planning": "SELECT 1 FROM (" + " UNION ALL ".join(f"SELECT {n} + id FROM range(1)"
+                                                       for n in range(100000)) + ")",
+}
 
 
 def connect(port: int, *settings: str) -> Session:
@@ -77,8 +92,39 @@ def measure_threads(server: Server, queries: list[str]) -> None:
     print(f"two threads are {one / two:.2f} times as fast as one")
 
 
+def seconds_until_idle(server: Server) -> float:
+    """Until a twentieth of a second passes in which its threads hardly run."""
+    def busy_seconds() -> float:
+        assert server.process is not None
+        threads = Path("/proc", str(server.process.pid), "task").glob("*/schedstat")
+        return sum(int(path.read_text().split()[0]) for path in threads) / 1e9
+
+    start = last_busy = time.perf_counter()
+    used = busy_seconds()
+    while time.perf_counter() - last_busy < 0.05:
+        time.sleep(0.005)
+        before, used = used, busy_seconds()
+        if used - before > 0.001:
+            last_busy = time.perf_counter()
+    return last_busy - start
+
+
+def measure_cancel(server: Server, _: list[str]) -> None:
+    session = connect(server.port)
+    for name, sql in LONG_QUERIES.items():
+        delays = []
+        for head_start in (0.1, 0.3, 0.5, 0.8, 1.2):
+            operation = session.start(sql, wait=False)
+            time.sleep(head_start)
+            start = time.perf_counter()
+            session.cancel(operation)
+            delays.append(time.perf_counter() - start + seconds_until_idle(server))
+        print(f"cancel stops {name} within {max(delays) * 1e3:.0f} ms", flush=True)
+
+
 def main() -> None:
-    measures = {"first": measure_first_runs, "clients": measure_clients, "threads": measure_threads}
+    measures = {"first": measure_first_runs, "clients": measure_clients, "threads": measure_threads,
+                "cancel": measure_cancel}
     parser = argparse.ArgumentParser(description=__doc__,
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("skepd", type=Path)

@@ -9,10 +9,18 @@
  * runs out of work watches the queue for this long first. */
 #define LINGER_MICROSECONDS 100
 
+/* While both queues have tasks, an old one is taken after so many young ones. */
+#define YOUNG_IN_A_ROW 3
+
+typedef struct {
+    SkepTask *first, *last;
+} Queue;
+
 struct SkepScheduler {
     GMutex lock;
     GCond wake;
-    SkepTask *first, *last;
+    Queue young, old;
+    size_t n_young_in_a_row;
     _Atomic size_t n_queued;
     bool stopping;
     pthread_t *threads;
@@ -26,16 +34,25 @@ static void linger(const SkepScheduler *scheduler)
         g_thread_yield();
 }
 
+static Queue *choose_queue(SkepScheduler *scheduler)
+{
+    bool old_is_due = scheduler->old.first != NULL && scheduler->n_young_in_a_row >= YOUNG_IN_A_ROW;
+    bool takes_young = scheduler->young.first != NULL && !old_is_due;
+    scheduler->n_young_in_a_row = takes_young ? scheduler->n_young_in_a_row + 1 : 0;
+    return takes_young ? &scheduler->young : &scheduler->old;
+}
+
 /* NULL when it is time to stop. */
 static SkepTask *take(SkepScheduler *scheduler)
 {
     linger(scheduler);
     g_mutex_lock(&scheduler->lock);
-    while (scheduler->first == NULL && !scheduler->stopping)
+    while (scheduler->n_queued == 0 && !scheduler->stopping)
         g_cond_wait(&scheduler->wake, &scheduler->lock);
-    SkepTask *task = scheduler->first;
+    Queue *queue = choose_queue(scheduler);
+    SkepTask *task = queue->first;
     if (task != NULL) {
-        scheduler->first = task->next;
+        queue->first = task->next;
         scheduler->n_queued--;
     }
     g_mutex_unlock(&scheduler->lock);
@@ -103,12 +120,13 @@ size_t skep_scheduler_n_threads(const SkepScheduler *scheduler)
 void skep_scheduler_submit(SkepScheduler *scheduler, SkepTask *task)
 {
     task->next = NULL;
+    Queue *queue = task->is_young ? &scheduler->young : &scheduler->old;
     g_mutex_lock(&scheduler->lock);
-    if (scheduler->first == NULL)
-        scheduler->first = task;
+    if (queue->first == NULL)
+        queue->first = task;
     else
-        scheduler->last->next = task;
-    scheduler->last = task;
+        queue->last->next = task;
+    queue->last = task;
     scheduler->n_queued++;
     g_mutex_unlock(&scheduler->lock);
     g_cond_signal(&scheduler->wake);

@@ -1,7 +1,8 @@
 /* scheduler.h - the one pool of execution threads, shared by all queries.
  *
  * A task does a slice of work each time it runs, and goes to the back of the queue if it has more,
- * so queries take turns and a short one passes a long one. */
+ * so queries take turns. The tasks of a query that has only just begun have a queue of their own,
+ * which is served more often, so a short query passes any number of long ones. */
 #pragma once
 
 #include "base/error.h"
@@ -13,6 +14,7 @@ typedef struct SkepTask SkepTask;
 struct SkepTask {
     /* Returns whether it wants to run again. If not, the scheduler does not touch it afterwards. */
     bool (*run)(SkepTask *task);
+    bool is_young; /* as of its next submission */
     SkepTask *next;
 };
 

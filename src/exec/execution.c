@@ -7,6 +7,8 @@
 
 /* How long a lane keeps its thread while another task waits for one. */
 #define SLICE_MICROSECONDS 1000
+/* A query is young to the scheduler for so many turns. */
+#define YOUNG_TURNS 3
 
 const SkepSetting skep_setting_threads = {
     .name = "skep.execution.threads",
@@ -43,6 +45,12 @@ bool skep_lane_should_yield(const SkepLane *lane)
            g_get_monotonic_time() - lane->slice_start > SLICE_MICROSECONDS;
 }
 
+static void submit(SkepLane *lane)
+{
+    lane->task.is_young = lane->execution->n_turns < YOUNG_TURNS;
+    skep_scheduler_submit(lane->execution->scheduler, &lane->task);
+}
+
 void skep_execution_wake(SkepExecution *execution)
 {
     g_mutex_lock(&execution->lock);
@@ -51,7 +59,7 @@ void skep_execution_wake(SkepExecution *execution)
         SkepLane *lane = &execution->lanes[i];
         if (lane->parked) {
             lane->parked = false;
-            skep_scheduler_submit(execution->scheduler, &lane->task);
+            submit(lane);
         }
     }
     g_mutex_unlock(&execution->lock);
@@ -92,7 +100,7 @@ static void recruit_lanes(const SkepLane *working)
     for (size_t i = 1; i < n_wanted; i++) {
         execution->n_working++;
         SkepLane *lane = &execution->lanes[(working->index + i) % execution->n_lanes];
-        skep_scheduler_submit(execution->scheduler, &lane->task);
+        submit(lane);
     }
 }
 
@@ -185,7 +193,9 @@ static bool run_lane(SkepLane *lane, bool on_borrowed_thread)
 
 static bool run_task(SkepTask *task)
 {
-    return run_lane((SkepLane *) task, false);
+    SkepLane *lane = (SkepLane *) task;
+    task->is_young = ++lane->execution->n_turns < YOUNG_TURNS;
+    return run_lane(lane, false);
 }
 
 void skep_execution_start(SkepExecution *execution, SkepSink *sink)
@@ -193,9 +203,8 @@ void skep_execution_start(SkepExecution *execution, SkepSink *sink)
     execution->sink = sink;
     execution->n_working = 1;
     SkepLane *first = &execution->lanes[0];
-    SkepScheduler *scheduler = execution->scheduler;
     if (execution->reads_files || run_lane(first, true))
-        skep_scheduler_submit(scheduler, &first->task);
+        submit(first);
 }
 
 SkepExecution *skep_execution_new(SkepContext *context, SkepScheduler *scheduler,

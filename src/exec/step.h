@@ -61,6 +61,7 @@ struct SkepExecution {
     SkepStep *step;
     _Atomic size_t next_unit;
     _Atomic size_t n_working; /* lanes in this step, parked ones too */
+    _Atomic uint64_t n_turns; /* that its lanes have had on the threads */
     _Atomic uint64_t n_wakes;
     _Atomic uint64_t n_resumes;
     _Atomic(GError *) error;

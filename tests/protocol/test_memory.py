@@ -47,8 +47,8 @@ class MemoryTest(DaemonTest):
 
     def test_they_finish_when_there_is_no_key(self):
         answers = {
-            f"SELECT sum(n) FROM (SELECT id, note, row_number() OVER (ORDER BY id) AS n FROM {ROWS})"
-            " WHERE n = id + 1 AND endswith(note, id)": 1000003 * 1000004 // 2,
+            "SELECT sum(n) FROM (SELECT id, note, row_number() OVER (ORDER BY id) AS n"
+            f" FROM {ROWS}) WHERE n = id + 1 AND endswith(note, id)": 1000003 * 1000004 // 2,
             f"SELECT size(collect_list(note)) FROM {ROWS}": 1000003,
         }
         for sql, answer in answers.items():
