@@ -44,6 +44,9 @@ include tests/odbc/sources.am
 LDADD = libskepservice.a libskepthrift.a libskep.a libskepservice.a libskep.a $(SERVICE_LIBS) $(ENGINE_LIBS)
 
 skepd_SOURCES = service/main.c
+if THREAD_SANITIZER
+skepd_SOURCES += tests/threads/glib_annotations.c
+endif
 nodist_skepd_SOURCES = declared_functions.c declared_settings.c
 nodist_skep_SOURCES = $(nodist_skepd_SOURCES)
 skep_LDADD = $(LDADD) $(EDITLINE_LIBS)

@@ -46,6 +46,11 @@ AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with A
 AS_IF([test "$enable_sanitizers" = yes],
       [AC_SUBST([SANITIZERS], ["-fsanitize=address,undefined -fno-sanitize-recover=all"])])
 
+AC_ARG_ENABLE([thread-sanitizer],
+    [AS_HELP_STRING([--enable-thread-sanitizer], [build with ThreadSanitizer])])
+AS_IF([test "$enable_thread_sanitizer" = yes], [SANITIZERS=-fsanitize=thread])
+AM_CONDITIONAL([THREAD_SANITIZER], [test "$enable_thread_sanitizer" = yes])
+
 AC_ARG_ENABLE([fuzzers],
     [AS_HELP_STRING([--enable-fuzzers], [instrument for libFuzzer, ASan and UBSan; needs CC=clang])])
 AS_IF([test "$enable_fuzzers" = yes],
