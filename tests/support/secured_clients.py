@@ -31,7 +31,7 @@ class SecuredClientChecks:
         root = certificate("root")
         openssl("pkcs12", "-export", "-nokeys", "-in", root, "-out", "root.p12", "-passout",
                 "pass:public")
-        self.assert_says(LONG_TEXT, daemon, f"SELECT '{LONG_TEXT}'", sslTrustStore=root, **bob)
+        self.assert_says(LONG_TEXT, daemon, f"SELECT '{LONG_TEXT}' s", sslTrustStore=root, **bob)
         self.assert_says("bob", daemon, host="127.0.0.1", sslTrustStore=SECRETS / "root.p12",
                          trustStorePassword="public", **bob)
         self.assert_says("is not trusted", daemon, **bob)
@@ -58,7 +58,7 @@ class SecuredClientChecks:
         alice = {"environment": realm.kinit("alice"), "principal": "hive/_HOST@SKEP.TEST"}
         for protection in "auth", "auth-int", "auth-conf":
             daemon = self.start(realm.settings(protection), realm.environment)
-            self.assert_says("alice" + LONG_TEXT, daemon, f"{WHO} || '{LONG_TEXT}'", **alice)
+            self.assert_says("alice" + LONG_TEXT, daemon, f"{WHO} || '{LONG_TEXT}' s", **alice)
             self.assert_says("alice" if protection == "auth-conf" else "does not offer", daemon,
                              transports=["binary"], saslQop="auth-conf", **alice)
         self.assert_says("No Kerberos credentials", daemon, environment=realm.environment,
