@@ -111,10 +111,10 @@ class LockTest(unittest.TestCase):
     def test_a_daemon_that_stalls_past_its_lease_loses_no_update(self):
         """It is stopped once its locks are confirmed, just before it writes its record."""
         stopped = threading.Event()
-        folder = self.metastore.warehouse / "d.db"
+        mark = self.metastore.warehouse / "d.db" / ".skep-commit-t"
 
         def stall(name):
-            if name == "heartbeat" and (folder / ".skep-commit-t").exists() and not stopped.is_set():
+            if name == "heartbeat" and mark.exists() and not stopped.is_set():
                 self.first.process.send_signal(signal.SIGSTOP)
                 stopped.set()
             return True
@@ -241,7 +241,7 @@ class ZooKeeperTest(unittest.TestCase):
             try:
                 wait_until(lambda: len(acknowledged) >= 12, "rows are written")
                 daemons[2].kill()
-                self.beeline(*[f"INSERT INTO d.t VALUES ({-i}, -1), ({-i}, 0)" for i in range(1, 7)])
+                self.beeline(*[f"INSERT INTO d.t VALUES ({i}, -1), ({i}, 0)" for i in range(-6, 0)])
                 for _ in range(6):
                     self.assertEqual(self.shell("SELECT 1").returncode, 0)
             finally:
@@ -276,6 +276,7 @@ class ZooKeeperTest(unittest.TestCase):
         self.assertIn("42", self.shell("SELECT 42").stdout)
 
         self.zookeeper.stop()
-        self.assertIn(f"ZooKeeper at 127.0.0.1:{self.zookeeper.port}", self.shell("SELECT 1").stderr)
+        self.assertIn(f"ZooKeeper at 127.0.0.1:{self.zookeeper.port}",
+                      self.shell("SELECT 1").stderr)
         self.zookeeper.start()
         wait_until(lambda: "42" in self.shell("SELECT 42").stdout, "it is found again")

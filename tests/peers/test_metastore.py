@@ -57,7 +57,8 @@ class SqlTest(unittest.TestCase):
         with Metastore() as metastore:
             run = subprocess.run(
                 [sys.executable, ROOT / "tests/sql/run_sql_tests.py", ROOT / "tests/sql/tables",
-                 "--configuration", "default", "--metastore", f"thrift://localhost:{metastore.port}"],
+                 "--configuration", "default",
+                 "--metastore", f"thrift://localhost:{metastore.port}"],
                 capture_output=True, text=True)
         self.assertEqual(run.returncode, 0, run.stdout + run.stderr)
 
@@ -123,7 +124,8 @@ class HiveTest(RelayedTest):
         self.assert_fails("DROP TABLE outer_table", "PATH_NOT_ALLOWED", "inner_table")
 
     def test_a_refusal_takes_the_files_back(self):
-        self.run_all("CREATE TABLE t (a INT, p INT) PARTITIONED BY (p)", "INSERT INTO t VALUES (1, 1)")
+        self.run_all("CREATE TABLE t (a INT, p INT) PARTITIONED BY (p)",
+                     "INSERT INTO t VALUES (1, 1)")
 
         def drop_first(name):
             if name == "add_partitions_req":
@@ -147,7 +149,8 @@ class PartitionTest(RelayedTest):
         self.relay.calls.clear()
         self.run_all("INSERT INTO t SELECT * FROM expected WHERE id < 100")
         self.assertLess(len(self.relay.calls), 40)
-        filtered, named, paged = "get_partitions_by_filter", "get_partition_names", "get_partitions_by_names"
+        filtered, named = "get_partitions_by_filter", "get_partition_names"
+        paged = "get_partitions_by_names"
         for condition, calls in [
                 ("n = -3", [filtered]), ("7 >= n AND s IN ('s1', 's2')", [filtered]),
                 ("day BETWEEN '2024-01-03' AND '2024-01-04' OR n = 600", [filtered]),
@@ -211,7 +214,8 @@ class OutageTest(RelayedTest):
     def test_failover(self):
         ports = [*free_ports(1), self.relay.port, self.metastore.port]
         uris = ", ".join(f"thrift://127.0.0.1:{port}" for port in ports)
-        with Daemon(*hiveconf({"hive.metastore.uris": uris})) as daemon, daemon.session() as session:
+        options = hiveconf({"hive.metastore.uris": uris})
+        with Daemon(*options) as daemon, daemon.session() as session:
             self.relay.calls.clear()
             session.run("CREATE TABLE d.t AS SELECT 1 AS a")
             self.assertIn("create_table", self.relay.calls)
@@ -240,10 +244,8 @@ class KerberosTest(unittest.TestCase):
                                "hive.metastore.kerberos.principal": SERVICE,
                                "hive.metastore.kerberos.keytab.file": realm.keytab,
                                "hive.in.test": "false"})
-        (metastore.folder / "core-site.xml").write_text("<configuration>" + "".join(
-            f"<property><name>hadoop.{key}</name><value>{value}</value></property>"
-            for key, value in [("security.authentication", "kerberos"),
-                               ("rpc.protection", "privacy")]) + "</configuration>")
+        metastore.configure_hadoop({"hadoop.security.authentication": "kerberos",
+                                    "hadoop.rpc.protection": "privacy"})
         self.enterContext(metastore)
         settings = {"hive.metastore.sasl.enabled": "true",
                     "spark.sql.warehouse.dir": metastore.warehouse}
@@ -251,7 +253,7 @@ class KerberosTest(unittest.TestCase):
               daemon.session() as session, self.assertRaisesRegex(SqlError, "Metastore.*Kerberos")):
             session.run("SHOW TABLES")
 
-        settings.update({"hive.server2.authentication.kerberos.principal": "etl/localhost@SKEP.TEST",
+        settings.update({"hive.server2.authentication.kerberos.principal": "alice@SKEP.TEST",
                          "hive.server2.authentication.kerberos.keytab": realm.user_keytab})
         with (Daemon(*metastore.options({**settings, "skep.metastore.locks": "none"}),
                      environment=realm.environment) as daemon, daemon.session() as session):

@@ -79,6 +79,11 @@ class Metastore(Server):
         return [PEERS, "metastore", self.folder, self.port, *QUICK_JVM,
                 *(f"-D{key}={value}" for key, value in self.settings.items())]
 
+    def configure_hadoop(self, settings):
+        properties = "".join(f"<property><name>{key}</name><value>{value}</value></property>"
+                             for key, value in settings.items())
+        (self.folder / "core-site.xml").write_text(f"<configuration>{properties}</configuration>")
+
     def options(self, settings=None):
         """For a daemon."""
         return hiveconf({"hive.metastore.uris": f"thrift://localhost:{self.port}",
@@ -111,7 +116,8 @@ class Spark(Server):
         self.environment = {"SPARK_MEMORY": "700m"}
 
     def command(self):
-        return [PEERS, "spark", self.folder, self.port, "--driver-java-options", " ".join(QUICK_JVM),
+        return [PEERS, "spark", self.folder, self.port,
+                "--driver-java-options", " ".join(QUICK_JVM),
                 "--conf", "spark.sql.shuffle.partitions=1",
                 "--conf", f"spark.sql.warehouse.dir=file://{self.metastore.warehouse}",
                 "--conf",
