@@ -51,6 +51,8 @@ def variations(skep: Session, literal: str) -> list[str]:
     if literal.startswith("X"):
         return [f"concat({literal}, binary(string(id)))", literal]
     if literal.startswith("'"):
+        if literal.startswith("'<"):  # XML stays well-formed: the text of an element varies
+            return [f"regexp_replace({literal}, '([^>])</', concat('$1', id, '</'))", literal]
         last_digit = "'[0-9](?=[^0-9]*$)'"
         return [f"concat({literal}, id)",
                 f"regexp_replace({literal}, {last_digit}, string(id % 9 + 1))", literal]
@@ -81,10 +83,11 @@ def make_case(skep: Session, example: str, n_rows: int) -> tuple[str, str]:
                 f"SELECT t.* FROM range({n_rows // n_values}), {values[1]}")
     generator = TABLE_FUNCTION.match(example)
     if generator:
-        example = f"SELECT {generator[1]}"
-    inner = example.find("FROM (SELECT ")
-    end = len(example) if inner < 0 else example.rindex(")")
-    example = f"{example[:end]} FROM __ROWS__{example[end:]}"
+        example = f"SELECT generated.* FROM __ROWS__, LATERAL {generator[1]} AS generated"
+    else:
+        inner = example.find("FROM (SELECT ")
+        end = len(example) if inner < 0 else example.rindex(")")
+        example = f"{example[:end]} FROM __ROWS__{example[end:]}"
     literals = sorted(LITERAL.finditer(example), key=lambda found: found[0][0] not in "DT")
     for found in literals:
         query = f"{example[:found.start()]}value{example[found.end():]}"

@@ -1,5 +1,6 @@
 /* analyzer.c - the analyzer's batches: the only place that orders its rules. */
 #include "analyzer/definition.h"
+#include "analyzer/file_metadata.h"
 #include "plan/command.h"
 
 const SkepSetting skep_setting_analyzer_max_iterations = {
@@ -86,6 +87,7 @@ static bool check_plan(SkepAnalyzer *analyzer, const SkepPlan *plan, GError **er
 
 const SkepPlan *skep_analyzer_run(SkepAnalyzer *analyzer, const SkepPlan *parsed, GError **error)
 {
+    analyzer->mentions_file_metadata = skep_mentions_file_metadata(parsed);
     const SkepPlan *plan = run_batches(analyzer, parsed, error);
     if (plan != NULL && !check_plan(analyzer, plan, error))
         plan = NULL;

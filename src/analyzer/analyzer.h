@@ -2,6 +2,7 @@
 #pragma once
 
 #include "catalog/session_catalog.h"
+#include "vector/builder.h"
 
 /* Runs the analyzer's batches, then CheckAnalysis and the catalog's check of privileges. Under a
  * COMMAND it resolves the queries. No two nodes of the result define the same attribute id.
@@ -15,11 +16,6 @@ const SkepPlan *skep_analyze(SkepContext *context, SkepSessionCatalog *catalog,
 const SkepExpr *skep_analyze_expression(SkepContext *context, SkepSessionCatalog *catalog,
                                         const SkepExpr *parsed, GError **error);
 
-/* Puts `values` in the places of a parsed plan's ? and :name markers. Each value is a LITERAL, or
- * an ALIAS over one if it has a name. */
-const SkepPlan *skep_bind_parameters(SkepContext *context, const SkepPlan *parsed,
-                                     SkepExprList values, GError **error);
-
 /* Checks the body of a function that is being created, and gives its result type: the declared one
  * or, if `function->result` is NULL, the body's. It refuses a function that would call itself, and
  * a permanent one that would read a temporary object. `facts` gets those of the body, with
@@ -31,3 +27,5 @@ const SkepType *skep_analyze_function(SkepContext *context, SkepSessionCatalog *
 /* A resolved plan that gives a relation's columns. NULL for a NULL relation. */
 const SkepPlan *skep_read_relation(SkepContext *context, const SkepRelation *relation,
                                    SkepName name, SkepSpan span, GError **error);
+/* A VALUES that gives these rows. */
+const SkepPlan *skep_values_of_rows(SkepContext *context, const SkepRows *rows);

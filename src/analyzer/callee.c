@@ -7,6 +7,10 @@ bool skep_find_callee(SkepAnalyzer *analyzer, SkepName name, SkepSpan span, Skep
                       GError **error)
 {
     *callee = (SkepCallee){ 0 };
+    if (name.n > 3)
+        return skep_fail_at(error, SKEP_ERROR_IDENTIFIER_TOO_MANY_NAME_PARTS, span,
+                            "The function's name %s has more than three parts.",
+                            skep_name_quote(analyzer->arena, name));
     const SkepFunction *builtin = name.n == 1 ? skep_function_find(name.parts[0]) : NULL;
     bool temporary_too = skep_sees_temporary_objects(analyzer);
     if (builtin != NULL && (builtin->flags & SKEP_INTERNAL) == 0) {

@@ -1,6 +1,7 @@
 /* check.c - CheckAnalysis: reports what stayed unresolved, and what is resolved but not allowed. */
 #include "analyzer/rewrite.h"
 #include "analyzer/state.h"
+#include "types/collation.h"
 
 static bool fail_unknown_table(SkepAnalyzer *analyzer, const SkepPlan *relation, GError **error)
 {
@@ -53,6 +54,11 @@ static bool check_aggregate(SkepArena *arena, const SkepPlan *plan, GError **err
     SkepExprList keys = skep_exprs_slice(plan->exprs, 0, plan->n_keys);
     for (size_t i = 0; i < keys.n; i++) {
         const SkepExpr *key = keys.items[i];
+        if (skep_type_is_indeterminate(key->type))
+            return skep_fail_at(error, SKEP_ERROR_INDETERMINATE_COLLATION, key->span,
+                                "Cannot group by %s, which joins strings of different collations. "
+                                "Choose one with COLLATE.",
+                                skep_quote_expr(arena, key));
         if (skep_type_contains(key->type, SKEP_TYPE_VARIANT))
             return skep_fail_at(error, SKEP_ERROR_GROUP_EXPRESSION_TYPE_IS_NOT_ORDERABLE, key->span,
                                 "Cannot group by %s, whose type is %s.",

@@ -5,6 +5,7 @@
 #include "analyzer/rewrite.h"
 #include "analyzer/scope.h"
 #include "functions/bind.h"
+#include "functions/collations.h"
 
 static bool cast_child(SkepContext *context, SkepExprList children, size_t index,
                        const SkepType *type, GError **error)
@@ -103,6 +104,8 @@ const SkepExpr *skep_coerce_children(SkepContext *context, const SkepExpr *expr,
     if (expr->kind == SKEP_EXPR_IN && !skep_pad_compared_strings(context, children, error))
         return NULL;
     bool is_logic = expr->kind == SKEP_EXPR_AND || expr->kind == SKEP_EXPR_OR;
+    if (!is_logic && !skep_unify_operand_collations(context, expr, &children, error))
+        return NULL;
     if (!expr->resolved && !(is_logic ? coerce_operands(context, expr, children, error)
                                       : coerce_values(context, expr, children, error)))
         return NULL;

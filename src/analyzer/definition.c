@@ -152,7 +152,9 @@ const SkepPlan *skep_analyze_stored_text(SkepAnalyzer *analyzer, SkepDefinition 
         skep_context_use_settings(context, settings);
         if (stored->database != NULL)
             context->database = stored->database;
+        SkepVariableScope *scope = g_steal_pointer(&context->variable_scope);
         plan = analyze_text(analyzer, &definition, stored, parameters, error);
+        context->variable_scope = scope;
         context->database = own_database;
         skep_context_use_settings(context, own_settings);
         skep_act_as_before(analyzer->catalog, context, reader, error);

@@ -1,4 +1,4 @@
-/* identifier.c - the parts of a statement that are given as values: IDENTIFIER() and parameters. */
+/* identifier.c - the names that a statement gives as values, with IDENTIFIER(). */
 #include "analyzer/rewrite.h"
 #include "analyzer/scope.h"
 #include "eval/evaluator.h"
@@ -73,7 +73,6 @@ const SkepPlan *skep_name_command(SkepAnalyzer *analyzer, const SkepPlan *plan, 
 
 static const SkepPlan *resolve_identifiers(SkepRuleCall *call, const SkepPlan *plan, GError **error)
 {
-
     plan =
         skep_plan_rewrite_exprs(call->arena, plan, SKEP_BOTTOM_UP, SKEP_HAS(SKEP_EXPR_IDENTIFIER),
                                 replace_identifier, call->owner, error);
@@ -92,70 +91,3 @@ const SkepRule skep_resolve_identifier_clauses = {
     .walk = SKEP_BOTTOM_UP,
     .apply = resolve_identifiers,
 };
-
-typedef struct {
-    SkepContext *context;
-    SkepExprList values;
-    bool saw_named, saw_positional;
-} Parameters;
-
-static const SkepExpr *value_of(const Parameters *parameters, const SkepExpr *marker)
-{
-    SkepExprList values = parameters->values;
-    if (marker->name == NULL)
-        return marker->id < values.n ? values.items[marker->id] : NULL;
-    for (size_t i = 0; i < values.n; i++) {
-        if (values.items[i]->kind == SKEP_EXPR_ALIAS &&
-            skep_names_match(parameters->context, values.items[i]->name, marker->name))
-            return values.items[i];
-    }
-    return NULL;
-}
-
-/* A marker without a value stays, and is reported where it is resolved. */
-static const SkepExpr *bind_parameter(const SkepExpr *expr, void *data, GError **error)
-{
-    Parameters *parameters = data;
-    if (expr->kind != SKEP_EXPR_PARAMETER)
-        return expr;
-    parameters->saw_named |= expr->name != NULL;
-    parameters->saw_positional |= expr->name == NULL;
-    const SkepExpr *value = value_of(parameters, expr);
-    if (value == NULL)
-        return expr;
-    SkepExpr draft = *skep_expr_without_alias(value);
-    draft.span = SKEP_NO_SPAN;
-    draft.name = NULL;
-    return skep_expr_new(parameters->context->arena, &draft);
-}
-
-static const SkepPlan *bind_in_node(const SkepPlan *plan, void *data, GError **error)
-{
-    const Parameters *parameters = data;
-    return skep_plan_rewrite_exprs(parameters->context->arena, plan, SKEP_BOTTOM_UP,
-                                   SKEP_HAS(SKEP_EXPR_PARAMETER), bind_parameter, data, error);
-}
-
-static bool check_markers(const Parameters *parameters, GError **error)
-{
-    if (parameters->saw_named && parameters->saw_positional)
-        return skep_fail(error, SKEP_ERROR_INVALID_QUERY_MIXED_QUERY_PARAMETERS,
-                         "A statement can have named or positional parameters, but not both.");
-    for (size_t i = 0; parameters->saw_named && i < parameters->values.n; i++) {
-        if (parameters->values.items[i]->kind != SKEP_EXPR_ALIAS)
-            return skep_fail(error, SKEP_ERROR_ALL_PARAMETERS_MUST_BE_NAMED,
-                             "The statement has named parameters, so value %zu needs a name.",
-                             i + 1);
-    }
-    return true;
-}
-
-const SkepPlan *skep_bind_parameters(SkepContext *context, const SkepPlan *parsed,
-                                     SkepExprList values, GError **error)
-{
-    Parameters parameters = { .context = context, .values = values };
-    const SkepPlan *plan =
-        skep_plan_rewrite(context->arena, parsed, SKEP_BOTTOM_UP, SKEP_HAS(SKEP_EXPR_PARAMETER),
-                          bind_in_node, &parameters, error);
-    return plan != NULL && check_markers(&parameters, error) ? plan : NULL;
-}

@@ -111,3 +111,17 @@ const SkepPlan *skep_resolve_inline_table(SkepAnalyzer *analyzer, const SkepScop
     }
     return skep_plan_new(arena, &draft);
 }
+
+const SkepPlan *skep_values_of_rows(SkepContext *context, const SkepRows *rows)
+{
+    const SkepType *schema = rows->schema;
+    SkepVector *columns = skep_new_array(context->arena, SkepVector, schema->n_fields);
+    SkepPlan draft = { .kind = SKEP_PLAN_VALUES, .values = { columns, skep_rows_count(rows) } };
+    for (size_t i = 0; i < schema->n_fields; i++) {
+        const SkepField *field = &schema->fields[i];
+        columns[i] = *rows->columns[i].vector;
+        skep_exprs_add(context->arena, &draft.columns,
+                       skep_attribute_new(context, field->name, field->type, field->nullable));
+    }
+    return skep_plan_new(context->arena, &draft);
+}

@@ -1,5 +1,6 @@
 /* read_files.c - read_files(path, option => value, ...): files whose format is found by looking. */
 #include "analyzer/analyzer.h"
+#include "analyzer/file_metadata.h"
 #include "analyzer/resolver.h"
 #include "eval/evaluator.h"
 #include "functions/bind.h"
@@ -45,5 +46,6 @@ const SkepPlan *skep_call_read_files(SkepAnalyzer *analyzer, const SkepPlan *pla
     const SkepRelation *files = skep_session_catalog_open_path(
         analyzer->catalog, context, SKEP_UNDETECTED_FORMAT, options[0].value,
         (SkepOptions){ options + 1, args.n - 1 }, error);
-    return skep_read_relation(context, files, plan->path, plan->span, error);
+    return skep_add_file_metadata(
+        analyzer, skep_read_relation(context, files, plan->path, plan->span, error), error);
 }

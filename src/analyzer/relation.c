@@ -1,5 +1,6 @@
 /* relation.c - ResolveRelations: names in FROM become scans of tables and files, or views. */
 #include "analyzer/definition.h"
+#include "analyzer/file_metadata.h"
 #include "analyzer/padding.h"
 #include "types/lengths.h"
 
@@ -68,6 +69,8 @@ static const SkepPlan *read_table(SkepAnalyzer *analyzer, const SkepPlan *plan,
             ? skep_expand_view(analyzer, table, plan->span, error)
             : skep_read_relation(analyzer->context, open_table(analyzer, plan, table, error), name,
                                  plan->span, error);
+    if (table->kind != SKEP_TABLE_VIEW)
+        rows = skep_add_file_metadata(analyzer, rows, error);
     if (rows == NULL)
         return NULL;
     return skep_plan_new(arena, &(SkepPlan){ .kind = SKEP_PLAN_ALIAS,
@@ -93,7 +96,8 @@ static const SkepPlan *find_relation(SkepAnalyzer *analyzer, const SkepPlan *pla
     const SkepRelation *files = skep_session_catalog_open_path(
         analyzer->catalog, context, name.parts[0], name.parts[1],
         written_options(analyzer->arena, plan, (SkepOptions){ 0 }), error);
-    return skep_read_relation(context, files, name, plan->span, error);
+    return skep_add_file_metadata(
+        analyzer, skep_read_relation(context, files, name, plan->span, error), error);
 }
 
 static const SkepPlan *resolve_relation(SkepRuleCall *call, const SkepPlan *plan, GError **error)

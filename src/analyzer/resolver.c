@@ -86,7 +86,9 @@ static const SkepPlan *resolve_alias(SkepAnalyzer *analyzer, const SkepScope *ou
                                      const SkepPlan *plan, GError **error)
 {
     const SkepPlan *written = skep_plan_child(plan, 0);
-    const SkepPlan *child = skep_resolve_subplan(analyzer, outer, written, error);
+    bool keeps_hidden = written->kind == SKEP_PLAN_TABLE_FUNCTION && plan->syntax == NULL;
+    const SkepPlan *child = keeps_hidden ? skep_resolve_plan(analyzer, outer, written, error)
+                                         : skep_resolve_subplan(analyzer, outer, written, error);
     if (child != NULL && plan->syntax != NULL && plan->syntax->column_names.n > 0) {
         SkepName names = plan->syntax->column_names;
         if (!check_alias_count(written, child, names, error))

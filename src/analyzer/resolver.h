@@ -46,3 +46,4 @@ const SkepPlan *skep_extract_windows(SkepContext *context, SkepExprList exprs,
 
 const SkepPlan *skep_call_read_files(SkepAnalyzer *analyzer, const SkepPlan *plan,
                                      SkepExprList args, GError **error);
+const SkepRows *skep_list_collations(SkepArena *arena);

@@ -1,6 +1,8 @@
 /* scope.c - looks names up among columns, lambda variables, the outer query and the session. */
 #include "analyzer/definition.h"
+#include "analyzer/file_metadata.h"
 #include "analyzer/rewrite.h"
+#include "catalog/variables.h"
 #include "vector/value_text.h"
 
 /* Below these, searching a list costs less than indexing it. */
@@ -100,7 +102,7 @@ static bool find_column(SkepContext *context, SkepColumns *columns, const SkepEx
     for (size_t i = 0; i < candidates.n; i++) {
         const SkepExpr *column = candidates.items[i];
         if (!skep_names_match(context, column->name, wanted) ||
-            (column->hidden && n_qualifiers == 0) ||
+            (column->hidden && n_qualifiers == 0 && !skep_is_file_metadata(column)) ||
             !skep_is_qualified_by(context, column, (SkepName){ name->path.parts, n_qualifiers }))
             continue;
         if (*found != NULL && (*found)->id != column->id)
@@ -192,8 +194,10 @@ static const SkepExpr *variable_value(SkepContext *context, const SkepVariable *
         skep_value_append_text(text, value, 0, SKEP_TEXT_SQL, context->time_zone);
     SkepExpr draft = *variable->value;
     draft.span = SKEP_NO_SPAN;
-    draft.name = skep_arena_printf(context->arena, "variablereference(system.session.%s=%s)",
-                                   variable->name, text->str);
+    const char *label = variable->scope == NULL ? "session" : variable->scope->label;
+    draft.name = skep_arena_printf(context->arena, "variablereference(%s.%s%s%s=%s)",
+                                   variable->scope == NULL ? "system" : "local", label ? label : "",
+                                   label ? "." : "", variable->name, text->str);
     return skep_expr_new(context->arena, &draft);
 }
 

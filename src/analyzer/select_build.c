@@ -58,8 +58,8 @@ static void read_early_keys(SkepArena *arena, EarlyKeys *early, SkepExprList exp
         exprs.items[i] = skep_replace_parts(arena, exprs.items[i], read_early_key, early);
 }
 
-/* A subquery must stand in the plan only once, and maps compare only when sorted. So such keys
- * become columns of the input. */
+/* A subquery, which a SQL function may hold too, must stand in the plan only once, and maps compare
+ * only when sorted. So such keys become columns of the input. */
 static bool compute_keys_early(SkepSelect *select, SkepExprList results, GError **error)
 {
     SkepArena *arena = select->arena;
@@ -70,7 +70,7 @@ static bool compute_keys_early(SkepSelect *select, SkepExprList results, GError 
         const SkepExpr *value = key;
         if (skep_type_contains(key->type, SKEP_TYPE_MAP))
             value = skep_call_new(select->context, error, "sort_maps", key, NULL);
-        else if (!skep_expr_has(key, SKEP_HAS(SKEP_EXPR_SUBQUERY)))
+        else if (!skep_expr_has(key, SKEP_HAS(SKEP_EXPR_SUBQUERY) | SKEP_HAS_SQL_FUNCTION))
             continue;
         if (value == NULL)
             return false;

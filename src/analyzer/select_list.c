@@ -87,9 +87,11 @@ static void add_item(SkepSelect *select, const SkepExpr *item)
     if (item->kind != SKEP_EXPR_ALIAS)
         return;
     skep_id_map_put(select->defined, item->id, item);
-    /* Just repeating an earlier alias or an outer column defines no name. */
-    SkepExprKind kind = skep_expr_child(item, 0)->kind;
-    if (!item->generated || (kind != SKEP_EXPR_ATTRIBUTE && kind != SKEP_EXPR_OUTER))
+    /* Just repeating an earlier alias, an outer column or a variable defines no name. */
+    const SkepExpr *value = skep_expr_child(item, 0);
+    bool repeats = value->kind == SKEP_EXPR_ATTRIBUTE || value->kind == SKEP_EXPR_OUTER ||
+                   (value->kind == SKEP_EXPR_LITERAL && value->name != NULL);
+    if (!item->generated || !repeats)
         skep_columns_add(select->arena, &select->aliases,
                          skep_expr_to_attribute(select->arena, item));
 }

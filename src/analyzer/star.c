@@ -1,4 +1,5 @@
 /* star.c - expands *, table.*, struct.* and their EXCEPT lists. */
+#include "analyzer/file_metadata.h"
 #include "analyzer/rewrite.h"
 #include "analyzer/scope.h"
 #include "eval/evaluator.h"
@@ -12,7 +13,7 @@ static SkepExprList columns_of_table(SkepContext *context, SkepExprList input, S
     SkepExprList visible = { 0 };
     for (size_t i = 0; i < input.n; i++) {
         const SkepExpr *column = input.items[i];
-        if (!skep_is_qualified_by(context, column, table))
+        if (!skep_is_qualified_by(context, column, table) || skep_is_file_metadata(column))
             continue;
         SkepExpr draft = *column;
         draft.hidden = false;

@@ -24,6 +24,7 @@ typedef struct {
     const SkepDefinition *definition; /* NULL for a plain statement */
     const SkepScope *parameters;      /* of the table function whose body this is */
     bool reads_tables;                /* or views, here or in a function that it calls */
+    bool mentions_file_metadata;      /* and so its scans get that column */
     bool gives_value;                 /* this is the body of a scalar function */
     GHashTable *sql_functions;        /* a SkepFunction for each that is called, by name */
     SkepIdMap *cte_columns;           /* a TUPLE of attributes for each CTE resolved so far */

@@ -1,4 +1,4 @@
-/* table_function.c - functions in FROM: range, sql_keywords, generators, and those written in SQL.
+/* table_function.c - functions in FROM: range, fixed lists, generators, and those written in SQL.
  */
 #include "analyzer/callee.h"
 #include "analyzer/resolver.h"
@@ -58,31 +58,29 @@ static const SkepPlan *call_range(SkepContext *context, SkepExprList args, GErro
                                       .range = { values[0], values[1], values[2] } });
 }
 
-static const SkepPlan *call_sql_keywords(SkepContext *context, SkepExprList args, GError **error)
+static const SkepRows *list_keywords(SkepArena *arena)
 {
-    if (args.n > 0) {
-        skep_fail(error, SKEP_ERROR_WRONG_NUM_ARGS__WITHOUT_SUGGESTION,
-                  "Function sql_keywords takes no arguments.");
-        return NULL;
-    }
-    SkepArena *arena = context->arena;
-    SkepBuilder *words = skep_builder_new(arena, skep_type(SKEP_TYPE_STRING));
-    SkepBuilder *flags = skep_builder_new(arena, skep_type(SKEP_TYPE_BOOLEAN));
+    const SkepField fields[] = { { "keyword", skep_type(SKEP_TYPE_STRING) },
+                                 { "reserved", skep_type(SKEP_TYPE_BOOLEAN) } };
+    SkepRows *rows = skep_rows_new(arena, skep_type_struct(arena, fields, G_N_ELEMENTS(fields)));
     const char *word;
     bool reserved;
-    while ((word = skep_keyword_at(words->n_rows, &reserved)) != NULL) {
-        skep_builder_append_text(words, word);
-        skep_builder_append_integer(flags, false); /* as with Spark's default settings */
+    while ((word = skep_keyword_at(skep_rows_count(rows), &reserved)) != NULL) {
+        skep_builder_append_text(&rows->columns[0], word);
+        skep_builder_append_integer(&rows->columns[1], false); /* as by Spark's default settings */
     }
-    const SkepVector vectors[] = { *words->vector, *flags->vector };
-    SkepExprList columns =
-        skep_exprs_of(arena, skep_attribute_new(context, "keyword", vectors[0].type, false),
-                      skep_attribute_new(context, "reserved", vectors[1].type, false), NULL);
-    return skep_plan_new(arena,
-                         &(SkepPlan){ .kind = SKEP_PLAN_VALUES,
-                                      .columns = columns,
-                                      .values = { skep_arena_copy(arena, vectors, sizeof vectors),
-                                                  words->n_rows } });
+    return rows;
+}
+
+/* For the functions that take nothing and give a fixed list. */
+static const SkepPlan *call_list(SkepContext *context, const SkepPlan *call, const SkepRows *rows,
+                                 GError **error)
+{
+    if (call->exprs.n == 0)
+        return skep_values_of_rows(context, rows);
+    skep_fail(error, SKEP_ERROR_WRONG_NUM_ARGS__WITHOUT_SUGGESTION,
+              "Function %s takes no arguments.", call->path.parts[0]);
+    return NULL;
 }
 
 static const SkepPlan *call_generator(const SkepScope *scope, const SkepPlan *plan,
@@ -112,7 +110,7 @@ const SkepPlan *skep_resolve_table_function(SkepAnalyzer *analyzer, const SkepSc
     SkepScope scope = skep_scope_new(analyzer, outer, (SkepExprList){ 0 });
     SkepCallee callee = { 0 };
     bool is_built_in = is_called(plan, "range") || is_called(plan, "read_files") ||
-                       is_called(plan, "sql_keywords");
+                       is_called(plan, "sql_keywords") || is_called(plan, "collations");
     if (!is_built_in && !skep_find_callee(analyzer, plan->path, plan->span, &callee, error))
         return NULL;
     if (callee.builtin != NULL && (callee.builtin->flags & SKEP_GENERATOR))
@@ -126,7 +124,9 @@ const SkepPlan *skep_resolve_table_function(SkepAnalyzer *analyzer, const SkepSc
     if (is_called(plan, "read_files"))
         return skep_call_read_files(analyzer, plan, args, error);
     if (is_called(plan, "sql_keywords"))
-        return call_sql_keywords(analyzer->context, args, error);
+        return call_list(analyzer->context, plan, list_keywords(analyzer->arena), error);
+    if (is_called(plan, "collations"))
+        return call_list(analyzer->context, plan, skep_list_collations(analyzer->arena), error);
     if (callee.written != NULL)
         return skep_call_sql_table_function(analyzer, callee.written, args, plan->span, error);
     skep_fail(error, SKEP_ERROR_UNRESOLVABLE_TABLE_VALUED_FUNCTION,

@@ -1,6 +1,7 @@
 /* session_catalog.c - looks names up: in the session's own stores, then in the warehouse. */
 #include "catalog/authority.h"
 #include "catalog/statement.h"
+#include "catalog/variables.h"
 
 SkepSessionCatalog *skep_session_catalog_new(SkepWarehouse *warehouse)
 {
@@ -179,11 +180,30 @@ bool skep_session_catalog_find_function(SkepSessionCatalog *catalog, SkepContext
     return true;
 }
 
+static const SkepVariable *find_local_variable(SkepContext *context, SkepName name)
+{
+    for (SkepVariableScope *scope = context->variable_scope; scope != NULL && name.n <= 2;
+         scope = scope->outer) {
+        if (name.n == 2 &&
+            (scope->label == NULL || !skep_identifier_equal(scope->label, name.parts[0])))
+            continue;
+        SkepVariable *variable = skep_temporary_get_variable(
+            &scope->variables, context->arena,
+            skep_identifier_lower(context->arena, name.parts[name.n - 1]));
+        if (variable != NULL) {
+            variable->scope = scope;
+            return variable;
+        }
+    }
+    return NULL;
+}
+
 const SkepVariable *skep_session_catalog_find_variable(SkepSessionCatalog *catalog,
                                                        SkepContext *context, SkepName name)
 {
+    const SkepVariable *local = find_local_variable(context, name);
     const char *own_name = skep_qualify_variable(context, name);
-    if (own_name == NULL)
-        return NULL;
+    if (local != NULL || own_name == NULL)
+        return local;
     return skep_temporary_get_variable(&catalog->variables, context->arena, own_name);
 }

@@ -140,8 +140,8 @@ bool skep_temporary_put_variable(SkepTemporaryStore *store, const SkepVariable *
     return put(store, variable->name, entry, replace);
 }
 
-const SkepVariable *skep_temporary_get_variable(SkepTemporaryStore *store, SkepArena *arena,
-                                                const char *name)
+SkepVariable *skep_temporary_get_variable(SkepTemporaryStore *store, SkepArena *arena,
+                                          const char *name)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->mutex);
     const Entry *entry = find(store, name);

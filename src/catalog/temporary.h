@@ -27,6 +27,6 @@ bool skep_temporary_get_table(SkepTemporaryStore *store, SkepArena *arena, const
                               const SkepTable **table, GError **error);
 bool skep_temporary_get_function(SkepTemporaryStore *store, SkepArena *arena, const char *name,
                                  const SkepSqlFunction **function, GError **error);
-const SkepVariable *skep_temporary_get_variable(SkepTemporaryStore *store, SkepArena *arena,
-                                                const char *name);
+SkepVariable *skep_temporary_get_variable(SkepTemporaryStore *store, SkepArena *arena,
+                                          const char *name);
 const char *skep_temporary_get_path(SkepTemporaryStore *store, SkepArena *arena, const char *name);

@@ -9,6 +9,7 @@
 #include "functions/bind.h"
 #include "functions/cast/assignment.h"
 #include "storage/formats/detect.h"
+#include "types/collation.h"
 #include "types/lengths.h"
 
 typedef struct {
@@ -76,8 +77,14 @@ static bool add_column(Alteration *alteration, const SkepColumnDefinition *defin
                        ptrdiff_t origin, GError **error)
 {
     const char *name = definition->name != NULL ? definition->name : definition->path.parts[0];
+    const char *collation =
+        skep_properties_get(alteration->old->properties, SKEP_COLLATION_PROPERTY);
+    if (collation != NULL && !skep_collation_find(collation, &collation, error))
+        return false;
     Column column = {
-        .field = { name, definition->type, !definition->not_null, definition->comment },
+        .field = { name,
+                   skep_with_default_collation(alteration->arena, definition->type, collation),
+                   !definition->not_null, definition->comment },
         .default_text = definition->default_text,
         .origin = origin,
     };

@@ -50,7 +50,7 @@ static bool rename_permanent(SkepCommandCall *call, const SkepTable *found, Skep
     SkepArena *arena = call->context->arena;
     SkepQualifiedName name;
     if (!skep_qualify_name(call->context, new_name, &name, error) ||
-        !skep_check_new_table(name.name, &(SkepTableClauses){ 0 }, error))
+        !skep_check_new_table(name.name, error))
         return false;
     SkepTable renamed = { .database = new_name.n == 1 ? found->database : name.database,
                           .name = name.name,

@@ -6,6 +6,7 @@
 #include "eval/evaluator.h"
 #include "functions/cast/assignment.h"
 #include "parser/parser.h"
+#include "types/collation.h"
 
 const SkepSetting skep_setting_default_source = {
     .name = "spark.sql.sources.default",
@@ -204,6 +205,40 @@ bool skep_check_unique_names(SkepArena *arena, const SkepType *schema, GError **
     return true;
 }
 
+bool skep_check_collations(const SkepType *schema, GError **error)
+{
+    for (size_t i = 0; i < schema->n_fields; i++) {
+        if (skep_type_is_indeterminate(schema->fields[i].type))
+            return skep_fail(error, SKEP_ERROR_INDETERMINATE_COLLATION_IN_SCHEMA,
+                             "The column `%s` joins strings of different collations. Choose one "
+                             "with COLLATE.",
+                             schema->fields[i].name);
+    }
+    return true;
+}
+
+const SkepType *skep_with_default_collation(SkepArena *arena, const SkepType *type,
+                                            const char *collation)
+{
+    /* The parser gives the shared type only for a STRING that has no COLLATE. */
+    if (collation == NULL || type == skep_type(SKEP_TYPE_STRING))
+        return collation == NULL ? type : skep_type_collated(arena, type, collation);
+    if (!skep_type_is_nested(type))
+        return type;
+    SkepType *copy = skep_arena_copy(arena, type, sizeof *type);
+    if (type->element != NULL) {
+        copy->element = skep_with_default_collation(arena, type->element, collation);
+        return copy;
+    }
+    SkepField *fields = skep_new_array(arena, SkepField, type->n_fields);
+    for (size_t i = 0; i < type->n_fields; i++) {
+        fields[i] = type->fields[i];
+        fields[i].type = skep_with_default_collation(arena, fields[i].type, collation);
+    }
+    copy->fields = fields;
+    return copy;
+}
+
 static const SkepExpr *fail_default(GError **error, SkepCondition condition,
                                     const SkepField *column, const char *text, const char *reason)
 {
@@ -280,6 +315,7 @@ bool skep_table_check(SkepCommandCall *call, const SkepTable *table, GError **er
     SkepArena *arena = context->arena;
     const SkepFormat *format = skep_table_format(table, error);
     if (format == NULL || !skep_check_unique_names(arena, table->schema, error) ||
+        !skep_check_collations(table->schema, error) ||
         !check_partition_columns(arena, table, error) ||
         !check_bucket_columns(table, table->bucket_columns, error) ||
         !check_bucket_columns(table, table->sort_columns, error))

@@ -25,3 +25,10 @@ bool skep_table_check(SkepCommandCall *call, const SkepTable *table, GError **er
 /* A column's DEFAULT, or NULL, as an expression of its type. */
 const SkepExpr *skep_column_default(SkepSessionCatalog *catalog, SkepContext *context,
                                     const SkepTable *table, size_t column, GError **error);
+
+/* A type as it was parsed, with `collation` for each STRING that names none. NULL changes nothing.
+ */
+const SkepType *skep_with_default_collation(SkepArena *arena, const SkepType *type,
+                                            const char *collation);
+/* A stored column must know its collation. */
+bool skep_check_collations(const SkepType *schema, GError **error);

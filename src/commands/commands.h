@@ -26,8 +26,7 @@ struct SkepCommandCall {
     /* What the command reports. */
     const SkepRows *rows;    /* NULL if it has no result */
     int64_t n_modified_rows; /* -1 if it writes none */
-    /* What EXECUTE IMMEDIATE leaves to be run in its place: an analyzed query, or a parsed EXPLAIN.
-     */
+    /* What EXECUTE IMMEDIATE leaves to be run in its place: an analyzed query, or an EXPLAIN. */
     const SkepPlan *query;
 };
 
@@ -35,5 +34,5 @@ struct SkepCommandCall {
  * skep_session_catalog_extend(). */
 extern const SkepAnalyzerExtension skep_command_rules;
 
-/* Runs an analyzed COMMAND other than EXPLAIN. It blocks. */
+/* Runs an analyzed COMMAND other than EXPLAIN and a script. It blocks. */
 bool skep_command_run(SkepCommandCall *call, const SkepPlan *analyzed, GError **error);

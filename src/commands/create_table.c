@@ -43,7 +43,9 @@ static void set_columns(SkepArena *arena, SkepTable *table, const SkepTableClaus
             table->defaults = defaults;
         defaults[n_fields] = column->default_text;
         fields[n_fields++] =
-            (SkepField){ column->name, column->type, !column->not_null, column->comment };
+            (SkepField){ column->name,
+                         skep_with_default_collation(arena, column->type, clauses->collation),
+                         !column->not_null, column->comment };
     }
     table->schema = skep_type_struct(arena, fields, n_fields);
 }
@@ -185,7 +187,7 @@ static bool define_table(Creation *creation, GError **error)
     const SkepTableClauses *clauses = &command->table;
     SkepQualifiedName name;
     if (!skep_qualify_name(context, command->name, &name, error) ||
-        !skep_check_new_table(name.name, clauses, error))
+        !skep_check_new_table(name.name, error))
         return false;
     const SkepDatabase *database =
         skep_transaction_get_database(creation->transaction, name.database, error);

@@ -133,9 +133,8 @@ static bool describe_column(SkepCommandCall *call, const SkepCommand *command,
     if (index < 0)
         return skep_fail_column_not_found(error, arena, table->schema, name);
     const SkepField *column = &table->schema->fields[index];
-    if (skep_uses_hive_layouts(call->context) && !command->extended) {
-        SkepTable one = { .temporary = true, .schema = skep_type_struct(arena, column, 1) };
-        call->rows = skep_describe_as_hive(call->context, command, &one, NULL);
+    if (skep_uses_hive_layouts(call->context)) {
+        call->rows = skep_describe_column_as_hive(arena, command, table, column);
         return true;
     }
     SkepRows *rows = skep_rows_new_text(arena, "info_name", "info_value", NULL);

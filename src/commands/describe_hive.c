@@ -167,3 +167,27 @@ SkepRows *skep_describe_as_hive(const SkepContext *context, const SkepCommand *c
         add_summary(rows, context, table, partition);
     return rows;
 }
+
+SkepRows *skep_describe_column_as_hive(SkepArena *arena, const SkepCommand *command,
+                                       const SkepTable *table, const SkepField *column)
+{
+    static const char *const facts[] = {
+        "min",         "max",       "num_nulls",  "distinct_count", "avg_col_len",
+        "max_col_len", "num_trues", "num_falses", "bit_vector"
+    };
+    if (!command->formatted) {
+        SkepRows *rows = skep_rows_new_text(arena, "col_name", "data_type", "comment", NULL);
+        add_columns(rows, arena, column, 1);
+        return rows;
+    }
+    SkepRows *rows = skep_rows_new_text(arena, "column_property", "value", NULL);
+    skep_rows_add(rows, "col_name", column->name);
+    skep_rows_add(rows, "data_type", skep_type_name(arena, column->type));
+    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++) {
+        const char *value = skep_properties_get(
+            table->statistics, skep_column_statistic_key(arena, column->name, facts[i]));
+        skep_rows_add(rows, facts[i], value != NULL ? value : "");
+    }
+    skep_rows_add(rows, "comment", column->comment != NULL ? column->comment : "");
+    return rows;
+}

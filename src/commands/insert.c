@@ -165,7 +165,7 @@ bool skep_run_truncate(SkepCommandCall *call, const SkepPlan *plan, GError **err
     if (command->partition.n > 0 &&
         !(skep_list_matching_partitions(call->catalog, context, draft.table, &draft.scope,
                                         &matching, error) &&
-          (matching.n > 0 ||
+          (matching.n > 0 || draft.scope.n_given < draft.table->n_partition_columns ||
            skep_fail_partition_not_found(error, context->arena, draft.table, &command->partition))))
         return false;
     SkepTableWrite *write = skep_table_write_new(&draft);

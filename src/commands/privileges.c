@@ -313,7 +313,8 @@ static const struct {
     bool (*allows)(const Check *check);
     SkepPrivileges privileges;
 } needs[] = {
-    /* The statement that these two stand for is analyzed, and so checked, in its turn. */
+    /* The statements that these stand for are analyzed, and so checked, in their turn. */
+    [SKEP_COMMAND_SCRIPT] = { nothing },
     [SKEP_COMMAND_EXPLAIN] = { nothing },
     [SKEP_COMMAND_EXECUTE_IMMEDIATE] = { nothing },
 

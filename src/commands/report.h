@@ -32,6 +32,8 @@ SkepOptions skep_partition_details(const SkepContext *context, const SkepTable *
                                    const SkepPartition *partition);
 
 /* The rows of DESCRIBE in Hive's layout. `partition` may be NULL. */
+SkepRows *skep_describe_column_as_hive(SkepArena *arena, const SkepCommand *command,
+                                       const SkepTable *table, const SkepField *column);
 SkepRows *skep_describe_as_hive(const SkepContext *context, const SkepCommand *command,
                                 const SkepTable *table, const SkepPartition *partition);
 /* The document of DESCRIBE ... AS JSON. */

@@ -2,6 +2,7 @@
 #include "commands/rules.h"
 
 #include "commands/clauses.h"
+#include "commands/field_order.h"
 #include "commands/information_schema.h"
 #include "commands/privileges.h"
 #include "commands/system_tables.h"
@@ -224,24 +225,6 @@ static bool check_arity(const Destination *destination, const SkepPlan *query, G
                         query->output.n, destination->n_columns, expected->str);
 }
 
-/* BY NAME holds for fields too, and a conversion would take them by position. */
-static bool check_field_order(const SkepType *from, const SkepType *to, const char *column,
-                              GError **error)
-{
-    if (from->element != NULL && to->element != NULL)
-        return check_field_order(from->element, to->element, column, error);
-    for (size_t i = 0; i < MIN(from->n_fields, to->n_fields); i++) {
-        if (!skep_identifier_equal(from->fields[i].name, to->fields[i].name))
-            return skep_fail(error, SKEP_ERROR_FEATURE_NOT_SUPPORTED,
-                             "INSERT BY NAME does not reorder fields: the column `%s` gets `%s` "
-                             "where the table has `%s`. Build the value with named_struct().",
-                             column, from->fields[i].name, to->fields[i].name);
-        if (!check_field_order(from->fields[i].type, to->fields[i].type, column, error))
-            return false;
-    }
-    return true;
-}
-
 static const SkepExpr *shape_column(const Destination *destination, size_t column,
                                     const SkepExpr *given, GError **error)
 {
@@ -251,8 +234,10 @@ static const SkepExpr *shape_column(const Destination *destination, size_t colum
     if (given == NULL)
         return skep_column_default(destination->catalog, destination->context, destination->table,
                                    column, error);
-    if (destination->insert->by_name &&
-        !check_field_order(given->type, field->type, field->name, error))
+    if (destination->insert->by_name)
+        given = skep_order_fields_by_name(destination->catalog, destination->context, given, field,
+                                          error);
+    if (given == NULL)
         return NULL;
     return skep_assignment_new(destination->context, given,
                                skep_type_all_nullable(destination->context->arena, field->type),

@@ -326,9 +326,13 @@ bool skep_run_show_properties(SkepCommandCall *call, const SkepPlan *plan, GErro
     if (key == NULL)
         return true;
     const char *value = skep_properties_get(properties, key);
-    if (value == NULL)
-        value = skep_arena_printf(arena, "Table %s does not have property: %s",
-                                  skep_format_name(arena, skep_table_name(arena, table)), key);
-    skep_rows_add(rows, key, value);
+    SkepName name = skep_table_name(arena, table);
+    const char *lacks = skep_arena_printf(
+        arena, "Table %s does not have property: %s",
+        skep_format_name(arena, (SkepName){ name.parts + as_hive, name.n - as_hive }), key);
+    if (value == NULL && as_hive)
+        skep_rows_add(rows, lacks, NULL);
+    else
+        skep_rows_add(rows, key, value != NULL ? value : lacks);
     return true;
 }

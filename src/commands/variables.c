@@ -1,5 +1,7 @@
 /* variables.c - a session's variables, EXECUTE IMMEDIATE, and SET TIME ZONE. */
+#include "catalog/variables.h"
 #include "analyzer/analyzer.h"
+#include "commands/report.h"
 #include "commands/rules.h"
 #include "eval/evaluator.h"
 #include "functions/bind.h"
@@ -58,10 +60,16 @@ static const SkepExpr *initial_value(SkepCommandCall *call, const SkepCommand *c
                    type, error);
 }
 
+static SkepTemporaryStore *store_of(SkepCommandCall *call, SkepVariableScope *scope)
+{
+    return scope != NULL ? &scope->variables : &call->catalog->variables;
+}
+
 bool skep_run_declare_variable(SkepCommandCall *call, const SkepPlan *plan, GError **error)
 {
     const SkepCommand *command = plan->command;
     SkepContext *context = call->context;
+    SkepTemporaryStore *store = store_of(call, context->variable_scope);
     SkepNameList names = { 0 };
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < command->targets.n; i++) {
@@ -73,15 +81,15 @@ bool skep_run_declare_variable(SkepCommandCall *call, const SkepPlan *plan, GErr
             return skep_fail(error, SKEP_ERROR_DUPLICATE_VARIABLE_NAME_INSIDE_DECLARE,
                              "The variable `%s` is declared twice.", name);
         if (!command->or_replace &&
-            skep_session_catalog_find_variable(call->catalog, context, target))
+            skep_temporary_get_variable(store, context->arena, name) != NULL)
             return skep_fail(error, SKEP_ERROR_VARIABLE_ALREADY_EXISTS,
                              "The variable `%s` already exists. Use DECLARE OR REPLACE.", name);
         skep_names_add(context->arena, &names, name);
     }
     const SkepExpr *value = initial_value(call, command, error);
     for (size_t i = 0; value != NULL && i < names.n; i++)
-        skep_temporary_put_variable(&call->catalog->variables,
-                                    &(SkepVariable){ names.items[i], value, command->text }, true);
+        skep_temporary_put_variable(store, &(SkepVariable){ names.items[i], value, command->text },
+                                    true);
     return value != NULL;
 }
 
@@ -146,7 +154,7 @@ static bool assign(SkepCommandCall *call, SkepTargetList targets, const SkepPlan
             return false;
     }
     for (size_t i = 0; i < targets.n; i++)
-        skep_temporary_put_variable(&call->catalog->variables, &variables[i], true);
+        skep_temporary_put_variable(store_of(call, variables[i].scope), &variables[i], true);
     return true;
 }
 
@@ -191,6 +199,31 @@ static bool compute_arguments(SkepCommandCall *call, SkepExprList parsed, SkepEx
     return true;
 }
 
+static bool change_setting(SkepCommandCall *call, const char *key, const char *value,
+                           GError **error)
+{
+    SkepRows *rows = skep_rows_new_text(call->context->arena, "key", "value", NULL);
+    skep_rows_add(rows, key, skep_setting_is_secret(key) ? SKEP_REDACTED : value);
+    call->rows = rows;
+    return call->set_setting(call, key, value, error);
+}
+
+/* Leaves a query, analyzed, or an EXPLAIN in call->query. */
+static bool execute_statement(SkepCommandCall *call, const SkepPlan *plan, GError **error)
+{
+    bool is_command = plan->kind == SKEP_PLAN_COMMAND;
+    if (is_command && plan->command->kind == SKEP_COMMAND_SCRIPT)
+        return skep_fail(error, SKEP_ERROR_SQL_SCRIPT_IN_EXECUTE_IMMEDIATE,
+                         "EXECUTE IMMEDIATE takes one statement, and not a script.");
+    if (!is_command || plan->command->kind != SKEP_COMMAND_EXPLAIN) {
+        plan = skep_analyze(call->context, call->catalog, plan, error);
+        if (plan == NULL || is_command)
+            return plan != NULL && skep_command_run(call, plan, error);
+    }
+    call->query = plan;
+    return true;
+}
+
 static bool execute(SkepCommandCall *call, const SkepCommand *command, const SkepString *text,
                     SkepExprList arguments, GError **error)
 {
@@ -202,29 +235,21 @@ static bool execute(SkepCommandCall *call, const SkepCommand *command, const Ske
     if (command->targets.n == 0 && g_utf8_validate(sql, -1, NULL) &&
         g_regex_match(form, sql, 0, &setting)) {
         g_auto(GStrv) parts = g_match_info_fetch_all(setting);
-        return call->set_setting(call, parts[1], parts[2], error);
+        return change_setting(call, parts[1], parts[2], error);
     }
-    const SkepPlan *plan = skep_parse_statement(context, sql, text->length, error);
+    const SkepPlan *plan = skep_parse_with_parameters(context, sql, text->length, arguments, error);
     if (plan == NULL || !skep_check_stack(error) || !skep_context_check(context, error))
         return false;
     if (plan->kind == SKEP_PLAN_COMMAND && command->targets.n > 0)
         return skep_fail(error, SKEP_ERROR_INVALID_STATEMENT_FOR_EXECUTE_INTO,
                          "INTO needs a query, and this statement is none.");
-    plan = skep_bind_parameters(context, plan, arguments, error);
-    if (plan != NULL && plan->kind == SKEP_PLAN_COMMAND &&
-        plan->command->kind == SKEP_COMMAND_EXPLAIN) {
-        call->query = plan;
-        return true;
-    }
-    plan = plan == NULL ? NULL : skep_analyze(context, call->catalog, plan, error);
-    if (plan == NULL)
-        return false;
-    if (command->targets.n > 0)
-        return assign(call, command->targets, plan, error);
-    if (plan->kind == SKEP_PLAN_COMMAND)
-        return skep_command_run(call, plan, error);
-    call->query = plan;
-    return true;
+    /* A script's variables reach the text only through USING and INTO. */
+    SkepVariableScope *scope = g_steal_pointer(&context->variable_scope);
+    bool succeeded = execute_statement(call, plan, error);
+    context->variable_scope = scope;
+    if (!succeeded || command->targets.n == 0)
+        return succeeded;
+    return assign(call, command->targets, g_steal_pointer(&call->query), error);
 }
 
 bool skep_run_execute_immediate(SkepCommandCall *call, const SkepPlan *plan, GError **error)

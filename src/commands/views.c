@@ -5,14 +5,11 @@
 #include "commands/clauses.h"
 #include "commands/targets.h"
 
-bool skep_check_new_table(const char *name, const SkepTableClauses *clauses, GError **error)
+bool skep_check_new_table(const char *name, GError **error)
 {
     if (name[0] == '\0')
         return skep_fail(error, SKEP_ERROR_INVALID_SCHEMA_OR_RELATION_NAME,
                          "A table or view cannot have an empty name.");
-    if (clauses->collation != NULL && !skep_identifier_equal(clauses->collation, "UTF8_BINARY"))
-        return skep_fail(error, SKEP_ERROR_UNSUPPORTED_FEATURE__OBJECT_LEVEL_COLLATIONS,
-                         "DEFAULT COLLATION is not supported. Give each column its COLLATE.");
     return true;
 }
 
@@ -86,7 +83,7 @@ static bool set_query(SkepContext *context, SkepTable *view, const SkepPlan *pla
     view->view_text = plan->command->text;
     view->view_database = context->database;
     view->view_settings = skep_stored_settings_capture(context);
-    return true;
+    return skep_check_collations(view->schema, error);
 }
 
 bool skep_put_temporary_view(SkepCommandCall *call, const SkepCommand *command, SkepTable *view,
@@ -117,7 +114,7 @@ static bool put_permanent_view(SkepCommandCall *call, const SkepCommand *command
     SkepArena *arena = call->context->arena;
     SkepQualifiedName name;
     if (!skep_qualify_name(call->context, command->name, &name, error) ||
-        !skep_check_new_table(name.name, &command->table, error))
+        !skep_check_new_table(name.name, error))
         return false;
     view->database = name.database;
     view->name = name.name;

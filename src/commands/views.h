@@ -3,7 +3,7 @@
 
 #include "commands/handlers.h"
 
-bool skep_check_new_table(const char *name, const SkepTableClauses *clauses, GError **error);
+bool skep_check_new_table(const char *name, GError **error);
 
 /* Reserves the new table's name, unless another has it and is not to be replaced. *existing is that
  * other, or NULL. */

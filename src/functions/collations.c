@@ -15,10 +15,10 @@ typedef enum {
 
 static const char *const users[] = {
     [CARRIES] = " concat concat_ws elt overlay lpad rpad levenshtein mask if when coalesce nvl "
-                "array array_append array_prepend array_insert array_join ",
+                "array array_append array_prepend array_insert array_join hex conv sentences ",
     [COMPARES] = " = <=> < <= > >= != equal_null between in nullif greatest least find_in_set "
                  "array_contains array_position array_remove array_union array_intersect "
-                 "array_except arrays_overlap ",
+                 "array_except arrays_overlap upper lower initcap ",
     [SEARCHES] = " contains startswith endswith instr locate replace translate substring_index "
                  "split_part trim ltrim rtrim btrim ",
     [MATCHES] = " like ilike likeany rlike regexp_count regexp_instr regexp_substr regexp_extract "
@@ -79,6 +79,12 @@ static bool choose(SkepBinding *binding, Use use, const char **collation, GError
     for (size_t i = 0; i < binding->args.n; i++) {
         const SkepType *string = string_within(binding->args.items[i]->type);
         Strength strength = strength_of(binding->args.items[i]);
+        if (use != CARRIES && string != NULL && skep_type_is_indeterminate(string))
+            return skep_binding_fail(binding, error,
+                                     SKEP_ERROR_INDETERMINATE_COLLATION_IN_EXPRESSION,
+                                     "argument %zu joins strings of different collations. Choose "
+                                     "one with COLLATE.",
+                                     i + 1);
         if (strength > best) {
             best = strength;
             *collation = string->collation;
@@ -96,9 +102,9 @@ static bool choose(SkepBinding *binding, Use use, const char **collation, GError
             "its strings have the collations %s and %s. Choose one with COLLATE.",
             shown(*collation), shown(rival->collation));
     if (rival != NULL)
-        *collation = NULL;
+        *collation = SKEP_INDETERMINATE_COLLATION;
     SkepCollationTraits traits = skep_collation_traits(*collation);
-    if ((use == MATCHES && traits.linguistic) ||
+    if ((use == MATCHES && (traits.linguistic || traits.ignores_trailing_spaces)) ||
         (use == SEARCHES && traits.ignores_accents && !traits.ignores_case))
         return skep_binding_fail(binding, error,
                                  SKEP_ERROR_DATATYPE_MISMATCH__UNEXPECTED_INPUT_TYPE,
@@ -120,7 +126,7 @@ static bool impose(SkepBinding *binding, size_t index, const char *collation, GE
     return true;
 }
 
-bool skep_unify_collations(SkepBinding *binding, const char **collation, GError **error)
+static bool unify(SkepBinding *binding, const char *user, const char **collation, GError **error)
 {
     *collation = NULL;
     for (size_t i = 0; i < binding->args.n && *collation == NULL; i++) {
@@ -129,7 +135,7 @@ bool skep_unify_collations(SkepBinding *binding, const char **collation, GError 
     }
     if (*collation == NULL)
         return true;
-    const char *name = skep_arena_printf(binding->arena, " %s ", binding->function->name);
+    const char *name = skep_arena_printf(binding->arena, " %s ", user);
     Use use = CARRIES;
     while (use <= MATCHES && strstr(users[use], name) == NULL)
         use++;
@@ -144,6 +150,25 @@ bool skep_unify_collations(SkepBinding *binding, const char **collation, GError 
             return false;
     }
     return true;
+}
+
+bool skep_unify_collations(SkepBinding *binding, const char **collation, GError **error)
+{
+    return unify(binding, binding->function->name, collation, error);
+}
+
+bool skep_unify_operand_collations(SkepContext *context, const SkepExpr *expr,
+                                   SkepExprList *operands, GError **error)
+{
+    SkepBinding binding = { .context = context,
+                            .arena = context->arena,
+                            .name = expr->kind == SKEP_EXPR_IN ? "in" : "when",
+                            .span = expr->span,
+                            .args = *operands };
+    const char *collation;
+    bool unified = unify(&binding, binding.name, &collation, error);
+    *operands = binding.args;
+    return unified;
 }
 
 void skep_collate_result(SkepBinding *binding, const char *collation)
@@ -176,6 +201,8 @@ static bool bind_collate(SkepBinding *binding, GError **error)
 static const SkepExpr *expand_collation(SkepContext *context, const SkepExpr *call, GError **error)
 {
     const char *collation = shown(skep_expr_child(call, 0)->type->collation);
+    if (strcmp(collation, SKEP_INDETERMINATE_COLLATION) == 0)
+        return skep_literal_text(context->arena, collation);
     return skep_literal_text(context->arena,
                              skep_arena_printf(context->arena, "SYSTEM.BUILTIN.%s", collation));
 }

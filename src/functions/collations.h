@@ -1,4 +1,4 @@
-/* collations.h - which collation a call's strings are taken in. Binding calls both of these. */
+/* collations.h - which collation a call's strings are taken in. Binding calls the first two. */
 #pragma once
 
 #include "eval/function.h"
@@ -7,3 +7,7 @@
 bool skep_unify_collations(SkepBinding *binding, const char **collation, GError **error);
 /* Gives the strings in a result that collation. */
 void skep_collate_result(SkepBinding *binding, const char *collation);
+
+/* The same as skep_unify_collations() for the operands of an IN, a CASE or a COALESCE. */
+bool skep_unify_operand_collations(SkepContext *context, const SkepExpr *expr,
+                                   SkepExprList *operands, GError **error);

@@ -7,6 +7,7 @@ static const char *const fact_functions[] = {
     [SKEP_FILE_NAME] = "input_file_name",
     [SKEP_FILE_BLOCK_START] = "input_file_block_start",
     [SKEP_FILE_BLOCK_LENGTH] = "input_file_block_length",
+    [SKEP_FILE_MODIFIED] = "input_file_modified",
 };
 
 #define N_FACTS G_N_ELEMENTS(fact_functions)

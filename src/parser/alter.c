@@ -36,6 +36,13 @@ static void take_unset_properties(SkepParser *parser, SkepCommand *command)
     command->table.properties = skep_take_property_keys(parser);
 }
 
+static void take_collation(SkepParser *parser, SkepCommand *command)
+{
+    const char *collation = skep_take_default_collation(parser, true);
+    skep_property_add(parser, &command->table.properties, SKEP_COLLATION_PROPERTY,
+                      collation != NULL ? collation : "UTF8_BINARY");
+}
+
 static void take_serde(SkepParser *parser, SkepCommand *command)
 {
     command->table.serde = skep_take_string(parser);
@@ -194,6 +201,7 @@ static const struct {
     { "SET TBLPROPERTIES", ON_TABLE | ON_VIEW, SKEP_COMMAND_SET_PROPERTIES, take_set_properties },
     { "UNSET TBLPROPERTIES", ON_TABLE | ON_VIEW, SKEP_COMMAND_UNSET_PROPERTIES,
       take_unset_properties },
+    { "DEFAULT COLLATION", ON_TABLE, SKEP_COMMAND_SET_PROPERTIES, take_collation },
     { "WITH SCHEMA", ON_VIEW, SKEP_COMMAND_ALTER_VIEW_SCHEMA, take_view_schema },
     { "SET SERDE", ON_TABLE | ON_PARTITION, SKEP_COMMAND_SET_SERDE, take_serde },
     { "SET SERDEPROPERTIES", ON_TABLE | ON_PARTITION, SKEP_COMMAND_SET_SERDE,
@@ -217,7 +225,7 @@ static void refuse_unsupported_action(SkepParser *parser)
 {
     const SkepToken *start = parser->token;
     if (take_any(parser, "ADD CONSTRAINT,ADD PRIMARY KEY,ADD FOREIGN KEY,ADD UNIQUE,ADD CHECK,"
-                         "DROP CONSTRAINT,CLUSTER BY,DEFAULT COLLATION"))
+                         "DROP CONSTRAINT,CLUSTER BY"))
         skep_parser_fail(parser, SKEP_ERROR_UNSUPPORTED_FEATURE__TABLE_OPERATION,
                          span_from(parser, start), "Skep's tables do not support %s.",
                          skep_text_from(parser, start));

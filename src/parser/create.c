@@ -18,7 +18,7 @@ static void take_database(SkepParser *parser, SkepCommand *command)
             skep_check_once(parser, clauses->properties.n > 0);
             clauses->properties = skep_take_properties(parser);
         } else if (take(parser, "DEFAULT COLLATION")) {
-            clauses->collation = skep_take_default_collation(parser);
+            clauses->collation = skep_take_default_collation(parser, false);
         } else {
             return;
         }
@@ -91,7 +91,7 @@ static bool try_view_clause(SkepParser *parser, SkepCommand *command)
         skep_check_once(parser, command->schema_mode != NULL);
         command->schema_mode = skep_take_schema_mode(parser);
     } else if (take(parser, "DEFAULT COLLATION")) {
-        command->table.collation = skep_take_default_collation(parser);
+        command->table.collation = skep_take_default_collation(parser, false);
     } else {
         return false;
     }

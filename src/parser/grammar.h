@@ -18,14 +18,16 @@ typedef struct {
     const SkepToken *first, *token, *end; /* `token` is the next to be taken */
     GError *error;
     unsigned nesting;
-    double most_copies; /* that simple CASEs have made of any one expression */
-    uint32_t n_positional_parameters;
+    double most_copies;          /* that simple CASEs have made of any one expression */
     SkepExprList computed_names; /* of the command at hand */
 
     bool reserves_keywords;
     bool keeps_backslashes;
     bool quotes_patterns;
 } SkepParser;
+
+bool skep_parser_begin(SkepParser *parser, SkepContext *context, const char *sql, size_t length,
+                       GError **error);
 
 /* Tokens. A phrase is words and symbols in upper case with a space between each two: "GROUP BY".
  * Phrases joined by commas are alternatives, where a function says "any". */
@@ -173,6 +175,7 @@ bool skep_at_table_alias(const SkepParser *parser);
 /* literals.c, intervals.c and types.c */
 
 const char *skep_take_string(SkepParser *parser);
+const char *skep_take_one_string(SkepParser *parser); /* without those that follow it */
 const SkepExpr *skep_take_string_literal(SkepParser *parser);
 const SkepExpr *skep_take_number(SkepParser *parser); /* with its minus sign */
 int64_t skep_take_integer(SkepParser *parser);
@@ -255,8 +258,9 @@ const SkepPlan *skep_try_pivot(SkepParser *parser, const SkepPlan *input);
 const SkepPlan *skep_try_unpivot(SkepParser *parser, const SkepPlan *input);
 const SkepPlan *skep_try_pipes(SkepParser *parser, const SkepPlan *input);
 
-/* statements.c and properties.c */
+/* statements.c, script.c and properties.c */
 
+const SkepPlan *skep_take_script(SkepParser *parser);
 const SkepPlan *skep_take_statement(SkepParser *parser);
 SkepPropertyList skep_take_properties(SkepParser *parser); /* each with a value */
 SkepPropertyList skep_take_property_keys(SkepParser *parser);

@@ -4,7 +4,6 @@
 #include "base/quotes.h"
 #include "parser/parser.h"
 
-#define MAX_STATEMENT_BYTES (256 << 20)
 #define TOKENS_PER_CHECK 65536 /* their list can be many times larger than the text */
 
 typedef struct {
@@ -226,9 +225,9 @@ static void add_token(SkepArena *arena, SkepTokenList *tokens, SkepToken token)
 bool skep_tokenize(SkepArena *arena, const char *sql, size_t length, SkepLexerOptions options,
                    SkepTokenList *tokens, GError **error)
 {
-    if (length > MAX_STATEMENT_BYTES)
+    if (length > SKEP_MAX_STATEMENT_BYTES)
         return skep_fail(error, SKEP_ERROR_LIMIT_EXCEEDED, "A statement may have at most %d MB.",
-                         MAX_STATEMENT_BYTES >> 20);
+                         SKEP_MAX_STATEMENT_BYTES >> 20);
     Lexer lexer = { .sql = sql, .length = length, .options = options };
     *tokens = (SkepTokenList){ 0 };
     bool hint_allowed = false;

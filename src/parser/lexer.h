@@ -4,6 +4,8 @@
 #include "base/arena.h"
 #include "base/error.h"
 
+#define SKEP_MAX_STATEMENT_BYTES (256 << 20)
+
 typedef enum {
     SKEP_TOKEN_END,
     SKEP_TOKEN_WORD,

@@ -98,6 +98,13 @@ const char *skep_take_string(SkepParser *parser)
     return skep_arena_strdup(parser->arena, value->str);
 }
 
+const char *skep_take_one_string(SkepParser *parser)
+{
+    g_autoptr(GString) value = g_string_new(NULL);
+    append_string(parser, value, advance(parser));
+    return skep_arena_strdup(parser->arena, value->str);
+}
+
 const SkepExpr *skep_take_string_literal(SkepParser *parser)
 {
     g_autoptr(GString) value = take_string_bytes(parser);

@@ -42,8 +42,8 @@ static bool is_on(const SkepContext *context, const SkepSetting *setting)
     return skep_settings_boolean(context->settings, setting);
 }
 
-static bool begin(SkepParser *parser, SkepContext *context, const char *sql, size_t length,
-                  GError **error)
+bool skep_parser_begin(SkepParser *parser, SkepContext *context, const char *sql, size_t length,
+                       GError **error)
 {
     SkepLexerOptions options = {
         .double_quoted_names =
@@ -87,9 +87,10 @@ const SkepPlan *skep_parse_statement(SkepContext *context, const char *sql, size
                                      GError **error)
 {
     SkepParser parser;
-    if (!begin(&parser, context, sql, length, error))
+    if (!skep_parser_begin(&parser, context, sql, length, error))
         return NULL;
-    const SkepPlan *plan = skep_take_statement(&parser);
+    bool is_script = at(&parser, "BEGIN") && !at(&parser, "BEGIN TRANSACTION");
+    const SkepPlan *plan = is_script ? skep_take_script(&parser) : skep_take_statement(&parser);
     return finish(&parser, error) ? plan : NULL;
 }
 
@@ -97,7 +98,7 @@ const SkepExpr *skep_parse_expression(SkepContext *context, const char *sql, siz
                                       GError **error)
 {
     SkepParser parser;
-    if (!begin(&parser, context, sql, length, error))
+    if (!skep_parser_begin(&parser, context, sql, length, error))
         return NULL;
     const SkepExpr *expr = skep_take_named_expression(&parser);
     return finish(&parser, error) ? expr : NULL;
@@ -107,7 +108,7 @@ const SkepType *skep_parse_type(SkepContext *context, const char *sql, size_t le
                                 GError **error)
 {
     SkepParser parser;
-    if (!begin(&parser, context, sql, length, error))
+    if (!skep_parser_begin(&parser, context, sql, length, error))
         return NULL;
     const SkepType *type = skep_take_type(&parser);
     return finish(&parser, error) ? type : NULL;
@@ -120,7 +121,7 @@ const SkepType *skep_parse_schema(SkepContext *context, const char *sql, size_t 
     if (type != NULL)
         return type;
     SkepParser parser;
-    if (!begin(&parser, context, sql, length, error))
+    if (!skep_parser_begin(&parser, context, sql, length, error))
         return NULL;
     const SkepToken *second = peek(&parser, 1);
     bool has_names = is_name(second) || spells(&parser, second, ":");
@@ -134,7 +135,7 @@ bool skep_parse_name(SkepContext *context, const char *sql, size_t length, SkepN
                      GError **error)
 {
     SkepParser parser;
-    if (!begin(&parser, context, sql, length, error))
+    if (!skep_parser_begin(&parser, context, sql, length, error))
         return false;
     *name = skep_take_name(&parser);
     return finish(&parser, error);

@@ -6,6 +6,10 @@
 /* One statement, with or without a final semicolon: a query, or a COMMAND node. */
 const SkepPlan *skep_parse_statement(SkepContext *context, const char *sql, size_t length,
                                      GError **error);
+/* The same with `values` in the places of ? and :name. Each is a LITERAL, or an ALIAS over one if
+ * it has a name. Spans then refer to another text. */
+const SkepPlan *skep_parse_with_parameters(SkepContext *context, const char *sql, size_t length,
+                                           SkepExprList values, GError **error);
 const SkepExpr *skep_parse_expression(SkepContext *context, const char *sql, size_t length,
                                       GError **error);
 const SkepType *skep_parse_type(SkepContext *context, const char *sql, size_t length,

@@ -140,7 +140,11 @@ static const SkepPlan *take_step(SkepParser *parser, const SkepPlan *input)
 
 const SkepPlan *skep_try_pipes(SkepParser *parser, const SkepPlan *input)
 {
+    if (!at(parser, "|>"))
+        return input;
     while (take(parser, "|>"))
         input = take_step(parser, input);
+    if (at_any(parser, "ORDER BY,SORT BY,CLUSTER BY,DISTRIBUTE BY,LIMIT,OFFSET"))
+        return skep_take_organization(parser, barrier(parser, parser->token, input));
     return input;
 }

@@ -159,9 +159,7 @@ static const SkepExpr *take_parameter(SkepParser *parser)
 {
     const SkepToken *start = advance(parser);
     SkepExpr parameter = { .kind = SKEP_EXPR_PARAMETER };
-    if (start->initial == '?')
-        parameter.id = parser->n_positional_parameters++;
-    else
+    if (start->initial == ':')
         parameter.name = skep_take_identifier(parser);
     return skep_make_expr(parser, start, parameter);
 }

@@ -9,10 +9,19 @@ void skep_property_add(SkepParser *parser, SkepPropertyList *list, const char *k
     list->items[list->n++] = (SkepProperty){ key, value };
 }
 
+/* Strings that follow each other are one, except in ('key' 'value'), which leaves out the `=`. */
+static const char *take_quoted_key(SkepParser *parser)
+{
+    const SkepToken *after = parser->token;
+    while (after->kind == SKEP_TOKEN_STRING)
+        after++;
+    return spells(parser, after, "=") ? skep_take_string(parser) : skep_take_one_string(parser);
+}
+
 const char *skep_take_property_key(SkepParser *parser)
 {
     if (at_kind(parser, SKEP_TOKEN_STRING))
-        return skep_take_string(parser);
+        return take_quoted_key(parser);
     g_autoptr(GString) key = g_string_new(skep_take_whole_identifier(parser));
     while (take(parser, "."))
         g_string_append_printf(key, ".%s", skep_take_whole_identifier(parser));

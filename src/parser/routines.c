@@ -67,6 +67,19 @@ static void check_temporary_name(SkepParser *parser, const SkepCommand *command)
                          command->name_span, "A temporary function belongs to no database.");
 }
 
+static SkepColumnList take_parameters(SkepParser *parser)
+{
+    const SkepToken *start = parser->token;
+    SkepColumnList parameters = skep_take_column_definitions(parser);
+    if (g_error_matches(parser->error, SKEP_ERROR,
+                        SKEP_ERROR_UNSUPPORTED_FEATURE__TABLE_OPERATION)) {
+        g_clear_error(&parser->error);
+        skep_parser_fail(parser, SKEP_ERROR_INVALID_SQL_SYNTAX__CREATE_FUNC_WITH_COLUMN_CONSTRAINTS,
+                         start->span, "A parameter cannot have a constraint, or be generated.");
+    }
+    return parameters;
+}
+
 void skep_take_create_function(SkepParser *parser, SkepStatement *statement)
 {
     SkepCommand *command = statement->command;
@@ -83,7 +96,7 @@ void skep_take_create_function(SkepParser *parser, SkepStatement *statement)
     skep_take_command_name(parser, command);
     check_temporary_name(parser, command);
     if (!take(parser, "( )") && !at(parser, "AS"))
-        command->routine.parameters = skep_take_column_definitions(parser);
+        command->routine.parameters = take_parameters(parser);
     if (!at(parser, "RETURNS NULL") && take(parser, "RETURNS"))
         take_result(parser, &command->routine);
     while (try_characteristic(parser, command))

@@ -237,9 +237,9 @@ static const char refused_by_spark[] =
     "EXPORT TABLE,IMPORT,SHOW COMPACTIONS,SHOW TRANSACTIONS,SHOW INDEXES,"
     "SHOW LOCKS,CREATE INDEX,DROP INDEX,ALTER INDEX,LOCK TABLE,LOCK DATABASE,UNLOCK TABLE,"
     "UNLOCK DATABASE,CREATE TEMPORARY MACRO,DROP TEMPORARY MACRO,START TRANSACTION,COMMIT,ROLLBACK";
-static const char not_built[] =
-    "BEGIN,CALL,SHOW PROCEDURES,DESCRIBE PROCEDURE,CREATE MATERIALIZED VIEW,CREATE STREAMING TABLE,"
-    "CREATE FLOW";
+static const char not_built[] = "BEGIN TRANSACTION,CALL,SHOW PROCEDURES,DESCRIBE PROCEDURE,CREATE "
+                                "MATERIALIZED VIEW,CREATE STREAMING TABLE,"
+                                "CREATE FLOW";
 
 static void refuse_unsupported(SkepParser *parser)
 {
@@ -266,7 +266,7 @@ static bool try_command(SkepParser *parser, SkepStatement *statement)
     return false;
 }
 
-static const SkepPlan *make_command(SkepParser *parser, const SkepStatement *statement)
+const SkepPlan *skep_make_command(SkepParser *parser, const SkepStatement *statement)
 {
     SkepPlan command = {
         .kind = SKEP_PLAN_COMMAND,
@@ -291,7 +291,7 @@ static const SkepPlan *take_query_or_command(SkepParser *parser, bool after_with
                !try_command(parser, &statement)) {
         return skep_take_query(parser);
     }
-    return make_command(parser, &statement);
+    return skep_make_command(parser, &statement);
 }
 
 const SkepPlan *skep_take_statement(SkepParser *parser)

@@ -24,6 +24,7 @@ void skep_take_command_name(SkepParser *parser, SkepCommand *command);
 void skep_take_defining_query(SkepParser *parser, SkepStatement *statement);
 void skep_add_target(SkepParser *parser, SkepTargetList *targets, SkepName name);
 SkepTargetList skep_take_targets(SkepParser *parser);
+const SkepPlan *skep_make_command(SkepParser *parser, const SkepStatement *statement);
 void skep_fail_not_allowed(SkepParser *parser, const SkepToken *start, const char *reason);
 
 /* table_clauses.c */
@@ -38,8 +39,8 @@ SkepPartitionClause skep_try_partition(SkepParser *parser);
 /* Fails if the clause was seen before. */
 void skep_check_once(SkepParser *parser, bool seen);
 void skep_take_table_clauses(SkepParser *parser, SkepTableClauses *table);
-/* Only UTF8_BINARY may be the default of a database, a table or a view. */
-const char *skep_take_default_collation(SkepParser *parser);
+/* NULL for UTF8_BINARY, which is the only one that a database or a view may have. */
+const char *skep_take_default_collation(SkepParser *parser, bool for_table);
 void skep_take_file_format(SkepParser *parser, SkepTableClauses *table);
 
 /* create.c */

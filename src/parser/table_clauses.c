@@ -1,5 +1,6 @@
 /* table_clauses.c - columns, partitions, formats and the other parts of a table's definition. */
 #include "parser/statements.h"
+#include "types/collation.h"
 
 static const char constraints[] = "CONSTRAINT,PRIMARY KEY,FOREIGN KEY,UNIQUE (,CHECK (";
 
@@ -211,12 +212,16 @@ void skep_take_file_format(SkepParser *parser, SkepTableClauses *table)
     table->output_format = skep_take_string(parser);
 }
 
-const char *skep_take_default_collation(SkepParser *parser)
+const char *skep_take_default_collation(SkepParser *parser, bool for_table)
 {
     const SkepToken *start = parser->token;
-    const char *collation = skep_take_collation(parser);
-    if (g_ascii_strcasecmp(collation, "UTF8_BINARY") != 0)
-        skep_parser_refuse(parser, start, "DEFAULT COLLATION; give each column its COLLATE");
+    const char *collation = NULL;
+    GError *error = NULL;
+    if (!skep_collation_find(skep_take_collation(parser), &collation, &error))
+        skep_parser_adopt_error(parser, error, span_from(parser, start));
+    if (collation != NULL && !for_table)
+        skep_parser_fail(parser, SKEP_ERROR_UNSUPPORTED_FEATURE__OBJECT_LEVEL_COLLATIONS,
+                         span_from(parser, start), "Only a table can have a DEFAULT COLLATION.");
     return collation;
 }
 
@@ -259,7 +264,7 @@ static bool try_other_clause(SkepParser *parser, SkepTableClauses *table)
         table->properties = skep_take_properties(parser);
     } else if (take(parser, "DEFAULT COLLATION")) {
         skep_check_once(parser, table->collation != NULL);
-        table->collation = skep_take_default_collation(parser);
+        table->collation = skep_take_default_collation(parser, true);
     } else {
         return false;
     }
@@ -271,6 +276,8 @@ void skep_take_table_clauses(SkepParser *parser, SkepTableClauses *table)
     const SkepToken *start = parser->token;
     while (try_storage_clause(parser, table) || try_other_clause(parser, table))
         continue;
+    if (table->collation != NULL)
+        skep_property_add(parser, &table->properties, SKEP_COLLATION_PROPERTY, table->collation);
     if (at_any(parser, "SKEWED BY,STORED BY,CLUSTER BY"))
         skep_parser_fail(parser, SKEP_ERROR_INVALID_STATEMENT_OR_CLAUSE, parser->token->span,
                          "Skep's tables do not support %s BY.",

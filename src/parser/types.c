@@ -47,7 +47,9 @@ static const SkepType *take_collated(SkepParser *parser, const SkepType *string)
         skep_parser_adopt_error(parser, error, span_from(parser, start));
     if (string->bounded && collation != NULL)
         skep_parser_refuse(parser, start, "collations of CHAR and VARCHAR; use STRING");
-    return skep_type_collated(parser->arena, string, collation);
+    /* Always a copy, by which a table's DEFAULT COLLATION knows to leave it alone. */
+    return skep_type_collated(parser->arena, skep_arena_copy(parser->arena, string, sizeof *string),
+                              collation);
 }
 
 static const SkepType *take_decimal(SkepParser *parser, const SkepToken *start)

@@ -16,6 +16,7 @@
 typedef enum {
     SKEP_COMMAND_EXPLAIN, /* `explain`; the child is the statement, which may be a COMMAND */
     SKEP_COMMAND_EXECUTE_IMMEDIATE, /* `value` INTO `targets` USING `arguments`, perhaps ALIASes */
+    SKEP_COMMAND_SCRIPT,            /* `script` */
 
     /* Databases, called `name`. */
     SKEP_COMMAND_USE,
@@ -166,6 +167,10 @@ typedef struct {
     const char *location;
 } SkepPartitionClause;
 
+/* The property in which a table keeps its DEFAULT COLLATION, for the columns that are added later.
+ */
+#define SKEP_COLLATION_PROPERTY "collation"
+
 typedef struct {
     SkepColumnList columns;
     SkepColumnList partition_columns; /* with types in Hive's form, and without in Spark's */
@@ -285,4 +290,5 @@ struct SkepCommand {
     SkepExprList arguments;
     SkepRoutine routine;
     SkepGrantClause grant;
+    const struct SkepScriptNode *script; /* see plan/script.h */
 };

@@ -131,7 +131,10 @@ static const SkepRows *collect_query(SkepCommandCall *call, const SkepPlan *anal
 
 static bool set_setting(SkepCommandCall *call, const char *key, const char *value, GError **error)
 {
-    return skep_sql_context_set(((SkepQueryExecution *) call)->sql_context, key, value, error);
+    SkepQueryExecution *execution = (SkepQueryExecution *) call;
+    return skep_sql_context_set(execution->sql_context, key, value, error) &&
+           (execution->script == NULL ||
+            skep_settings_set(execution->script->settings, SKEP_SCOPE_SESSION, key, value, error));
 }
 
 void skep_query_serve_commands(SkepQueryExecution *execution)

@@ -50,6 +50,7 @@ void skep_query_execution_free(SkepQueryExecution *execution)
         return;
     skep_context_free(execution->context);
     skep_settings_free(execution->settings);
+    g_mutex_clear(&execution->part_lock);
     g_free(execution);
 }
 
@@ -103,6 +104,12 @@ SkepExecution *skep_query_plan(SkepQueryExecution *execution, const SkepPlan *op
 
 static bool prepare_query(SkepQueryExecution *execution, const SkepPlan *analyzed, GError **error)
 {
+    if (execution->script != NULL) {
+        execution->gave_query_rows = true;
+        execution->call.rows = execution->call.collect_query(&execution->call, analyzed, error);
+        skep_session_catalog_end_statement(execution->call.catalog, execution->context);
+        return execution->call.rows != NULL;
+    }
     const SkepPlan *optimized = skep_query_optimize(execution, analyzed, error);
     if (optimized == NULL)
         return false;
@@ -114,20 +121,17 @@ static bool prepare_query(SkepQueryExecution *execution, const SkepPlan *analyze
 /* A command's rows reach the client as those of a VALUES. */
 static bool prepare_rows(SkepQueryExecution *execution, const SkepRows *rows, GError **error)
 {
-    SkepContext *context = execution->context;
-    const SkepType *schema = rows->schema;
-    SkepVector *columns = skep_new_array(context->arena, SkepVector, schema->n_fields);
-    SkepPlan draft = { .kind = SKEP_PLAN_VALUES, .values = { columns, skep_rows_count(rows) } };
-    for (size_t i = 0; i < schema->n_fields; i++) {
-        const SkepField *field = &schema->fields[i];
-        columns[i] = *rows->columns[i].vector;
-        skep_exprs_add(context->arena, &draft.columns,
-                       skep_attribute_new(context, field->name, field->type, field->nullable));
-    }
-    execution->schema = schema;
+    if (rows == NULL || execution->script != NULL)
+        return true;
+    execution->schema = rows->schema;
     execution->physical =
-        plan_steps(execution, skep_plan_new(context->arena, &draft), false, error);
+        plan_steps(execution, skep_values_of_rows(execution->context, rows), false, error);
     return execution->physical != NULL;
+}
+
+static bool is_command(const SkepPlan *plan, SkepCommandKind kind)
+{
+    return plan->kind == SKEP_PLAN_COMMAND && plan->command->kind == kind;
 }
 
 static bool prepare_explanation(SkepQueryExecution *execution, const SkepPlan *explain,
@@ -143,17 +147,17 @@ static bool run_command(SkepQueryExecution *execution, GError **error)
     if (!skep_command_run(call, execution->analyzed, error))
         return false;
     if (call->query != NULL)
-        return call->query->kind == SKEP_PLAN_COMMAND
+        return is_command(call->query, SKEP_COMMAND_EXPLAIN)
                    ? prepare_explanation(execution, call->query, error)
                    : prepare_query(execution, call->query, error);
     skep_session_catalog_end_statement(call->catalog, call->context);
-    return call->rows == NULL || prepare_rows(execution, call->rows, error);
+    return prepare_rows(execution, call->rows, error);
 }
 
 static bool prepare_parsed(SkepQueryExecution *execution, GError **error)
 {
     const SkepPlan *parsed = execution->parsed;
-    if (parsed->kind == SKEP_PLAN_COMMAND && parsed->command->kind == SKEP_COMMAND_EXPLAIN)
+    if (is_command(parsed, SKEP_COMMAND_EXPLAIN))
         return prepare_explanation(execution, parsed, error);
     execution->analyzed = skep_analyze(execution->context, execution->call.catalog, parsed, error);
     if (execution->analyzed == NULL)
@@ -163,29 +167,71 @@ static bool prepare_parsed(SkepQueryExecution *execution, GError **error)
                : prepare_query(execution, execution->analyzed, error);
 }
 
-bool skep_query_execution_prepare(SkepQueryExecution *execution, GError **error)
+static bool prepare_with_retries(SkepQueryExecution *execution, GError **error)
 {
-    SkepContext *context = execution->context;
-    SkepSessionCatalog *catalog = execution->call.catalog;
-    if (execution->database == NULL)
-        execution->database = skep_session_catalog_database(catalog, context->arena);
-    context->database = execution->database;
-    if (!skep_context_check(context, error))
-        return false;
-    execution->parsed =
-        skep_parse_statement(context, execution->call.sql, execution->sql_length, error);
-    for (int attempt = 1; execution->parsed != NULL; attempt++) {
+    for (int attempt = 1;; attempt++) {
         g_autoptr(GError) failure = NULL;
         if (prepare_parsed(execution, &failure))
             return true;
-        skep_session_catalog_end_statement(catalog, context);
+        skep_session_catalog_end_statement(execution->call.catalog, execution->context);
         if (attempt == MAX_ATTEMPTS ||
             !g_error_matches(failure, SKEP_ERROR, SKEP_ERROR_WRITE_CONFLICT)) {
             g_propagate_error(error, g_steal_pointer(&failure));
-            break;
+            return false;
         }
     }
-    return false;
+}
+
+/* A script commits as it goes, so it is never tried again: neither here, nor after the gate. */
+static bool prepare_script(SkepQueryExecution *execution, GError **error)
+{
+    const SkepRows *rows;
+    execution->gate = (SkepQueryGate){ 0 };
+    return skep_run_script(execution, execution->parsed->command->script, &rows, error) &&
+           prepare_rows(execution, rows, error);
+}
+
+bool skep_query_execution_prepare(SkepQueryExecution *execution, GError **error)
+{
+    SkepContext *context = execution->context;
+    if (execution->database == NULL)
+        execution->database =
+            skep_session_catalog_database(execution->call.catalog, context->arena);
+    context->database = execution->database;
+    if (!skep_context_check(context, error))
+        return false;
+    if (execution->parsed == NULL)
+        execution->parsed =
+            skep_parse_statement(context, execution->call.sql, execution->sql_length, error);
+    if (execution->parsed == NULL)
+        return false;
+    return is_command(execution->parsed, SKEP_COMMAND_SCRIPT)
+               ? prepare_script(execution, error)
+               : prepare_with_retries(execution, error);
+}
+
+static void set_part(SkepQueryExecution *script, SkepQueryExecution *part)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&script->part_lock);
+    script->part = part;
+    if (part != NULL && script->context->canceled)
+        part->context->canceled = true;
+}
+
+SkepQueryExecution *skep_query_run_part(SkepQueryExecution *script, const SkepPlan *parsed,
+                                        SkepVariableScope *scope, GError **error)
+{
+    g_autoptr(SkepQueryExecution) part =
+        skep_query_execution_new(script->sql_context, skep_settings_copy(script->settings), "", 0);
+    part->script = script;
+    part->parsed = parsed;
+    part->call.sql = script->call.sql;
+    part->context->last_id = script->context->last_id;
+    part->context->variable_scope = scope;
+    set_part(script, part);
+    bool succeeded = skep_query_execution_prepare(part, error);
+    set_part(script, NULL);
+    return succeeded ? g_steal_pointer(&part) : NULL;
 }
 
 const SkepType *skep_query_execution_schema(const SkepQueryExecution *execution)
@@ -237,6 +283,9 @@ void skep_query_execution_cancel(SkepQueryExecution *execution)
 {
     execution->context->canceled = true;
     skep_query_execution_resume(execution);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&execution->part_lock);
+    if (execution->part != NULL)
+        skep_query_execution_cancel(execution->part);
 }
 
 SkepQueryMeasures skep_query_execution_measure(const SkepQueryExecution *execution)

@@ -3,6 +3,7 @@
 
 #include "commands/commands.h"
 #include "exec/execution.h"
+#include "plan/script.h"
 #include "query/engine_parts.h"
 #include "query/query_execution.h"
 
@@ -29,6 +30,13 @@ struct SkepQueryExecution {
     _Atomic(SkepExecution *) running;  /* that, or a command's query */
     _Atomic(SkepExecution *) measured; /* the same, but never a command's rows */
     SkepRelay relay;
+
+    /* Of a script: the statement that it is running, under `part_lock`. */
+    SkepQueryExecution *part;
+    GMutex part_lock;
+    /* Of such a statement. It leaves its rows in `call.rows`, and is never started. */
+    SkepQueryExecution *script;
+    bool gave_query_rows;
 };
 
 SkepRelay skep_relay(SkepQueryExecution *execution, SkepSink *target,
@@ -48,3 +56,10 @@ void skep_query_serve_commands(SkepQueryExecution *execution);
 
 /* For a parsed EXPLAIN. */
 const SkepRows *skep_explain(SkepQueryExecution *execution, const SkepPlan *parsed, GError **error);
+
+/* Sets *rows to those of its last query, or to NULL. */
+bool skep_run_script(SkepQueryExecution *execution, const SkepScriptNode *script,
+                     const SkepRows **rows, GError **error);
+/* Runs one of a script's parsed statements to its end. The caller frees the result. */
+SkepQueryExecution *skep_query_run_part(SkepQueryExecution *script, const SkepPlan *parsed,
+                                        SkepVariableScope *scope, GError **error);

@@ -33,22 +33,28 @@ static char *name_of_locale(const char *locale)
                        country, NULL);
 }
 
-/* Gives the canonical spelling, which the caller frees, and ICU's id of the locale if it is one. */
+char *skep_collation_base_at(size_t index, const char **locale)
+{
+    static const char *const own_names[] = { "UTF8_BINARY", "UTF8_LCASE", "UNICODE" };
+    if (index < G_N_ELEMENTS(own_names)) {
+        *locale = index + 1 == G_N_ELEMENTS(own_names) ? "" : NULL;
+        return g_strdup(own_names[index]);
+    }
+    index -= G_N_ELEMENTS(own_names);
+    if (index >= (size_t) ucol_countAvailable())
+        return NULL;
+    *locale = ucol_getAvailable((int32_t) index);
+    return name_of_locale(*locale);
+}
+
+/* Gives the canonical spelling, which the caller frees. */
 static char *find_base(const char *written, const char **locale)
 {
-    static const char *const own_names[] = { "UNICODE", "UTF8_BINARY", "UTF8_LCASE" };
-    for (size_t i = 0; i < G_N_ELEMENTS(own_names); i++) {
-        *locale = i == 0 ? "" : NULL;
-        if (g_ascii_strcasecmp(written, own_names[i]) == 0)
-            return g_strdup(own_names[i]);
-    }
-    for (int32_t i = 0; i < ucol_countAvailable(); i++) {
-        *locale = ucol_getAvailable(i);
-        g_autofree char *name = name_of_locale(*locale);
-        if (g_ascii_strcasecmp(written, name) == 0)
+    for (size_t i = 0;; i++) {
+        g_autofree char *name = skep_collation_base_at(i, locale);
+        if (name == NULL || g_ascii_strcasecmp(written, name) == 0)
             return g_steal_pointer(&name);
     }
-    return NULL;
 }
 
 /* Takes the modifiers off the end of `name`, and says whether any was about case or accents. */
@@ -94,6 +100,7 @@ static const Collation *load(const char *written)
     g_autofree char *base = find_base(upper, &locale);
     if (base == NULL || (needs_locale && locale == NULL))
         return NULL;
+    draft.traits.locale = locale;
     draft.traits.linguistic = locale != NULL;
     draft.traits.lower_case = strcmp(base, "UTF8_LCASE") == 0;
     g_autofree char *name = g_strconcat(base, draft.traits.ignores_case ? "_CI" : "",
@@ -123,13 +130,14 @@ static const Collation *find(const char *name)
 static const Collation *get(const char *name)
 {
     static const Collation unknown = { .name = "" }; /* a stored name that this ICU lacks */
+    static const Collation indeterminate = { .name = SKEP_INDETERMINATE_COLLATION };
     static _Thread_local const Collation *recent[8];
     static _Thread_local size_t n_found;
     for (size_t i = 0; i < MIN(n_found, G_N_ELEMENTS(recent)); i++) {
         if (strcmp(recent[i]->name, name) == 0)
             return recent[i];
     }
-    const Collation *found = find(name);
+    const Collation *found = strcmp(name, indeterminate.name) == 0 ? &indeterminate : find(name);
     return recent[n_found++ % G_N_ELEMENTS(recent)] = found != NULL ? found : &unknown;
 }
 
@@ -158,6 +166,17 @@ const SkepType *skep_type_collated(SkepArena *arena, const SkepType *string, con
 SkepCollationTraits skep_collation_traits(const char *collation)
 {
     return collation == NULL ? (SkepCollationTraits){ 0 } : get(collation)->traits;
+}
+
+bool skep_type_is_indeterminate(const SkepType *type)
+{
+    for (size_t i = 0; i < type->n_fields; i++) {
+        if (skep_type_is_indeterminate(type->fields[i].type))
+            return true;
+    }
+    if (type->element != NULL)
+        return skep_type_is_indeterminate(type->element);
+    return g_strcmp0(type->collation, SKEP_INDETERMINATE_COLLATION) == 0;
 }
 
 static SkepSlice trim(const Collation *collation, SkepSlice text)

@@ -160,6 +160,19 @@ static void append_sql_scalar(GString *text, const SkepVector *vector, size_t ro
 
 static void append_value(const Writer *writer, const SkepVector *vector, size_t row, bool nested);
 
+/* Spark 4.1's server sends a collated string between quotes, with nothing escaped. */
+static bool is_quoted(const SkepType *type, SkepTextStyle style)
+{
+    return style == SKEP_TEXT_CLIENT && type->collation != NULL;
+}
+
+static void append_quoted(GString *text, const SkepString *value)
+{
+    g_string_append_c(text, '"');
+    g_string_append_len(text, skep_string_bytes(value), value->length);
+    g_string_append_c(text, '"');
+}
+
 static void append_string(const Writer *writer, const char *bytes, size_t length, bool nested)
 {
     if (writer->style == SKEP_TEXT_SQL)
@@ -173,7 +186,9 @@ static void append_string(const Writer *writer, const char *bytes, size_t length
 static void append_bytes(const Writer *writer, const SkepVector *vector, size_t row, bool nested)
 {
     const SkepString *value = skep_vector_string(vector, row);
-    if (vector->type->id == SKEP_TYPE_STRING || writer->style == SKEP_TEXT_JSON)
+    if (!nested && is_quoted(vector->type, writer->style))
+        append_quoted(writer->text, value);
+    else if (vector->type->id == SKEP_TYPE_STRING || writer->style == SKEP_TEXT_JSON)
         append_string(writer, skep_string_bytes(value), value->length, nested);
     else if (writer->style == SKEP_TEXT_SQL)
         append_sql_binary(writer->text, value);
@@ -373,7 +388,8 @@ SkepVector skep_vector_to_text(SkepArena *arena, const SkepVector *vector, size_
 {
     SkepTypeId id = vector->type->id;
     SkepVector result;
-    if (style != SKEP_TEXT_SQL && (id == SKEP_TYPE_STRING || id == SKEP_TYPE_BINARY)) {
+    if (style != SKEP_TEXT_SQL && (id == SKEP_TYPE_STRING || id == SKEP_TYPE_BINARY) &&
+        !is_quoted(vector->type, style)) {
         result = skep_vector_flatten(arena, vector, n_rows);
         result.type = skep_type(SKEP_TYPE_STRING);
         return result;

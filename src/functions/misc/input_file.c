@@ -37,5 +37,11 @@ const SkepFunction skep_input_file_functions[] = {
         .examples = SKEP_EXAMPLES({ "input_file_block_length()", "-1" }),
         .overloads = SKEP_OVERLOADS({ .signature = "() -> BIGINT", .kernel = no_block }),
     },
+    {
+        .name = "input_file_modified",
+        .flags = SKEP_NONDETERMINISTIC | SKEP_INTERNAL,
+        .doc = "When the row's file was last changed, in milliseconds since 1970, for _metadata.",
+        .overloads = SKEP_OVERLOADS({ .signature = "() -> BIGINT", .kernel = no_block }),
+    },
     { 0 },
 };

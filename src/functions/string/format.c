@@ -271,7 +271,7 @@ const SkepFunction skep_format_string_functions[] = {
             SKEP_EXAMPLES({ "format_string('%s: %,d bees, %05.1f kg', 'Hive', 52000, 7.25D)",
                             "Hive: 52,000 bees, 007.3 kg" }),
         .overloads = SKEP_OVERLOADS(
-            { .signature = "(format STRING, values ANY...) -> STRING", .kernel = format_string }),
+            { .signature = "(format STRING, values ANY...) -> format", .kernel = format_string }),
     },
     { 0 },
 };

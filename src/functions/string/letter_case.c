@@ -28,13 +28,20 @@ static void map_ascii(Mapping mapping, SkepSlice text, char *bytes)
     }
 }
 
+static const char *locale_of(const SkepCall *call)
+{
+    const char *locale = skep_collation_traits(skep_call_collation(call)).locale;
+    return locale != NULL ? locale : "";
+}
+
 static UCaseMap *case_map(SkepCall *call)
 {
     UErrorCode status = U_ZERO_ERROR;
     if (call->local == NULL)
         call->local = skep_arena_own(
             call->lasting_arena,
-            ucasemap_open("", U_TITLECASE_WHOLE_STRING | U_TITLECASE_NO_BREAK_ADJUSTMENT, &status),
+            ucasemap_open(locale_of(call),
+                          U_TITLECASE_WHOLE_STRING | U_TITLECASE_NO_BREAK_ADJUSTMENT, &status),
             (GDestroyNotify) ucasemap_close);
     return call->local;
 }

@@ -12,29 +12,69 @@ static inline bool is_among(const char *collation, SkepSlice character, SkepSlic
 {
     if (collation == NULL && character.length == 1 && set.length == 1)
         return *character.bytes == *set.bytes;
-    return skep_find_part(collation, set, 0, character).start != SKEP_NOT_FOUND;
+    if (collation == NULL)
+        return skep_find_text(set, 0, character) != SKEP_NOT_FOUND;
+    for (size_t start = 0, end; start < set.length; start = end) {
+        end = skep_character_end(set, start);
+        if (skep_collation_match(collation, skep_slice_between(set, start, end), character) ==
+            end - start)
+            return true;
+    }
+    return false;
 }
 
-static inline SkepSlice trimmed(const char *collation, SkepSlice text, SkepSlice set,
-                                unsigned sides)
+/* An i with a combining dot, which equals the one character İ where case does not count. */
+#define DOTTED_I_LENGTH 3
+
+static bool is_dotted_i_among(const char *collation, SkepSlice text, size_t start, SkepSlice set)
 {
-    while ((sides & LEFT) && text.length > 0) {
+    return collation != NULL && text.length >= DOTTED_I_LENGTH &&
+           g_ascii_tolower(text.bytes[start]) == 'i' &&
+           memcmp(text.bytes + start + 1, "\u0307", DOTTED_I_LENGTH - 1) == 0 &&
+           is_among(collation, skep_slice_between(text, start, start + DOTTED_I_LENGTH), set);
+}
+
+static inline SkepSlice trimmed_left(const char *collation, SkepSlice text, SkepSlice set)
+{
+    while (text.length > 0) {
         size_t end = skep_character_end(text, 0);
-        if (!is_among(collation, skep_slice_between(text, 0, end), set))
+        if (is_dotted_i_among(collation, text, 0, set))
+            end = DOTTED_I_LENGTH;
+        else if (!is_among(collation, skep_slice_between(text, 0, end), set))
             break;
         text = skep_slice_from(text, end);
     }
-    while ((sides & RIGHT) && text.length > 0) {
+    return text;
+}
+
+static inline SkepSlice trimmed_right(const char *collation, SkepSlice text, SkepSlice set)
+{
+    while (text.length > 0) {
         size_t start = text.length - 1;
         while (start > 0 && text.length - start < 4 && (text.bytes[start] & 0xc0) == 0x80)
             start--;
         if (skep_character_end(text, start) != text.length) /* a stray byte stands alone */
             start = text.length - 1;
-        if (!is_among(collation, skep_slice_from(text, start), set))
+        if (is_dotted_i_among(collation, text, text.length - DOTTED_I_LENGTH, set))
+            start = text.length - DOTTED_I_LENGTH;
+        else if (!is_among(collation, skep_slice_from(text, start), set))
             break;
         text.length = start;
     }
     return text;
+}
+
+/* Trailing spaces that the collation ignores stay, and what is before them is trimmed. */
+static SkepSlice trimmed_before_spaces(SkepArena *arena, const char *collation, SkepSlice text,
+                                       SkepSlice set)
+{
+    SkepSlice spaces = skep_slice_from(text, skep_collation_trim(collation, text).length);
+    if (spaces.length == 0 || is_among(collation, one_space, set))
+        return trimmed_right(collation, text, set);
+    text = trimmed_right(collation, skep_collation_trim(collation, text), set);
+    char *bytes = skep_arena_alloc(arena, text.length + spaces.length);
+    memcpy(mempcpy(bytes, text.bytes, text.length), spaces.bytes, spaces.length);
+    return (SkepSlice){ bytes, text.length + spaces.length };
 }
 
 /* The characters come first, but for btrim, whose choice is 0. */
@@ -47,11 +87,16 @@ static bool trim(SkepCall *call, SkepVector *out, GError **error)
         return false;
     for (size_t row = 0; row < call->n_rows; row++) {
         SkepSlice set = call->n_args == 1 ? one_space : skep_text_arg(call, 1 - subject, row);
-        skep_set_text(out, row,
-                      trimmed(collation, skep_text_arg(call, subject, row), set,
-                              sides == 0 ? LEFT | RIGHT : sides));
+        SkepSlice text = skep_text_arg(call, subject, row);
+        if (sides != RIGHT)
+            text = trimmed_left(collation, text, set);
+        if (sides != LEFT)
+            text = collation == NULL ? trimmed_right(NULL, text, set)
+                                     : trimmed_before_spaces(call->arena, collation, text, set);
+        skep_set_text(out, row, text);
     }
     skep_share_bytes(out, &call->args[subject]);
+    out->lasting &= collation == NULL;
     return true;
 }
 

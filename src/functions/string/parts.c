@@ -138,6 +138,8 @@ static bool substring_index(SkepCall *call, SkepVector *out, GError **error)
 static SkepSlice field_of(const char *collation, SkepSlice text, SkepSlice delimiter,
                           int64_t number)
 {
+    if (collation != NULL)
+        delimiter = skep_collation_trim(collation, delimiter);
     if (delimiter.length == 0)
         return skep_slice_between(text, 0, ABS(number) == 1 ? text.length : 0);
     if (number < 0)

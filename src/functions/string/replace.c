@@ -217,7 +217,7 @@ const SkepFunction skep_replace_functions[] = {
         .name = "quote",
         .doc = "str in single quotes, with a backslash before each one inside it.",
         .examples = SKEP_EXAMPLES({ "quote('bee')", "'bee'" }),
-        .overloads = SKEP_OVERLOADS({ .signature = "(str STRING) -> str", .kernel = quote }),
+        .overloads = SKEP_OVERLOADS({ .signature = "(str STRING) -> STRING", .kernel = quote }),
     },
     { 0 },
 };

@@ -45,6 +45,8 @@ static bool has_part(SkepCall *call, SkepVector *out, GError **error)
 
 static int32_t position_of(const char *collation, SkepSlice part, SkepSlice text, int32_t start)
 {
+    if (collation != NULL)
+        part = skep_collation_trim(collation, part);
     if (start < 1 || part.length == 0)
         return start >= 1;
     size_t offset =

@@ -55,8 +55,10 @@ const char *skep_format_by_magic(const char *start, size_t size)
 
 const SkepFormat *skep_format_find(const char *name, GError **error)
 {
+    static const char package[] = "org.apache.spark.sql."; /* as older Spark names its formats */
+    const char *bare = g_str_has_prefix(name, package) ? name + strlen(package) : name;
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
-        if (g_ascii_strcasecmp(formats[i]->name, name) == 0)
+        if (g_ascii_strcasecmp(formats[i]->name, bare) == 0)
             return formats[i];
     }
     skep_fail(error, SKEP_ERROR_DATA_SOURCE_NOT_FOUND,

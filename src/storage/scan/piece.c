@@ -52,8 +52,9 @@ static SkepVector file_fact(SkepPiece *piece, const SkepScanColumn *column,
         piece->file_name_view = skep_string(name, strlen(name));
         value.data = &piece->file_name_view;
     } else {
-        piece->file_numbers[1] = (int64_t) status->identity.size;
-        value.data = &piece->file_numbers[column->index == SKEP_FILE_BLOCK_LENGTH];
+        piece->file_numbers[SKEP_FILE_BLOCK_LENGTH] = (int64_t) status->identity.size;
+        piece->file_numbers[SKEP_FILE_MODIFIED] = status->identity.modified_nanoseconds / 1000000;
+        value.data = &piece->file_numbers[column->index];
     }
     return value;
 }

@@ -26,7 +26,7 @@ typedef struct {
     SkepPieceColumn *columns;
     const SkepChunk *any_chunk;
     char *file_name;
-    int64_t file_numbers[2];
+    int64_t file_numbers[SKEP_FILE_MODIFIED + 1];
     SkepString file_name_view;
     size_t n_blocks_begun;
     SkepRowSet rows; /* of the current block */
