@@ -6,8 +6,6 @@
 #include "base/memory.h"
 #include "service/transport/binary_connection.h"
 
-/* This much is had even when queries have used up the budget, so that they can be canceled. */
-#define SMALL_CALL_SIZE ((size_t) 3 << 10)
 #define N_PROBES 4
 
 const SkepSetting skep_setting_binary_port = {
@@ -128,7 +126,7 @@ static bool take_protected_frame(SkepBinaryConnection *self, const SkepSaslMessa
         return part != NULL;
     size_t length = self->unwrapped_length + g_bytes_get_size(part);
     if (self->unwrapped == NULL)
-        self->unwrapped = skep_buffer_new_overdrawing(NULL, SMALL_CALL_SIZE);
+        self->unwrapped = skep_buffer_new_overdrawing(NULL, SKEP_SMALL_REQUEST_SIZE);
     if (!skep_buffer_reserve(NULL, &self->unwrapped, length, error))
         return false;
     memcpy(self->unwrapped + self->unwrapped_length, g_bytes_get_data(part, NULL),

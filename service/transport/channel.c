@@ -10,8 +10,6 @@
 #include "service/auth/tls.h"
 #include "service/background.h"
 
-/* This much is had even when queries have used up the budget, so that they can be canceled. */
-#define SMALL_INPUT_SIZE ((size_t) 3 << 10)
 #define UNWANTED_INPUT_SIZE ((size_t) 64 << 10)
 /* Closing with unread input would reset the connection, and the client would lose our reason. */
 #define LINGER_MILLISECONDS 2000
@@ -25,7 +23,7 @@ typedef enum {
 static bool make_room_for_input(SkepChannel *channel)
 {
     if (channel->input == NULL)
-        channel->input = skep_buffer_new_overdrawing(NULL, SMALL_INPUT_SIZE);
+        channel->input = skep_buffer_new_overdrawing(NULL, SKEP_SMALL_REQUEST_SIZE);
     if (channel->input_end < skep_buffer_capacity(channel->input))
         return true;
     if (channel->input_start == 0)
@@ -215,7 +213,8 @@ void skep_channel_consume(SkepChannel *channel, size_t length)
     if (channel->input_start < channel->input_end)
         return;
     channel->input_start = channel->input_end = 0;
-    if (channel->input != NULL && skep_buffer_capacity(channel->input) > 2 * SMALL_INPUT_SIZE)
+    if (channel->input != NULL &&
+        skep_buffer_capacity(channel->input) > 2 * SKEP_SMALL_REQUEST_SIZE)
         g_clear_pointer(&channel->input, skep_buffer_free);
 }
 

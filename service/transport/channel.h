@@ -15,6 +15,8 @@
 
 #define SKEP_FIRST_BYTE_OF_TLS 0x16
 #define SKEP_FIRST_BYTE_OF_MESSAGE 0x80
+/* A request gets this much even when queries have used up the budget, so they can be canceled. */
+#define SKEP_SMALL_REQUEST_SIZE ((size_t) 3 << 10)
 
 typedef struct SkepChannel SkepChannel;
 

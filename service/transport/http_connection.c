@@ -151,7 +151,9 @@ bool skep_http_take_input(SkepConnection *connection, const uint8_t *input, size
         break;
     case SKEP_HTTP_TOO_LARGE:
         skep_http_refuse(self, HTTP_STATUS_PAYLOAD_TOO_LARGE,
-                         "The request is larger than hive.server2.thrift.max.message.size.");
+                         skep_http_carries_thrift(self)
+                             ? "The request is larger than hive.server2.thrift.max.message.size."
+                             : "The request is too large.");
         break;
     case SKEP_HTTP_NO_MEMORY:
         skep_http_refuse(self, HTTP_STATUS_SERVICE_UNAVAILABLE,

@@ -2,9 +2,7 @@
 #include "service/transport/http_request.h"
 
 #include "base/memory.h"
-
-/* This much is had even when queries have used up the budget, so that they can be canceled. */
-#define SMALL_BODY_SIZE ((size_t) 3 << 10)
+#include "service/transport/channel.h"
 
 void skep_http_request_init(SkepHttpRequest *request, size_t max_body_length)
 {
@@ -82,7 +80,7 @@ static int on_body(http_parser *parser, const char *piece, size_t length)
     if (length > request->max_body_length - request->body_length)
         return stop_at(request, SKEP_HTTP_TOO_LARGE);
     if (request->body == NULL)
-        request->body = skep_buffer_new_overdrawing(NULL, SMALL_BODY_SIZE);
+        request->body = skep_buffer_new_overdrawing(NULL, SKEP_SMALL_REQUEST_SIZE);
     if (!skep_buffer_reserve(NULL, &request->body, request->body_length + length, NULL))
         return stop_at(request, SKEP_HTTP_NO_MEMORY);
     memcpy(request->body + request->body_length, piece, length);
