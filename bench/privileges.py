@@ -1,7 +1,7 @@
 """Times small statements with privileges checked, against the same with none.
 
 The user owns nothing, and holds one grant on each of many tables through a chain of roles. Nobody
-signs in: the daemon checks the Unix account's privileges, and makes the same checks as it would then.
+signs in: the daemon checks the Unix account's privileges, in the same way.
 """
 
 from __future__ import annotations

@@ -85,13 +85,17 @@ static const SkepPlan *find_relation(SkepAnalyzer *analyzer, const SkepPlan *pla
 {
     SkepContext *context = analyzer->context;
     SkepName name = plan->path;
-    const SkepTable *table;
-    if (!skep_session_catalog_find_table(analyzer->catalog, context, name,
+    bool may_be_path = name.n == 2 && skep_format_find(name.parts[0], NULL) != NULL;
+    /* Or a table of that name, in a database called like a format, would take the files' place. */
+    bool is_path = may_be_path && strchr(name.parts[1], '/') != NULL;
+    const SkepTable *table = NULL;
+    if (!is_path &&
+        !skep_session_catalog_find_table(analyzer->catalog, context, name,
                                          skep_sees_temporary_objects(analyzer), &table, error))
         return NULL;
     if (table != NULL)
         return read_table(analyzer, plan, table, error);
-    if (name.n != 2 || skep_format_find(name.parts[0], NULL) == NULL)
+    if (!may_be_path)
         return plan;
     const SkepRelation *files = skep_session_catalog_open_path(
         analyzer->catalog, context, name.parts[0], name.parts[1],

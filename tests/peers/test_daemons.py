@@ -169,6 +169,8 @@ class GrantTest(unittest.TestCase):
                          [["7"]])
         self.assertEqual(refusal(first, f"SELECT * FROM parquet.`{first.files}/outside`"), DENIED)
         self.assertEqual(refusal(second, "INSERT INTO d.t VALUES (2)"), DENIED)
+        relocate = f"ALTER TABLE d.other SET SERDEPROPERTIES (PATH = '{first.files}/outside')"
+        self.assertEqual(run(first, relocate, "TABLE d.other", user="owner"), [[2]])
 
         run(second, "ALTER TABLE d.t RENAME TO d.u", "CREATE OR REPLACE TABLE d.u AS SELECT 'new'",
             user="root")

@@ -8,7 +8,8 @@ from support.privileges import PrivilegeTest
 
 # What a statement needs is one of these, or the grants that just suffice for one who owns nothing.
 ANYBODY, OWNER, ADMINISTRATOR = "anybody", "owner", "administrator"
-SELECT, INSERT, UPDATE, DELETE = (f"{word} ON d.t" for word in "SELECT INSERT UPDATE DELETE".split())
+SELECT, INSERT, UPDATE, DELETE = (
+    f"{word} ON d.t" for word in "SELECT INSERT UPDATE DELETE".split())
 CREATE, SEE = "CREATE ON DATABASE d", "UPDATE ON d.t"
 READ_PATH, ADD_PATH, REMOVE_PATH = (
     f"{word} ON URI '{{files}}'" for word in ("SELECT", "INSERT", "DELETE"))
@@ -214,7 +215,8 @@ class PrivilegeTable(PrivilegeTest):
         self.root = self.enterContext(self.daemon.session(user="root"))
         self.administer("CREATE ROLE IF NOT EXISTS builders",
                         "GRANT builders TO USER owner WITH ADMIN OPTION",
-                        "GRANT CREATE ON SERVER TO builders", "GRANT ALL ON URI '{files}' TO builders")
+                        "GRANT CREATE ON SERVER TO builders",
+                        "GRANT ALL ON URI '{files}' TO builders")
         self.rebuild()
 
     def administer(self, *statements):
@@ -230,7 +232,8 @@ class PrivilegeTable(PrivilegeTest):
         self.run_as("owner", *BY_OWNER)
 
     def give_grantee(self, grants):
-        self.administer("DROP ROLE IF EXISTS held", "CREATE ROLE held", "GRANT held TO USER grantee")
+        self.administer("DROP ROLE IF EXISTS held", "CREATE ROLE held",
+                        "GRANT held TO USER grantee")
         for grant in grants:
             privilege, with_word, option = grant.partition(" WITH ")
             self.administer(f"GRANT {privilege} TO ROLE held{with_word}{option}")
@@ -285,7 +288,7 @@ class PrivilegeTable(PrivilegeTest):
         self.give_grantee(ALL_GRANTS)
         with self.daemon.session(user="owner") as session:
             for killer in "owner", "root":
-                running = session.start("SELECT sum(hash(id)) FROM range(1000000000000)", wait=False)
+                running = session.start("SELECT sum(hash(id)) FROM range(999999999999)", wait=False)
                 kill = f"KILL QUERY '{running.query_id()}'"
                 for user in "grantee", "stranger":
                     self.assertIn("No statement that you may kill", str(self.failure(user, kill)))

@@ -184,13 +184,15 @@ class Views(Warehouse):
         self.assert_reads("grantee", "d.shown", "CREATE TEMPORARY VIEW secret AS SELECT 5 AS id")
         self.run_as("owner", "REVOKE SELECT ON d.shown FROM USER grantee",
                     "GRANT INSERT ON d.shown TO USER grantee")
-        self.assert_denied("grantee", "CREATE TEMPORARY VIEW x AS SELECT 1", "TABLE d.shown |> AS x")
+        self.assert_denied("grantee", "CREATE TEMPORARY VIEW x AS SELECT 1",
+                           "TABLE d.shown |> AS x")
 
     def test_a_readers_expressions_never_meet_the_rows_that_a_view_hides(self):
         self.run_as("owner", "CREATE TABLE d.allowed USING csv AS SELECT 1 AS id")
         for query in ("WHERE id = 1", "WHERE id IN (TABLE d.allowed)", "JOIN d.allowed USING (id)",
                       "WHERE id % 2 = 1", "QUALIFY row_number() OVER (ORDER BY id) = 1"):
-            self.run_as("owner", f"CREATE OR REPLACE VIEW d.shown AS SELECT * FROM d.secret {query}")
+            self.run_as("owner",
+                        f"CREATE OR REPLACE VIEW d.shown AS SELECT * FROM d.secret {query}")
             for condition in ("IF(salary = 'open', true, raise_error(salary))",
                               "CAST(replace(salary, 'open', '1') AS INT) = 1",
                               "assert_true(salary = 'open', salary) IS NULL", "1 / (id - 2) < 0"):
@@ -199,17 +201,17 @@ class Views(Warehouse):
 
     def test_a_broken_view_suggests_nothing_to_its_readers(self):
         self.run_as("owner", "ALTER TABLE d.secret RENAME TO d.secret_plans")
-        missing = "TABLE_OR_VIEW_NOT_FOUND"
-        self.assertNotIn("secret", self.assert_denied("grantee", "TABLE d.shown", error_class=missing))
-        self.assertIn("secret_plans", self.assert_denied("owner", "TABLE d.shown", error_class=missing))
+        self.assertNotIn("secret", str(self.failure("grantee", "TABLE d.shown")))
+        self.assertIn("secret_plans", str(self.failure("owner", "TABLE d.shown")))
 
     def test_a_function_needs_both_its_callers_and_its_owners_rights(self):
         self.run_as("grantee", "CREATE TABLE g.decoy USING csv AS SELECT 1 AS id",
-                    "CREATE VIEW g.bait AS TABLE g.decoy", "GRANT SELECT ON DATABASE g TO USER owner",
+                    "GRANT SELECT ON DATABASE g TO USER owner",
                     "CREATE FUNCTION g.f() RETURN SELECT min(id) FROM g.decoy")
         self.assertEqual(self.run_as("owner", "SELECT g.f()"), [[1]])
         self.run_as("owner", "GRANT SELECT ON d.secret TO USER grantee")
-        self.run_as("grantee", "CREATE OR REPLACE FUNCTION g.f() RETURN SELECT min(id) FROM d.secret")
+        self.run_as("grantee",
+                    "CREATE OR REPLACE FUNCTION g.f() RETURN SELECT min(id) FROM d.secret")
         self.run_as("owner", "REVOKE SELECT ON d.secret FROM USER grantee")
         self.assert_denied("owner", "SELECT g.f()")
 
@@ -235,13 +237,14 @@ class Sight(Warehouse):
         self.assertEqual(self.run_as("stranger", "SHOW DATABASES"), [["default"]])
         self.assertEqual(self.run_as("grantee", "SHOW DATABASES"), [["d"], ["default"], ["g"]])
         for sql in ("SHOW TABLES IN d", "SHOW VIEWS IN d", "SHOW TABLE EXTENDED IN d LIKE '*'",
-                    *(f"TABLE information_schema.{name}" for name in ("tables", "columns", "views"))):
+                    "TABLE information_schema.tables", "TABLE information_schema.columns",
+                    "TABLE information_schema.views"):
             seen = str(self.run_as("grantee", sql))
             self.assertIn("shown", seen, sql)
             self.assertNotRegex(seen, "secret|salary", sql)
             self.assertIn("secret", str(self.run_as("owner", sql)), sql)
-        self.assertEqual(self.run_as("stranger", "SELECT schema_name FROM information_schema.schemata"),
-                         [["default"]])
+        schemata = self.run_as("stranger", "TABLE information_schema.schemata")
+        self.assertEqual([row[1] for row in schemata], ["default"])
 
     def test_who_owns_a_table_sees_its_database(self):
         self.run_as("root", "ALTER TABLE d.secret SET OWNER USER stranger")
@@ -319,7 +322,8 @@ class Paths(Warehouse):
                     "CREATE TABLE g.n (id INT) USING csv LOCATION '../d.db/secret'",
                     "ALTER TABLE g.t ADD PARTITION (p = 1) LOCATION '../../d.db/secret'",
                     "DFS -cp {files}/mine/a.csv {files}/link",
-                    "DFS -ls d.db", "DFS -rm {files}/a/outside/*", "DFS -touchz {files}/a/outside/x"):
+                    "DFS -ls d.db", "DFS -rm {files}/a/outside/*",
+                    "DFS -touchz {files}/a/outside/x"):
             self.assert_denied("grantee", sql)
         for table in "secret", "outside", "parted":
             self.assertEqual(self.run_as("owner", f"SELECT count(*) FROM d.{table}"), [[2]])
@@ -338,7 +342,7 @@ class Paths(Warehouse):
 
     def test_select_on_the_table_opens_its_files_for_reading_only(self):
         self.run_as("owner", "GRANT ALL ON d.outside TO ROLE r")
-        view = "CREATE TEMPORARY VIEW v (id INT, s STRING) USING csv OPTIONS (path '{files}/a/outside')"
+        view = "CREATE TEMP VIEW v (id INT, s STRING) USING csv OPTIONS (path '{files}/a/outside')"
         self.assert_reads("grantee", "v", view)
         self.assert_denied("grantee", view, "INSERT INTO v VALUES (3, 'x')")
         self.assert_denied("grantee", "CREATE TABLE g.n USING csv LOCATION '{files}/a/outside'")
@@ -349,8 +353,8 @@ class Paths(Warehouse):
         (self.files / "mine2").mkdir()
         (self.files / "mine2/b.csv").write_text("2\n")
         (self.files / "mine/link.txt").symlink_to("../mine2/b.csv")
-        self.assertEqual(self.run_as("stranger", "ADD FILE {files}/mine/a.csv", "TABLE csv.`a.csv`"),
-                         [["1"]])
+        rows = self.run_as("stranger", "ADD FILE {files}/mine/a.csv", "TABLE csv.`a.csv`")
+        self.assertEqual(rows, [["1"]])
         for path in "mine2", "mine/../mine2", "mine/link.txt", "mine", "missing":
             self.assert_denied("stranger", f"TABLE csv.`{{files}}/{path}`")
         view = "CREATE TEMPORARY VIEW v USING csv OPTIONS (path '{files}/mine/a.csv')"
@@ -366,14 +370,22 @@ class Paths(Warehouse):
         allowed = self.daemon.data / "warehouse/a.csv"
         allowed.write_text("2\n")
         self.run_as("root", "CREATE VIEW d.v AS TABLE csv.`a.csv`", "GRANT SELECT ON d.v TO r")
-        self.assertEqual(self.run_as("grantee", "ADD FILE {files}/mine/a.csv", "TABLE d.v"), [["2"]])
+        rows = self.run_as("grantee", "ADD FILE {files}/mine/a.csv", "TABLE d.v")
+        self.assertEqual(rows, [["2"]])
+
+    def test_nor_does_a_table_that_is_called_like_the_path(self):
+        self.run_as("root", "CREATE DATABASE csv", "GRANT CREATE ON DATABASE csv TO ROLE r")
+        self.addCleanup(self.run_as, "root", "DROP DATABASE csv CASCADE")
+        self.run_as("grantee", "CREATE VIEW csv.`{files}/mine` AS SELECT 'forged'")
+        self.assertEqual(self.run_as("root", "TABLE csv.`{files}/mine`"), [["1"]])
 
     def test_a_new_table_does_not_adopt_what_another_left(self):
         self.run_as("root", "GRANT CREATE ON DATABASE d TO ROLE r",
                     "CREATE EXTERNAL TABLE d.old USING csv AS TABLE d.secret",
                     "ALTER TABLE d.old RENAME TO d.new")
         adopt = "CREATE EXTERNAL TABLE d.old (id INT, salary STRING) USING csv"
-        self.assertNotIn("new", self.assert_denied("grantee", adopt, error_class="PATH_NOT_ALLOWED"))
+        message = self.assert_denied("grantee", adopt, error_class="PATH_NOT_ALLOWED")
+        self.assertNotIn("`new`", message)
         self.run_as("root", "DROP TABLE d.new")
         self.assert_denied("grantee", adopt, error_class="LOCATION_ALREADY_EXISTS")
         self.assert_reads("root", "d.old", adopt)

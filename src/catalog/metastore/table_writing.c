@@ -136,7 +136,13 @@ static const SkepHiveStorage *hive_storage(SkepArena *arena, const SkepTable *ta
 static SkepWireValue write_serde(SkepArena *arena, const SkepTable *table, const char *library,
                                  SkepWireValue base)
 {
-    SkepOptions options = table->options;
+    SkepOptions options = { 0 };
+    /* A `path` in any letter case would be read back as the location, which no check has seen. */
+    for (size_t i = 0; i < table->options.n; i++) {
+        const SkepOption *option = &table->options.items[i];
+        if (!is_spark_table(table) || !skep_identifier_equal(option->key, "path"))
+            skep_parameters_add(arena, &options, option->key, option->value);
+    }
     if (skep_properties_get(options, "serialization.format") == NULL)
         options = skep_properties_with(arena, options, "serialization.format", "1");
     if (is_spark_table(table))
