@@ -75,4 +75,6 @@ print-compiler-flags:
 .PHONY: print-compiler-flags
 
 EXTRA_DIST = README.md run setup.cfg .ci .clang-format .clang-tidy bench build-aux/check-layers \
-	build-aux/install-packages build-aux/list-declarations conf debian docs tests $(page_files)
+	build-aux/install-packages build-aux/list-declarations conf debian docs tests \
+	clients/odbc/.clang-tidy service/README.md src/analyzer/README.md src/optimizer/README.md \
+	src/storage/README.md thrift/README.md $(page_files)

@@ -75,7 +75,10 @@ bool skep_confinement_check_folders(const SkepEngineOptions *options, GError **e
         if (!check_folder(location, true, error))
             return false;
     }
+    const char *audit_file = skep_settings_lookup(options->settings, "skep.audit.file");
+    g_autofree char *audit_folder = g_path_get_dirname(audit_file);
     return check_folder(options->data_directory, true, error) &&
+           check_folder(audit_folder, true, error) &&
            check_each(options->readable_paths, false, error) &&
            check_each(options->writable_paths, true, error);
 }

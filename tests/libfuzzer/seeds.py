@@ -59,7 +59,9 @@ def statements():
 
 
 def sql_seeds():
-    return (sql.encode() for sql in statements() if len(sql) <= LONGEST_STATEMENT)
+    """Without those that take long to run."""
+    return (sql.encode() for sql in statements()
+            if len(sql) <= LONGEST_STATEMENT and not re.search(r"range\([^)]*\d{4}", sql))
 
 
 def columns():

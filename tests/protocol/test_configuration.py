@@ -1,5 +1,6 @@
 """hive-site.xml as Hive's users have it, --check-config, the init file, and reloading."""
 
+import re
 import signal
 import socket
 import ssl
@@ -56,7 +57,7 @@ class ConfigurationTest(unittest.TestCase):
         """Returns what it logs meanwhile."""
         known = len(daemon.log())
         daemon.process.send_signal(signal.SIGHUP)
-        wait_until(lambda: any(end in daemon.log()[known:] for end in ("Reloaded", "Cannot reload")),
+        wait_until(lambda: re.search("Reloaded|Cannot reload", daemon.log()[known:]),
                    "it has reloaded")
         return daemon.log()[known:]
 
@@ -148,8 +149,8 @@ class InitFile(ConfigurationTest):
         daemon = self.start(site({}), http=True)
         for transport in "sasl", "http":
             with daemon.session({"set:hiveconf:b": "client"}, transport) as session:
-                self.assertEqual(session.run("SELECT '${a}${b}', current_database(), c FROM v").rows,
-                                 [["fileclient", "d", ";"]])
+                result = session.run("SELECT '${a}${b}', current_database(), c FROM v")
+                self.assertEqual(result.rows, [["fileclient", "d", ";"]])
         with daemon.session({"use:database": "e"}) as session:
             self.assertEqual(session.column("SELECT current_database()"), ["e"])
 

@@ -77,7 +77,7 @@ class Companions(unittest.TestCase):
         listed = re.findall(r"^(?:build|test)_packages=\((.*?)\)", script, re.M | re.S)
         always_there = {"autoconf", "automake", "gcc", "libc6-dev", "make"}
         control = (ROOT / "debian/control").read_text()
-        depends = re.findall(r"^ (\S+)", re.search(r"Build-Depends:(.*?)\n\n", control, re.S)[1], re.M)
-        self.assertEqual({name.rstrip(",") for name in depends} -
+        depends = re.search(r"Build-Depends:(.*?)\n\n", control, re.S)[1]
+        self.assertEqual(set(re.findall(r"^ ([^\s,]+)", depends, re.M)) -
                          {"debhelper-compat", "dh-sequence-installsysusers"},
                          set(" ".join(listed).split()) - always_there)

@@ -93,8 +93,8 @@ class SocketActivation(SystemdTest):
         """Returns once systemd listens."""
         process = self.enterContext(subprocess.Popen(
             ["systemd-socket-activate", *(f"--listen=127.0.0.1:{port}" for port in ports),
-             f"--setenv=NOTIFY_SOCKET={self.folder}/notify", SKEPD, f"--data-dir={self.folder}/data",
-             *options], stderr=subprocess.PIPE, text=True))
+             f"--setenv=NOTIFY_SOCKET={self.folder}/notify", SKEPD,
+             f"--data-dir={self.folder}/data", *options], stderr=subprocess.PIPE, text=True))
         self.addCleanup(process.kill)
         for _ in ports:
             self.assertIn("Listening on", process.stderr.readline())
@@ -116,6 +116,18 @@ class SocketActivation(SystemdTest):
         socket.create_connection(("127.0.0.1", passed)).close()
         self.assertIn("ListenStream=", process.stderr.read())
         self.assertEqual(process.wait(PATIENCE), 1)
+
+    @needs_namespaces
+    def test_a_socket_that_other_machines_could_reach_needs_sign_in(self):
+        script = f"""
+            ip link set lo up
+            systemd-socket-activate --listen=0.0.0.0:10000 {SKEPD} --data-dir={self.folder}/data &
+            until : >/dev/tcp/127.0.0.1/10000; do sleep 0.05; done
+            wait $!"""
+        ended = subprocess.run(["unshare", "--net", "bash", "-c", script], capture_output=True,
+                               text=True, timeout=PATIENCE)
+        self.assertEqual(ended.returncode, 1)
+        self.assertIn("skep.allow.unauthenticated", ended.stderr)
 
 
 @needs_systemd
@@ -159,6 +171,7 @@ class DropIns(SystemdTest):
         folder.mkdir()
         confinement = f"mount --bind --read-only {self.folder} {self.folder}"
         for options in (["--allow-write", folder], ["--data-dir", folder],
+                        hiveconf({"skep.audit.file": folder / "audit.log"}),
                         hiveconf({"spark.sql.warehouse.dir": f"file:{folder}"})):
             self.assertIn(f'ReadWritePaths="{self.folder}/100%% sales"',
                           self.refusal(confinement, *options))
@@ -175,7 +188,8 @@ class DropIns(SystemdTest):
         (self.folder / "remote").write_text("# pam_unix.so\nauth required pam_permit.so\n")
         for service, words in ("local", "SupplementaryGroups=shadow"), ("remote", "sound"):
             self.assertIn(words, self.refusal("mount -t tmpfs etc /etc", *hiveconf({
-                "hive.server2.authentication": "PAM", "skep.authentication.pam.directory": self.folder,
+                "hive.server2.authentication": "PAM",
+                "skep.authentication.pam.directory": self.folder,
                 "hive.server2.authentication.pam.services": service})))
 
 

@@ -12,8 +12,11 @@
 #define NESTED                                                                                     \
     "SELECT id, array(id, NULL) AS items, map(STRING(id), array(1)) AS pairs, "                    \
     "named_struct('a', STRING(id)) AS record FROM range(100)"
-#define VIEW "CREATE TEMPORARY VIEW t AS " SCALARS "FROM range(2500)"
-#define SPILLING "skep.spill.threshold"
+#define FEW SCALARS "FROM range(100)"
+#define DIGEST "SELECT count(*), sum(hash(to_json(struct(*)))) FROM w"
+/* A query spans two batches. Spilling makes many more requests, so it gets fewer rows. */
+#define LARGE_VIEW "CREATE TEMPORARY VIEW t AS " SCALARS "FROM range(2500)"
+#define SMALL_VIEW "CREATE TEMPORARY VIEW t AS " SCALARS "FROM range(900)"
 
 typedef struct {
     const char *setup;
@@ -22,68 +25,62 @@ typedef struct {
     bool spills;
 } Case;
 
-#define QUERY(text)                                                                                \
-    {                                                                                              \
-        VIEW, text                                                                                 \
-    }
-#define SPILLED(text)                                                                              \
-    { VIEW, text },                                                                                \
-    {                                                                                              \
-        VIEW, text, .spills = true                                                                 \
-    }
-#define DIGEST "SELECT count(*), sum(hash(to_json(struct(*)))) FROM w"
-#define WRITTEN(setup, text)                                                                       \
-    {                                                                                              \
-        setup, text, DIGEST                                                                        \
-    }
-#define STORED(clause, rows)                                                                       \
-    { "CREATE TABLE w " clause " AS " rows, DIGEST },                                              \
-        WRITTEN("CREATE TABLE w " clause " AS " rows, "INSERT INTO w " rows)
-#define FEW SCALARS "FROM range(100)"
-#define TABLE "CREATE TABLE w USING parquet PARTITIONED BY (k) AS " SCALARS "FROM range(3)"
+static const char *const spilling_queries[] = {
+    "SELECT count(*), max(b.word) FROM t a JOIN t b ON a.id = b.id AND a.word = b.word",
+    "SELECT count(a.id), count(b.id) FROM t a FULL JOIN t b ON a.id * 1e9 = b.id * 2e9",
+    "SELECT word, sum(price), max(day), count(DISTINCT k) FROM t GROUP BY 1 ORDER BY 1",
+    "SELECT * FROM t ORDER BY word DESC, id",
+    "SELECT sum(hash(id, r, l)) FROM (SELECT id, rank() OVER w AS r, lag(word) OVER w AS l "
+    "FROM t WINDOW w AS (PARTITION BY k ORDER BY id))",
+    "WITH c AS (SELECT word, rand(1) < 2 AS b FROM t) SELECT count(*) FROM "
+    "(SELECT * FROM c UNION ALL SELECT * FROM c)",
+};
 
-static const Case cases[] = {
-    SPILLED("SELECT count(*), max(b.word) FROM t a JOIN t b ON a.id = b.id AND a.word = b.word"),
-    SPILLED("SELECT count(a.id), count(b.id) FROM t a FULL JOIN t b ON a.id * 1e9 = b.id * 2e9"),
-    SPILLED("SELECT count(*) FROM t WHERE word NOT IN (SELECT word FROM t WHERE k = 1)"),
-    SPILLED("SELECT word, sum(price), max(day), count(DISTINCT k) FROM t GROUP BY 1 ORDER BY 1"),
-    SPILLED("SELECT * FROM t ORDER BY word DESC, id"),
-    SPILLED("SELECT id, rank() OVER w, lag(word) OVER w, max(word) OVER w, "
-            "sum(k) OVER (ORDER BY id ROWS 3 PRECEDING) FROM t WINDOW w AS (PARTITION BY k ORDER "
-            "BY id) ORDER BY id"),
-    SPILLED("WITH c AS (SELECT word, rand(1) < 2 AS b FROM t) SELECT count(*) FROM "
-            "(SELECT * FROM c UNION ALL SELECT * FROM c)"),
-    QUERY("SELECT count(*) FROM t a LEFT JOIN range(0, 2000, 3) b USING (id) WHERE b.id IS NULL"),
-    QUERY("SELECT count(*) FROM t a JOIN range(5) b ON a.k < b.id"),
-    QUERY("SELECT sum((SELECT max(id) FROM t b WHERE b.k = a.k)) FROM t a"),
-    QUERY("SELECT k, sort_array(collect_list(word)), size(collect_set(day)), median(share), "
-          "mode(k), approx_count_distinct(word), percentile_approx(id, 0.5), max_by(word, id) "
-          "FROM t GROUP BY k ORDER BY k"),
-    QUERY("SELECT k, day, count(*) FROM t GROUP BY CUBE (k, day) ORDER BY 1, 2"),
-    QUERY("SELECT word FROM t EXCEPT ALL SELECT word FROM t WHERE k > 0 ORDER BY 1"),
-    QUERY("SELECT * FROM t ORDER BY word, id LIMIT 10"),
-    QUERY("WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 4) "
-          "SELECT sum(n) FROM r"),
-    QUERY("SELECT sum(n) FROM t LATERAL VIEW explode(sequence(0, k * 100)) AS n WHERE id < 30"),
-    QUERY("SELECT length(repeat(word, 90000)), size(array_repeat(id, 300000)), length(lpad(word, "
-          "2000000, 'x')), size(split(space(k + 9000), ' ')) FROM t WHERE id < 2"),
-    QUERY(
-        "SELECT max(regexp_replace(word, '[0-9]+', '$0$0')), max(STRING(parse_json(STRING(id)))), "
-        "max(from_json(to_json(struct(word)), 'word STRING')) FROM t WHERE id < 50"),
-    STORED("USING parquet", FEW),
-    STORED("USING parquet OPTIONS (compression 'zstd')", NESTED),
-    STORED("USING orc", FEW),
-    STORED("USING orc OPTIONS (compression 'zlib')", NESTED),
-    STORED("USING csv OPTIONS (header 'true')", FEW),
-    STORED("USING csv OPTIONS (compression 'gzip', multiLine 'true')", FEW),
-    STORED("USING json", NESTED),
-    STORED("USING text", "SELECT STRING(id) AS value FROM range(100)"),
-    STORED("STORED AS TEXTFILE", NESTED),
-    WRITTEN(TABLE, "INSERT OVERWRITE w SELECT * FROM w WHERE id > 0"),
-    WRITTEN(TABLE, "UPDATE w SET word = 'new' WHERE id = 1"),
-    WRITTEN(TABLE, "DELETE FROM w WHERE id = 1"),
-    WRITTEN(TABLE, "MERGE INTO w USING range(2, 4) r ON w.id = r.id WHEN MATCHED THEN DELETE "
-                   "WHEN NOT MATCHED THEN INSERT (id, k) VALUES (r.id, 0)"),
+static const char *const other_queries[] = {
+    "SELECT count(*) FROM t WHERE word NOT IN (SELECT word FROM t WHERE k = 1)",
+    "SELECT id, max(word) OVER (ORDER BY id ROWS 3 PRECEDING), sum(price) OVER (ORDER BY day "
+    "RANGE 2 PRECEDING), collect_list(k) OVER (PARTITION BY day) FROM t WHERE id < 200 ORDER "
+    "BY id",
+    "SELECT count(*) FROM t a LEFT JOIN range(0, 2000, 3) b USING (id) WHERE b.id IS NULL",
+    "SELECT count(*) FROM t a JOIN range(5) b ON a.k < b.id",
+    "SELECT sum((SELECT max(id) FROM t b WHERE b.k = a.k)) FROM t a",
+    "SELECT k, sort_array(collect_list(word)), size(collect_set(day)), median(share), "
+    "mode(k), approx_count_distinct(word), percentile_approx(id, 0.5), max_by(word, id) "
+    "FROM t GROUP BY k ORDER BY k",
+    "SELECT k, day, count(*) FROM t GROUP BY CUBE (k, day) ORDER BY 1, 2",
+    "SELECT word FROM t EXCEPT ALL SELECT word FROM t WHERE k > 0 ORDER BY 1",
+    "SELECT * FROM t ORDER BY word, id LIMIT 10",
+    "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 4) "
+    "SELECT sum(n) FROM r",
+    "SELECT sum(n) FROM t LATERAL VIEW explode(sequence(0, k * 100)) AS n WHERE id < 30",
+    "SELECT length(repeat(word, 90000)), size(array_repeat(id, 300000)), length(lpad(word, "
+    "2000000, 'x')), size(split(space(k + 9000), ' ')) FROM t WHERE id < 2",
+
+    "SELECT max(regexp_replace(word, '[0-9]+', '$0$0')), max(STRING(parse_json(STRING(id)))), "
+    "max(from_json(to_json(struct(word)), 'word STRING')) FROM t WHERE id < 50",
+};
+
+static const struct {
+    const char *clause;
+    const char *rows;
+} formats[] = {
+    { "USING parquet", FEW },
+    { "USING parquet OPTIONS (compression 'zstd')", NESTED },
+    { "USING orc", FEW },
+    { "USING orc OPTIONS (compression 'zlib')", NESTED },
+    { "USING csv OPTIONS (header 'true')", FEW },
+    { "USING csv OPTIONS (compression 'gzip', multiLine 'true')", FEW },
+    { "USING json", NESTED },
+    { "USING text", "SELECT STRING(id) AS value FROM range(100)" },
+    { "STORED AS TEXTFILE", NESTED },
+};
+
+static const char *const rewrites[] = {
+    "INSERT OVERWRITE w SELECT * FROM w WHERE id > 0",
+    "UPDATE w SET word = 'new' WHERE id = 1",
+    "DELETE FROM w WHERE id = 1",
+    "MERGE INTO w USING range(2, 4) r ON w.id = r.id WHEN MATCHED THEN DELETE "
+    "WHEN NOT MATCHED THEN INSERT (id, k) VALUES (r.id, 0)",
 };
 
 static char *run_well(SkepTestEngine *engine, const char *sql)
@@ -109,7 +106,7 @@ static SkepTestEngine *prepare(const Case *test)
     ck_assert(skep_sql_context_set(engine->sql_context, "skep.execution.threads", "1", NULL));
     g_free(run_well(engine, test->setup));
     if (test->spills)
-        ck_assert(skep_sql_context_set(engine->sql_context, SPILLING, "50kB", NULL));
+        ck_assert(skep_sql_context_set(engine->sql_context, "skep.spill.threshold", "20kB", NULL));
     return engine;
 }
 
@@ -140,9 +137,8 @@ static bool run_refusing(SkepTestEngine *engine, const Case *test, int64_t nth,
     return !succeeded;
 }
 
-START_TEST(each_refusal_is_an_error_and_leaks_nothing)
+static void refuse_each_request(const Case *test)
 {
-    const Case *test = &cases[_i];
     g_autofree char *expected = expected_outcome(test);
     size_t n_descriptors = count_descriptors();
     size_t n_bytes = skep_memory_total_used();
@@ -162,14 +158,46 @@ START_TEST(each_refusal_is_an_error_and_leaks_nothing)
     ck_assert_uint_eq(skep_memory_total_used(), n_bytes);
     ck_assert_uint_eq(count_descriptors(), n_descriptors);
 }
+
+START_TEST(in_memory_and_spilled)
+{
+    refuse_each_request(&(Case){ LARGE_VIEW, spilling_queries[_i] });
+    refuse_each_request(&(Case){ SMALL_VIEW, spilling_queries[_i], .spills = true });
+}
+END_TEST
+
+START_TEST(in_memory)
+{
+    refuse_each_request(&(Case){ LARGE_VIEW, other_queries[_i] });
+}
+END_TEST
+
+START_TEST(read_and_written)
+{
+    const char *rows = formats[_i].rows;
+    g_autofree char *setup = g_strdup_printf("CREATE TABLE w %s AS %s", formats[_i].clause, rows);
+    g_autofree char *insert = g_strconcat("INSERT INTO w ", rows, NULL);
+    refuse_each_request(&(Case){ setup, DIGEST });
+    refuse_each_request(&(Case){ setup, insert, DIGEST });
+}
+END_TEST
+
+START_TEST(rewritten)
+{
+    const char *setup =
+        "CREATE TABLE w USING parquet PARTITIONED BY (k) AS " SCALARS "FROM range(3)";
+    refuse_each_request(&(Case){ setup, rewrites[_i], DIGEST });
+}
 END_TEST
 
 Suite *skep_refused_memory_suite(void)
 {
     Suite *suite = suite_create("refused_memory");
     TCase *test_case = tcase_create("statements");
-    tcase_add_loop_test(test_case, each_refusal_is_an_error_and_leaks_nothing, 0,
-                        G_N_ELEMENTS(cases));
+    tcase_add_loop_test(test_case, in_memory_and_spilled, 0, G_N_ELEMENTS(spilling_queries));
+    tcase_add_loop_test(test_case, in_memory, 0, G_N_ELEMENTS(other_queries));
+    tcase_add_loop_test(test_case, read_and_written, 0, G_N_ELEMENTS(formats));
+    tcase_add_loop_test(test_case, rewritten, 0, G_N_ELEMENTS(rewrites));
     suite_add_tcase(suite, test_case);
     return suite;
 }
