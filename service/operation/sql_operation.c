@@ -120,7 +120,7 @@ static const char *reason_to_wait(const Attempt *attempt, const GError *error)
         return NULL;
     if (attempt->was_refused)
         return "Waiting in the queue until other queries leave enough memory";
-    if (self->ran_out_of_memory ||
+    if (self->ran_out_of_memory || skep_query_execution_may_have_written(attempt->execution) ||
         !skep_memory_queue_had_company(&operation->host->queue, &operation->claim))
         return NULL;
     self->ran_out_of_memory = true;

@@ -69,7 +69,9 @@ static bool run_query(SkepCommandCall *call, const SkepPlan *analyzed, SkepSink 
     const SkepPlan *optimized = skep_query_optimize(execution, analyzed, error);
     SkepExecution *physical =
         optimized == NULL ? NULL : skep_query_plan(execution, optimized, false, error);
-    return physical != NULL && skep_query_run(execution, physical, sink, error);
+    bool has_run = physical != NULL && skep_query_run(execution, physical, sink, error);
+    execution->may_have_written = has_run; /* a command commits only after its queries */
+    return has_run;
 }
 
 typedef struct {

@@ -144,8 +144,10 @@ static bool prepare_explanation(SkepQueryExecution *execution, const SkepPlan *e
 static bool run_command(SkepQueryExecution *execution, GError **error)
 {
     SkepCommandCall *call = &execution->call;
+    execution->may_have_written = true;
     if (!skep_command_run(call, execution->analyzed, error))
         return false;
+    execution->may_have_written = call->query == NULL;
     if (call->query != NULL)
         return is_command(call->query, SKEP_COMMAND_EXPLAIN)
                    ? prepare_explanation(execution, call->query, error)
@@ -232,6 +234,11 @@ SkepQueryExecution *skep_query_run_part(SkepQueryExecution *script, const SkepPl
     bool succeeded = skep_query_execution_prepare(part, error);
     set_part(script, NULL);
     return succeeded ? g_steal_pointer(&part) : NULL;
+}
+
+bool skep_query_execution_may_have_written(const SkepQueryExecution *execution)
+{
+    return execution->may_have_written;
 }
 
 const SkepType *skep_query_execution_schema(const SkepQueryExecution *execution)

@@ -34,6 +34,9 @@ void skep_query_execution_set_gate(SkepQueryExecution *execution, SkepQueryGate 
 /* Plans a query, or runs a command to its end. */
 bool skep_query_execution_prepare(SkepQueryExecution *execution, GError **error);
 
+/* After a failure: whether it may have come past a commit, and so must not be run again. */
+bool skep_query_execution_may_have_written(const SkepQueryExecution *execution);
+
 /* These two hold once it is prepared. The schema is a STRUCT, or NULL for a command without a
  * result, which need not be started. The count is -1 unless rows were written. */
 const SkepType *skep_query_execution_schema(const SkepQueryExecution *execution);

@@ -20,8 +20,9 @@ struct SkepQueryExecution {
     SkepSettings *settings;
     SkepContext *context;
     size_t sql_length;
-    const char *database; /* NULL until it is prepared, unless it follows a model */
-    SkepQueryGate gate;   /* zeroed if there is none */
+    const char *database;  /* NULL until it is prepared, unless it follows a model */
+    bool may_have_written; /* a command has begun, and has not failed in one of its queries */
+    SkepQueryGate gate;    /* zeroed if there is none */
 
     const SkepPlan *parsed;
     const SkepPlan *analyzed;

@@ -2,7 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from support.client import CANCELED, FINISHED, PENDING, RUNNING, TIMEDOUT
+from support.client import CANCELED, FINISHED, FIRST, PENDING, RUNNING, TIMEDOUT
 from support.daemon import Daemon, DaemonTest, wait_until
 
 N_ROWS = 200003
@@ -17,11 +17,13 @@ HEAVY = {
 # The optimizer expects very many rows to sort. There are few, so it runs on in little memory.
 ENDLESS = "SELECT id FROM range(1000000000000000) WHERE hash(id) > 2147483000 ORDER BY -id"
 LARGE = f"SELECT count(DISTINCT note) FROM {ROWS}"
+# It is expected to keep one row, but each of its batches takes 25 MB, which cannot spill.
+GREEDY = "SELECT max(length(repeat('x', 12000 + id % 2))) FROM range(6144)"
 OPTIONS = ("--hiveconf", "skep.memory.limit=64MB", "--hiveconf", "skep.execution.threads=2")
 
 
 def log_of(operation):
-    return "\n".join(row[0] for row in operation.fetch(orientation=4, fetch_type=1))
+    return "\n".join(row[0] for row in operation.fetch(orientation=FIRST, fetch_type=1))
 
 
 class QueueTest(DaemonTest):
@@ -52,13 +54,25 @@ class QueueTest(DaemonTest):
         with ThreadPoolExecutor(16) as pool:
             self.assertEqual(list(pool.map(run, list(HEAVY) * 4)), list(HEAVY.values()) * 4)
 
+    def crowd(self, sql):
+        """Runs it in fives until one has had to begin again. Returns all the operations."""
+        def run_five():
+            operations.extend(self.start(sql) for _ in range(5))
+            self.assertEqual({each.wait()[2] for each in operations}, {FINISHED})
+            return any("begin again" in log_of(each) for each in operations)
+
+        operations = []
+        wait_until(run_five, "one begins again")
+        return operations
+
     def test_a_query_that_needs_more_than_it_claimed_gets_another_turn(self):
-        sql = "SELECT size(collect_list(lpad(id, 100, '.'))) FROM range(80000)"
-        operations = [self.start(sql) for _ in range(12)]
-        for operation in operations:
-            self.assertEqual(operation.wait()[2], FINISHED)
-            self.assertEqual(operation.fetch(), [[80000]])
-        self.assertTrue(any("begin again" in log_of(each) for each in operations))
+        for operation in self.crowd(GREEDY):
+            self.assertEqual(operation.fetch(), [[12001]])
+
+    def test_a_write_that_begins_again_happens_once(self):
+        self.session.run("CREATE TABLE widths (n INT)")
+        operations = self.crowd(f"INSERT INTO widths {GREEDY}")
+        self.assertEqual(self.session.column("SELECT n FROM widths"), [12001] * len(operations))
 
     def test_queries_wait_in_order_and_say_so(self):
         running = self.fill_memory()
@@ -76,7 +90,7 @@ class QueueTest(DaemonTest):
         self.fill_memory()
         waiting = self.queue_up(LARGE)
         self.assertEqual(self.session.column("SELECT 1"), [1])
-        self.assertIn("small", self.session.run("SHOW TABLES").rows[0])
+        self.assertEqual(len(self.session.run("SHOW TABLES LIKE 'small'").rows), 1)
         self.session.run("INSERT INTO small VALUES (100)")
         self.assertEqual(self.session.column("SELECT id FROM small WHERE id > 99"), [100])
         self.assertEqual(waiting.state(), PENDING)

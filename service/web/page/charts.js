@@ -5,6 +5,7 @@ import { briefCount, bytes, count } from "./formats.js";
 
 const WIDTH = 600;
 const HEIGHT = 100;
+const GRID = [0, HEIGHT / 2, HEIGHT].map(y => `M0,${y}H${WIDTH}`).join("");
 const RATE_READINGS = 3;
 
 // How fast a total grew, over a few seconds up to each reading.
@@ -37,18 +38,19 @@ function area(readings, minutes, top, { values, colour }) {
 function chart(readings, { title, headline, series, format, base = 10, least = 1 }) {
   const minutes = Math.max(1, (readings.at(-1).time - readings[0].time) / 60000);
   const top = roundUp(Math.max(least, ...series.flatMap(each => each.values)), base);
+  const ticks = [top, top / 2, 0].map(tick => html("span", {}, format(tick)));
   const legend = series.filter(each => each.label).reverse()
     .map(each => html("span", { class: `key ${each.colour}` }, each.label));
   return html("section", { class: "card chart" },
     html("div", { class: "chart-head" }, html("h2", {}, title), html("strong", {}, headline)),
     html("div", { class: "plot" },
-      html("div", { class: "scale" }, [top, top / 2, 0].map(tick => html("span", {}, format(tick)))),
+      html("div", { class: "scale" }, ticks),
       svg("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: "none", role: "img",
         "aria-label": `${title}: ${headline}` },
-      svg("path", { class: "grid", d: [0, HEIGHT / 2, HEIGHT].map(y => `M0,${y}H${WIDTH}`).join("") }),
+      svg("path", { class: "grid", d: GRID }),
       series.map(each => area(readings, minutes, top, each)))),
-    html("div", { class: "axis" }, html("span", {}, `${Math.round(minutes)} min ago`), html("span", {}, legend),
-      html("span", {}, "now")));
+    html("div", { class: "axis" },
+      [`${Math.round(minutes)} min ago`, legend, "now"].map(part => html("span", {}, part))));
 }
 
 function rateChart(readings, title, key, colour, unit) {

@@ -5,7 +5,8 @@ function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (value !== undefined) element.setAttribute(name, value);
   }
-  element.append(...children.flat(Infinity).filter(child => child !== undefined && child !== false));
+  const isPresent = child => child !== undefined && child !== false;
+  element.append(...children.flat(Infinity).filter(isPresent));
   return element;
 }
 

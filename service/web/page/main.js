@@ -27,7 +27,8 @@ function masthead({ host, version, started, user, sees }) {
     html("a", { href, "aria-current": isCurrent ? "page" : undefined }, label);
   const uptime = duration(Math.max(1, (state.readings.at(-1).time - started) / 1000));
   return [
-    html("nav", {}, tab("#", "Statements", !showsSessions), tab("#sessions", "Sessions", showsSessions)),
+    html("nav", {},
+      tab("#", "Statements", !showsSessions), tab("#sessions", "Sessions", showsSessions)),
     html("span", { class: "server" }, `${host} \u00b7 ${version} \u00b7 up ${uptime}`),
     user !== undefined && html("span", { id: "viewer" }, user,
       sees === "own" && html("small", {}, " sees only their own")),
@@ -50,12 +51,14 @@ function render() {
   show(element("masthead"), masthead(state.overview));
   const hadPlan = element("plan") !== null;
   show(element("view"), view());
-  if (!hadPlan) element("plan")?.querySelector(".node").scrollIntoView({ inline: "center", block: "nearest" });
+  const root = element("plan")?.querySelector(".node");
+  if (!hadPlan) root?.scrollIntoView({ inline: "center", block: "nearest" });
 }
 
 async function load() {
   const id = shownQueryId();
-  const overview = await (await ask(`api/overview?since=${state.readings.at(-1)?.time ?? 0}`)).json();
+  const since = state.readings.at(-1)?.time ?? 0;
+  const overview = await (await ask(`api/overview?since=${since}`)).json();
   const earlier = overview.started === state.overview?.started ? state.readings : [];
   const fresh = overview.readings.filter(each => each.time > (earlier.at(-1)?.time ?? 0));
   if (earlier.length + fresh.length === 0) return;
@@ -92,7 +95,8 @@ function askToCancel(id) {
   element("keep").onclick = () => dialog.close();
   element("confirm").onclick = () => {
     dialog.close();
-    ask(`api/kill/${id}`, { method: "POST", headers: { "X-Skep-Page": "1" } }).then(refresh, report);
+    ask(`api/kill/${id}`, { method: "POST", headers: { "X-Skep-Page": "1" } })
+      .then(refresh, report);
   };
   dialog.showModal();
 }

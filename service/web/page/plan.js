@@ -57,7 +57,8 @@ function box(node, totalSeconds, isSelected) {
   const share = totalSeconds > 0 ? (node.seconds ?? 0) / totalSeconds : 0;
   const [left, right] = [PADDING, NODE.width - PADDING];
   const bar = { x: right - BAR_WIDTH, y: 52, height: 5, rx: 2.5 };
-  return svg("g", { class: `node${share >= HOT_SHARE ? " hot" : ""}${isSelected ? " selected" : ""}`,
+  const kinds = ["node", share >= HOT_SHARE && "hot", isSelected && "selected"];
+  return svg("g", { class: kinds.filter(Boolean).join(" "),
     transform: `translate(${node.x},${node.y})`, "data-node": node.index, tabindex: 0 },
   svg("title", {}, `${node.name} ${details(node)}`),
   svg("rect", { class: "box", ...NODE, rx: 8 }),
@@ -100,7 +101,8 @@ export function planCard({ plan, nodeCount, state }, selected) {
     return html("section", { class: "card plan" }, head(""), html("p", { class: "empty" }, reason));
   }
   return html("section", { class: "card plan" },
-    head(nodeCount > plan.length ? `The first ${count(plan.length)} of ${count(nodeCount)} operators`
+    head(nodeCount > plan.length
+      ? `The first ${count(plan.length)} of ${count(nodeCount)} operators`
       : "Each operator's own time, summed over threads. Select one for its details."),
     drawing(plan, selected), selected in plan && selection(plan[selected]));
 }
