@@ -14,7 +14,7 @@ writeBin(charToRaw(dbReadTable(connection, "novels")$words), novel)
 
 written <- data.frame(n = 1:3, said = c("it's \\", "\U0001f41d", NA), share = c(0.5, NA, 2),
                       sure = c(TRUE, FALSE, NA), day = as.Date(c("2020-02-29", NA, "1970-01-01")))
-dbWriteTable(connection, "written", written)
+dbWriteTable(connection, "written", written, field.types = c(sure = "BOOLEAN"))
 read_back <- dbGetQuery(connection, "SELECT * FROM written WHERE n > ? ORDER BY n", params = 0L)
 dbRemoveTable(connection, "written")
 
