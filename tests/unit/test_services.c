@@ -47,8 +47,13 @@ static void probe_finalize(SkepService *service)
 
 static SkepService *probe_new(const char *label, Failure fails)
 {
-    static const SkepServiceClass class = { "Probe", probe_init, probe_start, probe_stop,
-                                            probe_finalize };
+    static const SkepServiceClass class = {
+        .name = "Probe",
+        .init = probe_init,
+        .start = probe_start,
+        .stop = probe_stop,
+        .finalize = probe_finalize,
+    };
     Probe *probe = skep_service_new(&class, sizeof *probe);
     probe->label = label;
     probe->failure = fails;
@@ -57,10 +62,13 @@ static SkepService *probe_new(const char *label, Failure fails)
 
 static SkepCompositeService *composite_new(void)
 {
-    static const SkepServiceClass class = { "Composite", skep_composite_service_init,
-                                            skep_composite_service_start,
-                                            skep_composite_service_stop,
-                                            skep_composite_service_finalize };
+    static const SkepServiceClass class = {
+        .name = "Composite",
+        .init = skep_composite_service_init,
+        .start = skep_composite_service_start,
+        .stop = skep_composite_service_stop,
+        .finalize = skep_composite_service_finalize,
+    };
     return skep_service_new(&class, sizeof(SkepCompositeService));
 }
 
