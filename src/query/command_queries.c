@@ -122,6 +122,7 @@ static const SkepRows *collect_query(SkepCommandCall *call, const SkepPlan *anal
     SkepContext *context = call->context;
     SkepArena *arena = skep_arena_own(context->arena, skep_arena_new(context->memory),
                                       (GDestroyNotify) skep_arena_free);
+    arena->may_page = true; /* the source of a MERGE may be of any size */
     Collector collector = {
         .base = { copy_batch, append_copy, discard_copy },
         .memory = context->memory,

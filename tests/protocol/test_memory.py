@@ -54,6 +54,13 @@ class MemoryTest(DaemonTest):
         for sql, answer in answers.items():
             self.assertEqual(self.session.column(sql), [answer], sql)
 
+    def test_a_merge_from_a_source_that_is_computed_once(self):
+        self.session.run("CREATE TABLE notes (id BIGINT, note STRING) USING parquet")
+        self.session.run(f"MERGE INTO notes USING (SELECT id, max(note) AS note FROM {ROWS}"
+                         " GROUP BY id) s ON notes.id = s.id WHEN NOT MATCHED THEN INSERT *")
+        self.assertEqual(self.session.column("SELECT count(*) FROM notes WHERE endswith(note, id)"),
+                         [1000003])
+
     def test_a_large_value_that_many_rows_share_is_refused(self):
         for sql in (f"SELECT s FROM {REPEATED}",
                     f"SELECT s FROM {REPEATED} ORDER BY hash(id)",
