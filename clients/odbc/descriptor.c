@@ -3,6 +3,10 @@
 
 #include "clients/odbc/statement.h"
 
+/* A column without an alias is named by its expression, and ODBC counts a name's bytes in 15 bits.
+ */
+#define MAX_NAME_CHARACTERS 4096
+
 static void clear_record(void *record)
 {
     g_free(((SkepOdbcRecord *) record)->name);
@@ -70,6 +74,7 @@ SkepOdbcRecord *skep_odbc_reach_record(SkepOdbcDescriptor *descriptor, size_t nu
 
 void skep_odbc_add_column(SkepOdbcDescriptor *descriptor, const char *name, SkepOdbcType type)
 {
+    g_autofree char *valid = g_utf8_make_valid(name, -1);
     SkepOdbcRecord record = {
         .type_id = type.sql->id,
         .precision = skep_odbc_is_moment(type.sql->kind) ? type.scale
@@ -77,7 +82,7 @@ void skep_odbc_add_column(SkepOdbcDescriptor *descriptor, const char *name, Skep
         .scale = type.scale,
         .length = type.size,
         .octet_length = skep_odbc_octet_length(type),
-        .name = g_strdup(name),
+        .name = g_utf8_substring(valid, 0, MIN(g_utf8_strlen(valid, -1), MAX_NAME_CHARACTERS)),
         .type = type,
     };
     g_array_append_val(descriptor->records, record);

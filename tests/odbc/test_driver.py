@@ -59,6 +59,10 @@ class DriverTest(DaemonTest):
         for text in "", "it's", "\\", "${env:HOME}", "a\0b", "{fn x} ? --", "🐝'" * 2_000_000:
             self.assertTrue(self.rows("SELECT ? AS v, '?', 1-? -- ?", text, -5) == [[text, "?", 6]])
 
+    def test_a_very_long_name_is_cut(self):
+        self.assertEqual(self.rows(f"SELECT length('{'🐝' * 40000}')"), [[40000]])
+        self.assertTrue(self.cursor.description[0][0] == "length(" + "🐝" * 4089)
+
     def test_escapes(self):
         self.assertEqual(self.rows(
             "SELECT {fn INSERT(?, 2, 1, {fn UCASE(?)})}, {fn CONVERT('7', SQL_BIGINT)}, "
