@@ -1,5 +1,6 @@
 /* functions.c - SQL functions in the metastore, in Spark's form: a JSON object of texts, cut into
  * numbered pieces that stand where a Java function has its files. */
+#include "base/json_tree.h"
 #include "catalog/metastore/metastore.h"
 #include "parser/parser.h"
 #include "plan/command.h"

@@ -3,136 +3,24 @@
 
 #include "catalog/metastore/parameters.h"
 #include "catalog/metastore/protocol.h"
-#include "parser/parser.h"
+#include "parser/json_types.h"
 #include "storage/formats/spark_schema.h"
 #include "types/lengths.h"
 #include "vector/value_text.h"
 
-#define LENGTHS_KEY "__CHAR_VARCHAR_TYPE_STRING"
-#define COLLATIONS_KEY "__COLLATIONS"
 #define DEFAULT_KEY "CURRENT_DEFAULT"
 #define FILLING_KEY "EXISTS_DEFAULT"
 #define LONGEST_HIVE_COMMENT 256
 
-static const SkepType *parse_type(SkepContext *context, const char *text, GError **error)
-{
-    const SkepType *type = skep_parse_type(context, text, strlen(text), NULL);
-    if (type == NULL)
-        skep_error_set(error, SKEP_ERROR_FEATURE_NOT_SUPPORTED, SKEP_NO_SPAN,
-                       "the type %.200s is not supported", text);
-    return type;
-}
-
-/* Spark's JSON, read. A field's metadata has the collations of its type, by paths such as
- * tags.element, and the type once more as text if it has lengths. */
-
-typedef struct {
-    SkepContext *context;
-    GError **error;
-} Reading;
-
-static const SkepType *fail_json(const Reading *reading)
-{
-    skep_error_set(reading->error, SKEP_ERROR_FEATURE_NOT_SUPPORTED, SKEP_NO_SPAN,
-                   "the schema that Spark stored cannot be read");
-    return NULL;
-}
-
-static const char *text_member(yajl_val object, const char *key)
-{
-    yajl_val member = skep_json_member(object, key);
-    return YAJL_GET_STRING(member);
-}
-
-static bool allows_null(yajl_val object, const char *key)
-{
-    yajl_val member = skep_json_member(object, key);
-    return !YAJL_IS_FALSE(member);
-}
-
-static const SkepType *read_type(const Reading *reading, yajl_val json, const char *path,
-                                 yajl_val collations);
-
-static bool read_field(const Reading *reading, yajl_val json, SkepField *field)
-{
-    SkepArena *arena = reading->context->arena;
-    yajl_val metadata = skep_json_member(json, "metadata");
-    const char *with_lengths = text_member(metadata, LENGTHS_KEY);
-    *field = (SkepField){
-        .name = skep_arena_strdup(arena, text_member(json, "name")),
-        .nullable = allows_null(json, "nullable"),
-        .comment = skep_arena_strdup(arena, text_member(metadata, "comment")),
-    };
-    if (field->name == NULL)
-        field->type = fail_json(reading);
-    else if (with_lengths != NULL)
-        field->type = parse_type(reading->context, skep_arena_strdup(arena, with_lengths), NULL);
-    if (field->name != NULL && field->type == NULL)
-        field->type = read_type(reading, skep_json_member(json, "type"), field->name,
-                                skep_json_member(metadata, COLLATIONS_KEY));
-    return field->type != NULL;
-}
-
-static const SkepType *read_struct(const Reading *reading, yajl_val list)
-{
-    if (!YAJL_IS_ARRAY(list))
-        return fail_json(reading);
-    SkepField *fields = skep_new_array(reading->context->arena, SkepField, list->u.array.len);
-    for (size_t i = 0; i < list->u.array.len; i++) {
-        if (!read_field(reading, list->u.array.values[i], &fields[i]))
-            return NULL;
-    }
-    return skep_type_struct(reading->context->arena, fields, list->u.array.len);
-}
-
-static const SkepType *read_scalar(const Reading *reading, const char *name, const char *collation)
-{
-    SkepArena *arena = reading->context->arena;
-    const char *after_provider = collation == NULL ? NULL : strchr(collation, '.');
-    return parse_type(reading->context,
-                      after_provider == NULL
-                          ? skep_arena_strdup(arena, name)
-                          : skep_arena_printf(arena, "%s COLLATE %s", name, after_provider + 1),
-                      reading->error);
-}
-
-static const SkepType *read_part(const Reading *reading, yajl_val json, const char *part,
-                                 const char *path, yajl_val collations)
-{
-    g_autofree char *key = g_strconcat(part, "Type", NULL);
-    g_autofree char *deeper = g_strconcat(path, ".", part, NULL);
-    return read_type(reading, skep_json_member(json, key), deeper, collations);
-}
-
-static const SkepType *read_type(const Reading *reading, yajl_val json, const char *path,
-                                 yajl_val collations)
-{
-    SkepArena *arena = reading->context->arena;
-    if (YAJL_IS_STRING(json))
-        return read_scalar(reading, json->u.string, text_member(collations, path));
-    const char *kind = text_member(json, "type");
-    if (g_strcmp0(kind, "struct") == 0)
-        return read_struct(reading, skep_json_member(json, "fields"));
-    if (g_strcmp0(kind, "udt") == 0)
-        return read_type(reading, skep_json_member(json, "sqlType"), path, collations);
-    if (g_strcmp0(kind, "array") == 0) {
-        const SkepType *element = read_part(reading, json, "element", path, collations);
-        return element ? skep_type_array(arena, element, allows_null(json, "containsNull")) : NULL;
-    }
-    if (g_strcmp0(kind, "map") != 0)
-        return fail_json(reading);
-    const SkepType *key = read_part(reading, json, "key", path, collations);
-    const SkepType *value = key ? read_part(reading, json, "value", path, collations) : NULL;
-    return value ? skep_type_map(arena, key, value, allows_null(json, "valueContainsNull")) : NULL;
-}
+/* Spark's JSON, read. */
 
 static void read_defaults(SkepArena *arena, yajl_val list, SkepColumns *columns)
 {
     const char **defaults = skep_new_array(arena, const char *, columns->schema->n_fields);
     for (size_t i = 0; i < columns->schema->n_fields; i++) {
         yajl_val metadata = skep_json_member(list->u.array.values[i], "metadata");
-        const char *filling = text_member(metadata, FILLING_KEY);
-        defaults[i] = skep_arena_strdup(arena, text_member(metadata, DEFAULT_KEY));
+        const char *filling = skep_json_text_member(metadata, FILLING_KEY);
+        defaults[i] = skep_arena_strdup(arena, skep_json_text_member(metadata, DEFAULT_KEY));
         if (defaults[i] != NULL)
             columns->defaults = defaults;
         if (filling != NULL && strcmp(filling, "NULL") != 0 &&
@@ -147,7 +35,8 @@ bool skep_columns_from_json(SkepContext *context, const char *json, SkepColumns 
 {
     yajl_val tree = skep_json_parse_tree(json);
     yajl_val fields = skep_json_member(tree, "fields");
-    *columns = (SkepColumns){ read_struct(&(Reading){ context, error }, fields) };
+    bool is_struct = g_strcmp0(skep_json_text_member(tree, "type"), "struct") == 0;
+    *columns = (SkepColumns){ skep_type_from_json(context, is_struct ? tree : NULL, true, error) };
     if (columns->schema != NULL)
         read_defaults(context->arena, fields, columns);
     yajl_tree_free(tree);
@@ -181,12 +70,12 @@ static void append_metadata(GString *json, SkepArena *arena, const SkepField *fi
     g_autoptr(GString) collations = g_string_new("{");
     append_collations(collations, field->type, field->name);
     if (collations->len > 1)
-        g_string_append_printf(json, "\"" COLLATIONS_KEY "\":%s}", collations->str);
+        g_string_append_printf(json, "\"" SKEP_JSON_COLLATIONS_KEY "\":%s}", collations->str);
     skep_json_append_pair(json, "comment", field->comment);
     if (field < top || field >= top + columns->schema->n_fields)
         return;
     if (skep_type_without_lengths(arena, field->type) != field->type)
-        skep_json_append_pair(json, LENGTHS_KEY, skep_type_sql(arena, field->type));
+        skep_json_append_pair(json, SKEP_JSON_LENGTHS_KEY, skep_type_sql(arena, field->type));
     if (columns->defaults != NULL)
         skep_json_append_pair(json, DEFAULT_KEY, columns->defaults[field - top]);
     skep_json_append_pair(json, FILLING_KEY, skep_options_get(columns->fillings, field->name));
@@ -204,8 +93,8 @@ bool skep_fields_from_hive(SkepContext *context, SkepWireValue list, SkepField *
 {
     bool understood = true;
     for (size_t i = 0; i < list.n_items; i++) {
-        const SkepType *type = parse_type(context, skep_required_text(list.items[i], COLUMN_TYPE),
-                                          understood ? error : NULL);
+        const SkepType *type = skep_parse_stored_type(
+            context, skep_required_text(list.items[i], COLUMN_TYPE), understood ? error : NULL);
         understood &= type != NULL;
         fields[i] = (SkepField){
             .name = skep_required_text(list.items[i], COLUMN_NAME),

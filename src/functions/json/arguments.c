@@ -1,8 +1,18 @@
 /* arguments.c - the schema and the options that from_json and its kin take as arguments. */
 #include "functions/json/arguments.h"
 
-#include "parser/parser.h"
+#include "parser/json_types.h"
 #include "types/lengths.h"
+
+/* As in Spark, what is not a type in JSON is read, and refused, as SQL. */
+static const SkepType *parse_schema(SkepContext *context, SkepSlice text, GError **error)
+{
+    yajl_val tree =
+        skep_json_parse_tree(skep_arena_strndup(context->arena, text.bytes, text.length));
+    const SkepType *type = skep_type_from_json(context, tree, false, NULL);
+    yajl_tree_free(tree);
+    return type != NULL ? type : skep_parse_schema(context, text.bytes, text.length, error);
+}
 
 const SkepType *skep_schema_argument(SkepBinding *binding, size_t index, GError **error)
 {
@@ -13,12 +23,7 @@ const SkepType *skep_schema_argument(SkepBinding *binding, size_t index, GError 
         return NULL;
     }
     SkepSlice text = skep_slice_of(skep_vector_string(value, 0));
-    if (text.length > 0 && text.bytes[0] == '{') {
-        skep_binding_fail(binding, error, SKEP_ERROR_FEATURE_NOT_SUPPORTED,
-                          "a schema in JSON is not supported. Write it as 'a INT, b STRING'.");
-        return NULL;
-    }
-    const SkepType *type = skep_parse_schema(binding->context, text.bytes, text.length, error);
+    const SkepType *type = parse_schema(binding->context, text, error);
     if (type == NULL) {
         /* Spark tries the text as a list of columns and as a type, and blames the syntax. */
         if (error != NULL && g_error_matches(*error, SKEP_ERROR, SKEP_ERROR_UNSUPPORTED_DATATYPE))

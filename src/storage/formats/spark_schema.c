@@ -1,10 +1,8 @@
 /* spark_schema.c - the schema, as JSON, that Spark keeps among a Parquet file's metadata. */
 #include "storage/formats/spark_schema.h"
 
+#include "base/json_tree.h"
 #include "vector/value_text.h"
-
-/* yajl frees a tree by recursion. */
-#define DEEPEST_JSON 1024
 
 static const char *scalar_name(SkepArena *arena, const SkepType *type)
 {
@@ -122,11 +120,6 @@ const SkepType *skep_spark_interval_named(SkepArena *arena, const char *name)
     return NULL;
 }
 
-yajl_val skep_json_member(yajl_val object, const char *key)
-{
-    return yajl_tree_get(object, (const char *[]){ key, NULL }, yajl_t_any);
-}
-
 static const SkepType *refine(SkepArena *arena, const SkepType *type, yajl_val json);
 
 static const SkepType *refine_struct(SkepArena *arena, const SkepType *type, yajl_val list)
@@ -154,28 +147,6 @@ static const SkepType *refine(SkepArena *arena, const SkepType *type, yajl_val j
     const SkepType *interval = skep_spark_interval_named(arena, YAJL_GET_STRING(json));
     bool fits = interval != NULL && skep_type_is_integral(type);
     return fits && interval->physical == type->physical ? interval : type;
-}
-
-static bool is_shallow(const char *json)
-{
-    size_t depth = 0;
-    bool in_string = false;
-    for (; *json != '\0' && depth <= DEEPEST_JSON; json++) {
-        if (in_string && *json == '\\' && json[1] != '\0')
-            json++;
-        else if (*json == '"')
-            in_string = !in_string;
-        else if (!in_string && *json == '/') /* yajl would take a comment, and its brackets */
-            return false;
-        else if (!in_string)
-            depth += (*json == '[' || *json == '{') - (*json == ']' || *json == '}');
-    }
-    return depth == 0;
-}
-
-yajl_val skep_json_parse_tree(const char *json)
-{
-    return is_shallow(json) ? yajl_tree_parse(json, NULL, 0) : NULL;
 }
 
 const SkepType *skep_spark_schema_refine(SkepArena *arena, const SkepType *schema, const char *json)

@@ -1,8 +1,6 @@
 /* spark_schema.h - the schema, as JSON, that Spark keeps among a Parquet file's metadata. */
 #pragma once
 
-#include <yajl/yajl_tree.h>
-
 #include "types/type.h"
 
 #define SKEP_SPARK_SCHEMA_KEY "org.apache.spark.sql.parquet.row.metadata"
@@ -22,10 +20,6 @@ char *skep_spark_schema_write_described(SkepArena *arena, const SkepType *schema
 
 /* To an object that has been opened. A NULL text adds nothing. */
 void skep_json_append_pair(GString *json, const char *key, const char *text);
-/* NULL if it is malformed or too deep. */
-yajl_val skep_json_parse_tree(const char *json);
-/* NULL unless `object` is one, and has the key. */
-yajl_val skep_json_member(yajl_val object, const char *key);
 
 /* `schema` with the intervals that only the JSON tells from integers. */
 const SkepType *skep_spark_schema_refine(SkepArena *arena, const SkepType *schema,
