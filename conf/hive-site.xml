@@ -445,15 +445,6 @@
   -->
 
   <!--
-    How long GetOperationStatus waits for a statement to end. More than 500ms counts as 500ms, since
-    JDBC cannot cancel meanwhile. SIGHUP reloads it.
-  <property>
-    <name>hive.server2.long.polling.timeout</name>
-    <value>500ms</value>
-  </property>
-  -->
-
-  <!--
     Whether the daemon registers in ZooKeeper, where clients with serviceDiscoveryMode=zooKeeper
     find it.
   <property>
@@ -724,6 +715,32 @@
   -->
 
   <!--
+    Whether the account that skep.cluster.url signs in with acts for the session's user. If not,
+    current_user() on the cluster is that account.
+  <property>
+    <name>skep.cluster.proxyUser</name>
+    <value>true</value>
+  </property>
+  -->
+
+  <!--
+    How long the cluster may take to answer one call. A statement may run for longer.
+  <property>
+    <name>skep.cluster.timeout</name>
+    <value>60s</value>
+  </property>
+  -->
+
+  <!--
+    The JDBC URL of a Spark Thrift Server on the same metastore, such as jdbc:hive2://spark:10000.
+    skep.execution.target says which statements go there.
+  <property>
+    <name>skep.cluster.url</name>
+    <value></value>
+  </property>
+  -->
+
+  <!--
     The most memory that statements and the column cache may hold together. 0 means 70% of the
     machine's memory, or of the control group's if that is less.
   <property>
@@ -966,6 +983,15 @@
   -->
 
   <!--
+    How long GetOperationStatus waits for a statement to end. More than 500ms counts as 500ms, since
+    JDBC cannot cancel meanwhile.
+  <property>
+    <name>hive.server2.long.polling.timeout</name>
+    <value>500ms</value>
+  </property>
+  -->
+
+  <!--
     How many rows JDBC fetches at a time, unless its URL or the program says otherwise.
   <property>
     <name>hive.server2.thrift.resultset.default.fetch.size</name>
@@ -990,11 +1016,30 @@
   -->
 
   <!--
+    Under skep.execution.target=auto, the most that a query may scan here: the size of its
+    partitions' files, times the share of their columns that it reads.
+  <property>
+    <name>skep.cluster.threshold</name>
+    <value>100GB</value>
+  </property>
+  -->
+
+  <!--
     Whether operators take shortcuts that suit the data. Answers are the same without them, which
     the tests check.
   <property>
     <name>skep.execution.fastPaths</name>
     <value>true</value>
+  </property>
+  -->
+
+  <!--
+    Where statements run. Under auto, a read goes to skep.cluster.url if it scans more than
+    skep.cluster.threshold or needs what Skep lacks, and a write never does. One of: local, auto,
+    cluster.
+  <property>
+    <name>skep.execution.target</name>
+    <value>local</value>
   </property>
   -->
 

@@ -18,6 +18,14 @@ static int64_t wall_clock_milliseconds(void)
 
 static void on_claim_granted(SkepClaim *claim);
 
+const SkepSetting skep_setting_long_polling_timeout = {
+    .name = "hive.server2.long.polling.timeout",
+    .type = SKEP_SETTING_DURATION,
+    .default_value = "500ms",
+    .doc = "How long GetOperationStatus waits for a statement to end. More than 500ms counts as "
+           "500ms, since JDBC cannot cancel meanwhile.",
+};
+
 void *skep_operation_new(const SkepOperationClass *class, size_t size, SkepTOperationType type,
                          SkepSession *session, const SkepSettings *settings)
 {
@@ -28,6 +36,8 @@ void *skep_operation_new(const SkepOperationClass *class, size_t size, SkepTOper
     operation->session = skep_session_ref(session);
     operation->has_result_set = true;
     operation->keeps_log = skep_settings_boolean(settings, &skep_setting_operation_log);
+    operation->poll_milliseconds =
+        skep_settings_number(settings, &skep_setting_long_polling_timeout);
     operation->last_used = skep_monotonic_milliseconds();
     operation->claim = (SkepClaim){ g_get_monotonic_time(), on_claim_granted };
     g_mutex_init(&operation->lock);
@@ -91,6 +101,12 @@ static void add_log_line(SkepOperation *operation, const char *line)
 {
     if (operation->keeps_log)
         g_ptr_array_add(operation->log, skep_arena_printf(operation->arena, "INFO  : %s", line));
+}
+
+void skep_operation_add_log(SkepOperation *operation, const char *line)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&operation->lock);
+    add_log_line(operation, line);
 }
 
 void skep_operation_watch(SkepOperation *operation, SkepWatcher *watcher)

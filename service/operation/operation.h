@@ -73,7 +73,8 @@ struct SkepOperation {
     SkepQuotaPlace *place; /* the OperationManager's */
     bool has_result_set;
     bool keeps_log;
-    const char *text; /* for the query log; NULL keeps it out */
+    int64_t poll_milliseconds; /* how long a call for its state may wait */
+    const char *text;          /* for the query log; NULL keeps it out */
     GList log_link;
     _Atomic bool is_killed;
     _Atomic bool shows_progress; /* its client has drawn a bar that is not complete */
@@ -154,11 +155,12 @@ bool skep_operation_claim(SkepOperation *operation, double need, const SkepMemor
  * drops the reference that the work held. False if its client may have seen rows already. */
 bool skep_operation_postpone(SkepOperation *operation, const char *reason);
 void skep_operation_set_measures(SkepOperation *operation, SkepQueryMeasures measures);
-/* Tells the client and the query log that the statement runs somewhere else, and why. */
+/* Tells the client and the query log where the statement runs, and why. */
 void skep_operation_note_place(SkepOperation *operation, const char *place, const char *reason);
 /* Copies the schema; NULL stands for a statement without a result. */
 void skep_operation_describe(SkepOperation *operation, const SkepType *schema,
                              const SkepContext *context, int64_t n_modified_rows);
+void skep_operation_add_log(SkepOperation *operation, const char *line);
 /* Takes a chunk in operation->format. */
 SkepFlow skep_operation_add_rows(SkepOperation *operation, SkepRowChunk *chunk);
 /* `error` is NULL for success. `error_text` is its description, or NULL for the plain one. It drops

@@ -8,6 +8,7 @@
 
 #include "query/query_execution.h"
 #include "service/background.h"
+#include "service/cluster/remote_run.h"
 
 typedef struct SqlOperation SqlOperation;
 
@@ -15,8 +16,9 @@ typedef struct {
     SkepSink sink;
     SqlOperation *owner;
     SkepQueryExecution *execution;
-    _Atomic size_t n_holds; /* being the owner's current attempt is one */
-    bool was_refused;       /* by the memory queue */
+    SkepRemoteRun *_Atomic remote; /* if the statement went to the cluster */
+    _Atomic size_t n_holds;        /* being the owner's current attempt is one */
+    bool was_refused;              /* by the memory queue */
 } Attempt;
 
 struct SqlOperation {
@@ -40,6 +42,8 @@ static Attempt *hold(SqlOperation *self)
 
 static void free_attempt(Attempt *attempt)
 {
+    if (attempt->remote != NULL)
+        skep_remote_run_free(attempt->remote);
     skep_query_execution_free(attempt->execution);
     g_free(attempt);
 }
@@ -108,6 +112,7 @@ static Attempt *attempt_new(SqlOperation *self, SkepQueryExecution *execution)
     Attempt *attempt = g_new(Attempt, 1);
     *attempt = (Attempt){ { consume, deliver, discard, finish }, self, execution, .n_holds = 1 };
     skep_query_execution_set_gate(execution, (SkepQueryGate){ is_crowded, admits, attempt });
+    skep_query_execution_allow_hand_over(execution);
     return attempt;
 }
 
@@ -116,7 +121,8 @@ static const char *reason_to_wait(const Attempt *attempt, const GError *error)
 {
     SqlOperation *self = attempt->owner;
     SkepOperation *operation = &self->operation;
-    if (!g_error_matches(error, SKEP_ERROR, SKEP_ERROR_MEMORY_LIMIT_EXCEEDED))
+    if (attempt->remote != NULL ||
+        !g_error_matches(error, SKEP_ERROR, SKEP_ERROR_MEMORY_LIMIT_EXCEEDED))
         return NULL;
     if (attempt->was_refused)
         return "Waiting in the queue until other queries leave enough memory";
@@ -139,14 +145,20 @@ static bool postpone(Attempt *attempt, const char *reason)
     return false;
 }
 
+static char *describe_error(const Attempt *attempt, const GError *error)
+{
+    const char *remote = attempt->remote ? skep_remote_run_get_error_text(attempt->remote) : NULL;
+    return remote != NULL ? g_strdup(remote)
+                          : skep_query_execution_describe_error(attempt->execution, error);
+}
+
 static void finish(SkepSink *sink, GError *error)
 {
     Attempt *attempt = (Attempt *) sink;
     g_autoptr(SkepOperation) operation = skep_operation_ref(operation_of(sink));
     const char *reason = reason_to_wait(attempt, error);
     if (reason == NULL || !postpone(attempt, reason)) {
-        g_autofree char *text =
-            error != NULL ? skep_query_execution_describe_error(attempt->execution, error) : NULL;
+        g_autofree char *text = error != NULL ? describe_error(attempt, error) : NULL;
         take_measures(attempt);
         set_attempt(attempt->owner, NULL);
         skep_operation_finish(operation, error, text);
@@ -161,6 +173,17 @@ static void prepare_and_start(Attempt *attempt)
     GError *error = NULL;
     if (!skep_query_execution_prepare(execution, &error)) {
         finish(&attempt->sink, error);
+        return;
+    }
+    const SkepHandOver *hand_over = skep_query_execution_get_hand_over(execution);
+    const char *reason = skep_query_execution_get_reason(execution);
+    if (reason != NULL)
+        skep_operation_note_place(&attempt->owner->operation, hand_over ? "cluster" : "local",
+                                  reason);
+    if (hand_over != NULL) {
+        attempt->remote = skep_remote_run_new(
+            &attempt->owner->operation, skep_query_execution_get_context(execution), hand_over);
+        skep_remote_run_start(attempt->remote, &attempt->sink);
         return;
     }
     const SkepType *schema = skep_query_execution_schema(execution);
@@ -188,6 +211,8 @@ static void call_execution(SkepOperation *operation, void (*method)(SkepQueryExe
     if (attempt == NULL)
         return;
     method(attempt->execution);
+    if (attempt->remote != NULL)
+        skep_remote_run_wake(attempt->remote);
     release(attempt);
 }
 

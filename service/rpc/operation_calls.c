@@ -9,16 +9,6 @@
 #define CANCEL_MILLISECONDS 5000
 #define FETCH_TYPE_LOG 1
 
-const SkepSetting skep_setting_long_polling_timeout = {
-    .name = "hive.server2.long.polling.timeout",
-    .type = SKEP_SETTING_DURATION,
-    .scope = SKEP_SCOPE_DAEMON,
-    .reloads = true,
-    .default_value = "500ms",
-    .doc = "How long GetOperationStatus waits for a statement to end. More than 500ms counts as "
-           "500ms, since JDBC cannot cancel meanwhile.",
-};
-
 bool skep_rpc_announce_operation(SkepRpc *rpc, bool waits, GError **error)
 {
     SkepOperation *operation = rpc->operation;
@@ -87,8 +77,7 @@ bool skep_rpc_get_operation_status(SkepRpc *rpc, GError **error)
 {
     SkepOperationStatus status = skep_operation_get_status(rpc->operation);
     if (!skep_operation_has_outcome(&status) && !rpc->timed_out) {
-        int64_t timeout =
-            skep_settings_number(rpc->dispatcher->settings, &skep_setting_long_polling_timeout);
+        int64_t timeout = rpc->operation->poll_milliseconds;
         if (timeout > 0)
             return skep_rpc_park(rpc, MIN(timeout, LONGEST_POLL_MILLISECONDS));
     }

@@ -16,7 +16,7 @@ static void fill_table(SkepTProgressUpdateResp *progress, const SkepQueryRecord 
     g_autofree char *query_id = skep_query_id(&record->query);
     char *cells[G_N_ELEMENTS(headers)] = {
         g_strdup_printf("%16.13s", query_id),
-        g_strdup(record->ran_on != NULL ? "cluster" : "local"),
+        g_strdup(record->ran_on != NULL ? record->ran_on : "local"),
         g_ascii_strup(skep_query_state_names[record->state], -1),
         g_strdup(""),
         g_strdup_printf("%" G_GINT64_FORMAT, record->n_rows),

@@ -161,6 +161,7 @@ typedef struct {
     SkepOptions settings;
     bool deterministic;
     bool reads_data;
+    bool is_java; /* a temporary one for the cluster, whose body is AS 'class' and its resources */
     const char *comment;
     const char *owner;
     int64_t created;

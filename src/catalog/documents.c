@@ -143,6 +143,7 @@ static const Member function_layout[] = {
     { MEMBER(SkepSqlFunction, settings, MEMBER_OPTIONS) },
     { MEMBER(SkepSqlFunction, deterministic, MEMBER_BOOLEAN) },
     { MEMBER(SkepSqlFunction, reads_data, MEMBER_BOOLEAN) },
+    { MEMBER(SkepSqlFunction, is_java, MEMBER_BOOLEAN) },
     { MEMBER(SkepSqlFunction, comment, MEMBER_TEXT) },
     { MEMBER(SkepSqlFunction, owner, MEMBER_TEXT) },
     { MEMBER(SkepSqlFunction, created, MEMBER_INT64) },

@@ -168,6 +168,11 @@ bool skep_session_catalog_find_function(SkepSessionCatalog *catalog, SkepContext
          !skep_temporary_get_function(&catalog->functions, context->arena, qualified.name, function,
                                       error)))
         return false;
+    if (*function != NULL && (*function)->is_java)
+        return skep_fail(error, SKEP_ERROR_FEATURE_NOT_SUPPORTED,
+                         "The function %s is in Java, so it runs only on the cluster, with "
+                         "skep.execution.target set to auto or cluster.",
+                         skep_name_quote(context->arena, name));
     if (*function != NULL)
         return true;
     const SkepSqlFunction *stored = NULL;

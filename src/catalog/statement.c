@@ -277,6 +277,31 @@ const SkepRelation *skep_session_catalog_open_path(SkepSessionCatalog *catalog,
     return opened == NULL ? NULL : &opened->relation;
 }
 
+typedef struct {
+    SkepStatement *statement;
+    bool are_tables;
+} ScanCheck;
+
+static bool check_scan(const SkepPlan *plan, void *data)
+{
+    ScanCheck *check = data;
+    if (plan->kind != SKEP_PLAN_SCAN)
+        return true;
+    const SkepRelation *relation = plan->scan.relation;
+    const OpenedTable *opened =
+        g_hash_table_lookup(check->statement->by_relation, relation->location);
+    check->are_tables &=
+        opened != NULL && !opened->table->temporary && relation == &opened->relation;
+    return true;
+}
+
+bool skep_statement_scans_only_tables(SkepStatement *statement, const SkepPlan *analyzed)
+{
+    ScanCheck check = { statement, true };
+    skep_plan_visit(analyzed, SKEP_HAS_PLAN(SKEP_PLAN_SCAN), check_scan, &check);
+    return check.are_tables;
+}
+
 /* Listing. */
 
 static void add_folder(SkepArena *arena, OpenedTable *opened, Folder folder)

@@ -32,6 +32,9 @@ bool skep_statement_check_unchanged(SkepStatement *statement, const SkepTable *t
 /* Whether it has opened a table that shares files with this one. */
 bool skep_statement_reads(SkepStatement *statement, const SkepTable *table);
 
+/* Whether an analyzed plan reads no files by their path, and no table WITH options. */
+bool skep_statement_scans_only_tables(SkepStatement *statement, const SkepPlan *analyzed);
+
 /* A relation over the table's location, with all but its files filled in. A temporary table's
  * are reached only as far as the actor's grants on paths go. */
 bool skep_relation_init(SkepRelation *relation, SkepSessionCatalog *catalog, SkepContext *context,

@@ -1,5 +1,7 @@
 /* functions.c - creating, dropping, listing and describing functions. */
 #include "analyzer/analyzer.h"
+#include "catalog/authority.h"
+#include "catalog/cluster.h"
 #include "commands/report.h"
 #include "functions/bind.h"
 
@@ -105,11 +107,40 @@ static bool reserve_function(SkepTransaction *transaction, SkepQualifiedName nam
                                                name.name, existing, error);
 }
 
+/* It is only noted here, and made on the cluster for each statement that may call it. */
+static bool create_java_function(SkepCommandCall *call, const SkepCommand *command, GError **error)
+{
+    SkepContext *context = call->context;
+    SkepQualifiedName name;
+    if (!skep_authorize_cluster(call->catalog, context, error) ||
+        !skep_qualify_name(context, command->name, &name, error))
+        return false;
+    const SkepPropertyList *resources = &command->routine.resources;
+    g_autoptr(GString) body = g_string_new("AS ");
+    g_string_append(body, skep_cluster_quote(context->arena, command->routine.class_name));
+    for (size_t i = 0; i < resources->n; i++)
+        g_string_append_printf(body, "%s %s %s", i == 0 ? " USING" : ",",
+                               skep_identifier_quote(context->arena, resources->items[i].key),
+                               skep_cluster_quote(context->arena, resources->items[i].value));
+    SkepSqlFunction function = {
+        .name = name.name,
+        .parameters = skep_type_struct(context->arena, NULL, 0),
+        .result = skep_type(SKEP_TYPE_NULL),
+        .body = body->str,
+        .is_java = true,
+    };
+    return skep_temporary_put_function(&call->catalog->functions, &function, command->or_replace) ||
+           fail_exists(error, context->arena, command->name);
+}
+
 bool skep_run_create_function(SkepCommandCall *call, const SkepPlan *plan, GError **error)
 {
     const SkepCommand *command = plan->command;
     SkepContext *context = call->context;
     const char *language = command->routine.language;
+    if (command->routine.class_name != NULL && command->temporary &&
+        skep_has_cluster(context->settings))
+        return create_java_function(call, command, error);
     if (command->routine.class_name != NULL ||
         (language && !skep_identifier_equal(language, "sql")))
         return skep_fail(

@@ -1,5 +1,4 @@
 /* explain.c - EXPLAIN in all its modes. */
-#include "analyzer/analyzer.h"
 #include "plan/command.h"
 #include "plan/describe.h"
 #include "query/stages.h"
@@ -64,12 +63,33 @@ static const SkepPlan *optimize(Explanation *explanation, const SkepPlan *analyz
                          : skep_plan_with_child(execution->context->arena, analyzed, 0, query);
 }
 
+static bool add_placement(Explanation *explanation, SkepPlacement *placement, GError **error)
+{
+    GError *failure = NULL;
+    if (!skep_place(explanation->execution, placement, &failure) &&
+        !skep_place_failed(explanation->execution, placement, &failure)) {
+        g_propagate_error(error, failure);
+        return false;
+    }
+    if (placement->reason == NULL)
+        return true;
+    add_section(explanation, "Placement");
+    g_string_append_printf(explanation->text, "Runs %s: %s\n",
+                           placement->is_remote ? "on the cluster" : "here", placement->reason);
+    return true;
+}
+
 static bool explain(Explanation *explanation, const SkepPlan *parsed, GError **error)
 {
-    SkepQueryExecution *execution = explanation->execution;
-    SkepContext *context = execution->context;
-    const SkepPlan *analyzed = skep_analyze(context, execution->call.catalog, parsed, error);
-    const SkepPlan *optimized = analyzed == NULL ? NULL : optimize(explanation, analyzed, error);
+    SkepContext *context = explanation->execution->context;
+    SkepPlacement placement = { parsed };
+    if (!add_placement(explanation, &placement, error))
+        return false;
+    if (placement.is_remote) /* the cluster makes a plan of its own */
+        return true;
+    const SkepPlan *analyzed = placement.analyzed;
+    const SkepPlan *optimized =
+        placement.optimized != NULL ? placement.optimized : optimize(explanation, analyzed, error);
     if (optimized == NULL)
         return false;
     if (explanation->mode == SKEP_EXPLAIN_ANALYZE)

@@ -102,6 +102,14 @@ SkepExecution *skep_query_plan(SkepQueryExecution *execution, const SkepPlan *op
     return physical;
 }
 
+static bool prepare_optimized(SkepQueryExecution *execution, const SkepPlan *analyzed,
+                              const SkepPlan *optimized, GError **error)
+{
+    execution->schema = skep_plan_schema(execution->context->arena, analyzed);
+    execution->physical = skep_query_plan(execution, optimized, false, error);
+    return execution->physical != NULL;
+}
+
 static bool prepare_query(SkepQueryExecution *execution, const SkepPlan *analyzed, GError **error)
 {
     if (execution->script != NULL) {
@@ -111,11 +119,7 @@ static bool prepare_query(SkepQueryExecution *execution, const SkepPlan *analyze
         return execution->call.rows != NULL;
     }
     const SkepPlan *optimized = skep_query_optimize(execution, analyzed, error);
-    if (optimized == NULL)
-        return false;
-    execution->schema = skep_plan_schema(execution->context->arena, analyzed);
-    execution->physical = skep_query_plan(execution, optimized, false, error);
-    return execution->physical != NULL;
+    return optimized != NULL && prepare_optimized(execution, analyzed, optimized, error);
 }
 
 /* A command's rows reach the client as those of a VALUES. */
@@ -156,17 +160,38 @@ static bool run_command(SkepQueryExecution *execution, GError **error)
     return prepare_rows(execution, call->rows, error);
 }
 
+static bool prepare_placed(SkepQueryExecution *execution, GError **error)
+{
+    const SkepPlacement *placement = &execution->placement;
+    execution->analyzed = placement->analyzed;
+    if (placement->is_remote)
+        return skep_prepare_hand_over(execution, error);
+    if (execution->analyzed->kind == SKEP_PLAN_COMMAND)
+        return run_command(execution, error);
+    return placement->optimized != NULL
+               ? prepare_optimized(execution, execution->analyzed, placement->optimized, error)
+               : prepare_query(execution, execution->analyzed, error);
+}
+
+/* Takes the failure. */
+static bool try_cluster(SkepQueryExecution *execution, GError *failure, GError **error)
+{
+    if (skep_place_failed(execution, &execution->placement, &failure))
+        return skep_prepare_hand_over(execution, error);
+    g_propagate_error(error, failure);
+    return false;
+}
+
 static bool prepare_parsed(SkepQueryExecution *execution, GError **error)
 {
     const SkepPlan *parsed = execution->parsed;
     if (is_command(parsed, SKEP_COMMAND_EXPLAIN))
         return prepare_explanation(execution, parsed, error);
-    execution->analyzed = skep_analyze(execution->context, execution->call.catalog, parsed, error);
-    if (execution->analyzed == NULL)
-        return false;
-    return execution->analyzed->kind == SKEP_PLAN_COMMAND
-               ? run_command(execution, error)
-               : prepare_query(execution, execution->analyzed, error);
+    GError *failure = NULL;
+    execution->placement.parsed = parsed;
+    return (skep_place(execution, &execution->placement, &failure) &&
+            prepare_placed(execution, &failure)) ||
+           try_cluster(execution, failure, error);
 }
 
 static bool prepare_with_retries(SkepQueryExecution *execution, GError **error)
@@ -202,11 +227,12 @@ bool skep_query_execution_prepare(SkepQueryExecution *execution, GError **error)
     context->database = execution->database;
     if (!skep_context_check(context, error))
         return false;
+    GError *failure = NULL;
     if (execution->parsed == NULL)
         execution->parsed =
-            skep_parse_statement(context, execution->call.sql, execution->sql_length, error);
+            skep_parse_statement(context, execution->call.sql, execution->sql_length, &failure);
     if (execution->parsed == NULL)
-        return false;
+        return try_cluster(execution, failure, error);
     return is_command(execution->parsed, SKEP_COMMAND_SCRIPT)
                ? prepare_script(execution, error)
                : prepare_with_retries(execution, error);

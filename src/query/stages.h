@@ -5,7 +5,7 @@
 #include "exec/execution.h"
 #include "plan/script.h"
 #include "query/engine_parts.h"
-#include "query/query_execution.h"
+#include "query/placement.h"
 
 /* Passes batches on to `target`, and learns of the end before it does. */
 typedef struct {
@@ -38,6 +38,10 @@ struct SkepQueryExecution {
     /* Of such a statement. It leaves its rows in `call.rows`, and is never started. */
     SkepQueryExecution *script;
     bool gave_query_rows;
+
+    bool may_hand_over;
+    SkepPlacement placement;
+    const SkepHandOver *hand_over;
 };
 
 SkepRelay skep_relay(SkepQueryExecution *execution, SkepSink *target,

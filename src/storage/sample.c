@@ -8,6 +8,7 @@
 
 #include <math.h>
 
+#include "base/parallel.h"
 #include "vector/builder.h"
 #include "vector/selection.h"
 
@@ -46,7 +47,7 @@ static const SkepFooter *try_footer(const SkepRelation *relation, size_t file)
     return skep_file_handle_footer(&handle, NULL);
 }
 
-static bool read_chosen_footer(void *data, size_t index, GError **error)
+static bool read_chosen_footer(void *data, size_t thread, size_t index, GError **error)
 {
     const SkepRelation *relation = data;
     try_footer(relation, index * relation->n_files / MIN(relation->n_files, MOST_FOOTERS));
@@ -61,7 +62,8 @@ static void read_footers_at_once(const SkepRelation *relation)
     for (size_t i = 0; i < n_files; i++)
         n_unread += relation->state->files[i * relation->n_files / n_files]->footer == NULL;
     if (n_unread > 1)
-        skep_run_side_by_side(n_files, read_chosen_footer, (void *) relation, NULL);
+        skep_work_in_parallel(n_files, SKEP_REQUEST_THREADS, read_chosen_footer, (void *) relation,
+                              NULL);
 }
 
 static double rows_of_file(const SkepRelation *relation, size_t file, const SkepFooter *footer)

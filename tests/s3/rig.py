@@ -2,6 +2,7 @@
 
 import atexit
 import functools
+import re
 import unittest
 from urllib.parse import unquote
 
@@ -40,13 +41,13 @@ class StoreDaemon(Daemon):
         return [key for key in shared_store().keys(self.bucket) if not key.endswith("/")]
 
     def sources(self, session):
-        """All that SQL can read: the tables, and the folder that belongs to none."""
+        """All that SQL can read: the tables, and the folders that may belong to none."""
         tables = session.run("SELECT table_schema, table_name FROM information_schema.tables").rows
         names = [f"{database}.{name}" for database, name in tables]
-        for name in names:  # finishes a blocked commit before the folder is looked at
+        for name in names:  # finishes a blocked commit before the folders are looked at
             session.run(f"SELECT * FROM {name} LIMIT 0")
-        has_export = any(key.startswith("files/export/part-") for key in self.keys())
-        return names + [f"parquet.`{self.objects}/export`"] * has_export
+        folders = {key.split("/")[1] for key in self.keys() if re.match("files/[a-z]+/part-", key)}
+        return names + [f"parquet.`{self.objects}/{folder}`" for folder in sorted(folders)]
 
     def contents(self):
         with self.session() as session:

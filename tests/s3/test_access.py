@@ -1,12 +1,14 @@
 """Credentials, allowed paths and DFS."""
 
+import ssl
 import tempfile
 from pathlib import Path
 
 from s3.rig import StoreDaemon, StoreTest
 from support.client import SqlError
 from support.daemon import wait_until
-from support.object_store import ACCESS_KEY, SECRET_KEY, error_reply, settings
+from support.object_store import ACCESS_KEY, SECRET_KEY, Proxy, error_reply, settings
+from support.security import SECRETS, certificate
 
 LIST = "DFS -ls {files}"
 
@@ -64,6 +66,15 @@ class AccessTest(StoreTest):
             self.assertNotIn(SECRET_KEY, str(shown) + each.log())
         failure = self.failure_of("SELECT * FROM csv.`s3a://key:hunter2@bucket/x`")
         self.assertNotIn("hunter2", str(failure).splitlines()[0])
+
+    def test_the_stores_certificate_is_checked(self):
+        authority, tls = certificate("root"), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        tls.load_cert_chain(certificate("store", "root"), SECRETS / "store.key")
+        with Proxy(self.store.port, tls=tls) as proxy:
+            with StoreDaemon(proxy, environment={"AWS_CA_BUNDLE": str(authority)}) as daemon:
+                self.assertEqual(daemon.run("CREATE TABLE t AS SELECT 1 AS n", "TABLE t"), [[1]])
+            with StoreDaemon(proxy, *settings(fs_s3a_retry_limit=0)) as daemon:
+                self.assertIn("certificate", str(self.failure_of(LIST, daemon)))
 
     def test_a_session_cannot_send_the_keys_elsewhere(self):
         self.failure_of("SET fs.s3a.endpoint = http://127.0.0.1:1")

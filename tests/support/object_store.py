@@ -248,9 +248,12 @@ class Proxy(socketserver.ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 512
 
-    def __init__(self, store_port, checks=True):
+    def __init__(self, store_port, checks=True, tls=None):
         super().__init__(("127.0.0.1", 0), Relay)
         self.store_port, self.port, self.checks = store_port, self.server_address[1], checks
+        self.scheme = "https" if tls else "http"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.rule, self.requests, self.violations = None, [], []
         self.part_sizes, self.relays = {}, set()
 
@@ -264,7 +267,8 @@ class Proxy(socketserver.ThreadingTCPServer):
 
     def options(self, keys=True):
         credentials = settings(fs_s3a_access_key=ACCESS_KEY, fs_s3a_secret_key=SECRET_KEY)
-        return settings(fs_s3a_endpoint=f"http://127.0.0.1:{self.port}") + credentials * keys
+        endpoint = f"{self.scheme}://127.0.0.1:{self.port}"
+        return settings(fs_s3a_endpoint=endpoint) + credentials * keys
 
     @contextlib.contextmanager
     def ruled_by(self, rule):

@@ -43,6 +43,7 @@ SkepLink *skep_binary_link_open(const SkepUrl *url, GError **error)
         .host = url->host,
         .port = url->port,
         .login_timeout_milliseconds = url->login_timeout_seconds * INT64_C(1000),
+        .timeout_milliseconds = url->timeout_seconds * INT64_C(1000),
         .tls = url->tls,
         .sasl = choose_sasl(url),
         .user = url->user,

@@ -3,6 +3,7 @@
 
 #define BATCH_ROWS 10000
 #define SMALL_REPLY_BYTES ((size_t) 64 << 10)
+#define FETCH_TYPE_LOG 1
 #define REQUEST_FIELD 1
 #define RESPONSE_FIELD 0
 
@@ -43,6 +44,8 @@ struct SkepClient {
     SkepTSessionHandle *session;
     bool is_branch;
     int64_t timeout_seconds;
+    SkepPollObserver observer;
+    void *observer_data;
     GMutex lock; /* of the next two, for cancel */
     SkepTOperationHandle *operation;
     bool is_canceled; /* since the last start, perhaps before there was a handle to name */
@@ -248,6 +251,38 @@ static void note_progress(SkepClient *client, const SkepTGetOperationStatusResp 
         client->progress = MIN(update->progressedPercentage, 1);
 }
 
+void skep_client_observe(SkepClient *client, SkepPollObserver observer, void *data)
+{
+    client->observer = observer;
+    client->observer_data = data;
+}
+
+bool skep_client_read_log(SkepClient *client, void (*take_line)(void *data, SkepCell line),
+                          void *data, GError **error)
+{
+    SkepTFetchResultsReq *request = operation_request(client, SKEP_TYPE_T_FETCH_RESULTS_REQ);
+    g_object_set(request, "maxRows", (int64_t) BATCH_ROWS, "fetchType", FETCH_TYPE_LOG, NULL);
+    g_autoptr(GObject) lines = G_OBJECT(skep_row_reader_new());
+    g_autoptr(GObject) reply = g_object_new(SKEP_TYPE_T_FETCH_RESULTS_RESP, "results", lines, NULL);
+    g_autoptr(GError) failure = NULL;
+    if (!send_call(&client->line, "FetchResults", request, &failure) ||
+        !receive_reply(&client->line, reply, &failure)) {
+        if (failure->domain == SKEP_SERVER_ERROR)
+            return true;
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    SkepTRowSet *reader = (SkepTRowSet *) lines;
+    while (skep_row_reader_count_columns(reader) == 1 &&
+           skep_row_reader_count_rows_left(reader) > 0) {
+        SkepCell line;
+        skep_row_reader_next(reader, &(SkepTTypeId){ SKEP_T_TYPE_ID_STRING }, &line);
+        if (line.text != NULL)
+            take_line(data, line);
+    }
+    return true;
+}
+
 /* The server holds each poll for a while, so this does not spin. */
 static bool wait_for_outcome(SkepClient *client, GError **error)
 {
@@ -257,7 +292,8 @@ static bool wait_for_outcome(SkepClient *client, GError **error)
         g_autoptr(GObject) reply = call(&client->line, "GetOperationStatus", request,
                                         SKEP_TYPE_T_GET_OPERATION_STATUS_RESP, error);
         const SkepTGetOperationStatusResp *status = (SkepTGetOperationStatusResp *) reply;
-        if (status == NULL)
+        if (status == NULL ||
+            (client->observer != NULL && !client->observer(client->observer_data, error)))
             return false;
         note_progress(client, status);
         switch (status->operationState) {

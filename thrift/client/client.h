@@ -41,6 +41,14 @@ char *skep_client_get_info(SkepClient *client, SkepTGetInfoType type, GError **e
 /* For the statements that follow; 0 is no limit. The server enforces it. */
 void skep_client_set_timeout(SkepClient *client, int64_t seconds);
 
+/* Called after each answer about the state of an operation that is waited for. It may cancel that,
+ * or read its log. */
+typedef bool (*SkepPollObserver)(void *data, GError **error);
+void skep_client_observe(SkepClient *client, SkepPollObserver observer, void *data);
+/* Gives the lines that are new. A server that keeps no log has none. */
+bool skep_client_read_log(SkepClient *client, void (*take_line)(void *data, SkepCell line),
+                          void *data, GError **error);
+
 /* These start an operation, and wait until it has rows or has ended. */
 const SkepOutcome *skep_client_execute(SkepClient *client, const char *sql, GError **error);
 /* A NULL pattern matches all. */

@@ -48,7 +48,7 @@ static bool ensure_connected(HttpLink *self, GError **error)
     self->stream = skep_stream_open(url->host, url->port, &url->tls,
                                     url->login_timeout_seconds * INT64_C(1000), error);
     if (self->stream != NULL && self->has_signed_in)
-        skep_stream_set_timeout(self->stream, 0);
+        skep_stream_set_timeout(self->stream, self->url->timeout_seconds * INT64_C(1000));
     return self->stream != NULL;
 }
 
@@ -119,7 +119,7 @@ static GBytes *receive_message(SkepLink *link, GError **error)
     bool has_response = read_response(self, &parser, error);
     if (has_response && !self->has_signed_in) {
         self->has_signed_in = true;
-        skep_stream_set_timeout(self->stream, 0); /* a fetch waits as long as its query takes */
+        skep_stream_set_timeout(self->stream, self->url->timeout_seconds * INT64_C(1000));
     }
     if (!has_response || !http_should_keep_alive(&parser))
         g_clear_pointer(&self->stream, skep_stream_free);

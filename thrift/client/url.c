@@ -100,6 +100,7 @@ static bool apply_option(SkepUrl *url, const char *authority, const char *option
     if (g_strv_length(pair) != 2)
         return *option == '\0' || skep_fail(error, SKEP_ERROR_INVALID_SET_SYNTAX,
                                             "The URL's option '%s' has no value.", option);
+    url->names_user |= strcmp(pair[0], "user") == 0;
     char **field = find_text_field(url, pair[0]);
     if (field != NULL)
         replace(field, pair[1]);

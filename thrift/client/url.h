@@ -19,6 +19,8 @@ typedef struct {
     SkepProtection protection; /* that Kerberos must give; 0 for whichever the server offers */
     SkepTlsOptions tls;
     int login_timeout_seconds; /* for each wait until the server has let us in; 0 for none */
+    int timeout_seconds;       /* the same, from then on */
+    bool names_user;           /* else `user` is the account that runs this program */
     GHashTable *configuration; /* as OpenSession takes it */
 } SkepUrl;
 

@@ -46,6 +46,15 @@ SkepWireKind skep_wire_kind(const SkepType *type)
     return types[type->id].kind;
 }
 
+SkepTypeId skep_type_id_described_as(SkepTTypeId id)
+{
+    for (size_t own = 0; own < G_N_ELEMENTS(types) && id != SKEP_T_TYPE_ID_STRING; own++) {
+        if (types[own].id == id && types[own].kind != 0)
+            return (SkepTypeId) own;
+    }
+    return SKEP_TYPE_STRING;
+}
+
 size_t skep_wire_kind_width(SkepWireKind kind)
 {
     return wire_kinds[kind].width;

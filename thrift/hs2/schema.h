@@ -17,6 +17,8 @@ typedef enum {
 } SkepWireKind;
 
 SkepWireKind skep_wire_kind(const SkepType *type);
+/* The first type that the protocol calls so; STRING if none is. */
+SkepTypeId skep_type_id_described_as(SkepTTypeId id);
 /* The bytes of one value; 0 if they vary. */
 size_t skep_wire_kind_width(SkepWireKind kind);
 ThriftType skep_wire_kind_thrift_type(SkepWireKind kind);

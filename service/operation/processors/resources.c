@@ -2,6 +2,7 @@
  *
  * A resource is only recorded: nothing is unpacked or run. Queries can read an added FILE by its
  * bare name. */
+#include "catalog/cluster.h"
 #include "service/operation/processors/processor.h"
 #include "storage/fs/path.h"
 
@@ -83,6 +84,15 @@ static bool add_resource(SkepSession *session, SkepResourceKind kind, const char
     return true;
 }
 
+/* Such as hdfs://host/udfs.jar or ivy://group:module:version. */
+static bool is_only_for_cluster(const SkepContext *context, const char *path)
+{
+    g_autoptr(GError) failure = NULL;
+    g_autofree char *normal = skep_path_normalize(path, &failure);
+    return normal == NULL && failure->code == SKEP_ERROR_FEATURE_NOT_SUPPORTED &&
+           strchr(path, '/') != NULL && skep_has_cluster(context->settings);
+}
+
 static bool run_add(SkepProcessorCall *call, GError **error)
 {
     Resources resources;
@@ -95,6 +105,8 @@ static bool run_add(SkepProcessorCall *call, GError **error)
         return false;
     for (const char **path = resources.paths; *path != NULL; path++) {
         SkepFileStatus status;
+        if (is_only_for_cluster(call->context, *path))
+            continue;
         if (!skep_fs_stat(fs, call->context->arena, *path, &status, error))
             return false;
         *path = status.path;

@@ -5,6 +5,7 @@
  * copies come first, which keeps the switch that other programs can see short. */
 #include "storage/commit/object_steps.h"
 
+#include "base/parallel.h"
 #include "storage/fs/access.h"
 #include "storage/fs/objects.h"
 #include "storage/fs/path.h"
@@ -32,7 +33,7 @@ static bool is_addition(const SkepStep *step)
     return is_any(step) && !is_move(step);
 }
 
-static bool act_on_step(void *data, size_t index, GError **error)
+static bool act_on_step(void *data, size_t thread, size_t index, GError **error)
 {
     const Pass *pass = data;
     return pass->action(pass->fs, pass->steps->pdata[index], error);
@@ -46,7 +47,8 @@ static bool act_on(SkepFileSystem *fs, SkepStepList steps, bool (*is_chosen)(con
         if (is_chosen(&steps.items[i]))
             g_ptr_array_add(chosen, &steps.items[i]);
     }
-    return skep_run_side_by_side(chosen->len, act_on_step, &(Pass){ fs, action, chosen }, error);
+    return skep_work_in_parallel(chosen->len, SKEP_REQUEST_THREADS, act_on_step,
+                                 &(Pass){ fs, action, chosen }, error);
 }
 
 typedef struct {
@@ -55,7 +57,7 @@ typedef struct {
     GPtrArray *names; /* what follows the step's source in each object's path */
 } Move;
 
-static bool find_members(void *moves, size_t index, GError **error)
+static bool find_members(void *moves, size_t thread, size_t index, GError **error)
 {
     const Move *move = &g_array_index((GArray *) moves, Move, index);
     const SkepStep *step = move->step;
@@ -98,7 +100,7 @@ bool skep_object_steps_spell_out(SkepFileSystem *fs, SkepArena *arena, SkepStepL
     }
     if (moves->len == 0)
         return true;
-    if (!skep_run_side_by_side(moves->len, find_members, moves, error))
+    if (!skep_work_in_parallel(moves->len, SKEP_REQUEST_THREADS, find_members, moves, error))
         return false;
     SkepStepList spelled = { 0 };
     for (size_t i = 0, n_moves = 0; i < steps->n; i++) {

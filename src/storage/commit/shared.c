@@ -5,6 +5,7 @@
  * thus complete when other programs learn of it. */
 #include "storage/commit/shared.h"
 
+#include "base/parallel.h"
 #include "storage/fs/objects.h"
 #include "storage/fs/path.h"
 
@@ -234,7 +235,7 @@ typedef struct {
     bool *present;
 } Search;
 
-static bool look_for_mark(void *data, size_t index, GError **error)
+static bool look_for_mark(void *data, size_t thread, size_t index, GError **error)
 {
     const Search *search = data;
     g_autoptr(SkepArena) arena = skep_arena_new(NULL);
@@ -249,10 +250,11 @@ static bool find_marks(SkepFileSystem *fs, SkepLockKeys keys, GPtrArray *found, 
     g_autofree bool *present = g_new0(bool, keys.n_marks);
     Search search = { fs, keys.marks, present };
     bool is_remote = keys.n_marks > 1 && skep_path_is_object(keys.marks[0]);
-    if (is_remote && !skep_run_side_by_side(keys.n_marks, look_for_mark, &search, error))
+    if (is_remote &&
+        !skep_work_in_parallel(keys.n_marks, SKEP_REQUEST_THREADS, look_for_mark, &search, error))
         return false;
     for (size_t i = 0; i < keys.n_marks; i++) {
-        if (!is_remote && !look_for_mark(&search, i, error))
+        if (!is_remote && !look_for_mark(&search, 0, i, error))
             return false;
         if (present[i])
             g_ptr_array_add(found, (char *) keys.marks[i]);

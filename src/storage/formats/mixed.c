@@ -45,13 +45,26 @@ static void free_footer(SkepFooter *base)
     skep_arena_free(footer->arena);
 }
 
+static SkepReadRequest inner_request(const SkepReadRequest *request)
+{
+    const MixedFooter *footer = (const MixedFooter *) request->footer;
+    SkepReadRequest inner = *request;
+    inner.footer = footer->inner;
+    inner.options = footer->options;
+    return inner;
+}
+
+static bool find_extents(const SkepReadRequest *request, size_t piece, GArray *extents)
+{
+    SkepReadRequest inner = inner_request(request);
+    return ((const MixedFooter *) request->footer)->format->find_extents(&inner, piece, extents);
+}
+
 static SkepPieceReader *open_piece(const SkepReadRequest *request, size_t piece, GError **error)
 {
     const MixedFooter *footer = (const MixedFooter *) request->footer;
     g_autofree MixedReader *reader = g_new(MixedReader, 1);
-    *reader = (MixedReader){ footer->format, *request };
-    reader->request.footer = footer->inner;
-    reader->request.options = footer->options;
+    *reader = (MixedReader){ footer->format, inner_request(request) };
     reader->inner = footer->format->open_piece(&reader->request, piece, error);
     return reader->inner == NULL ? NULL : (SkepPieceReader *) g_steal_pointer(&reader);
 }
@@ -80,6 +93,7 @@ const SkepFormat skep_format_mixed = {
     .name = "mixed",
     .extension = "",
     .free_footer = free_footer,
+    .find_extents = find_extents,
     .open_piece = open_piece,
     .advance = advance,
     .read_column = read_column,

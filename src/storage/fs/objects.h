@@ -8,10 +8,8 @@
 #include "plan/context.h"
 #include "storage/fs/fs.h"
 
-/* Runs job(data, 0) to job(data, n - 1) on many threads, and stops at the first failure. For jobs
- * that mostly wait. */
-bool skep_run_side_by_side(size_t n, bool (*job)(void *data, size_t index, GError **error),
-                           void *data, GError **error);
+/* For skep_work_in_parallel(), where each item waits for a store. */
+#define SKEP_REQUEST_THREADS 32
 
 /* Listing. */
 

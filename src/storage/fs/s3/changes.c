@@ -1,4 +1,5 @@
 /* changes.c - making folders, and moving, publishing and removing objects. */
+#include "base/parallel.h"
 #include "storage/fs/access.h"
 #include "storage/fs/s3/s3.h"
 
@@ -110,7 +111,7 @@ static bool find_tree(SkepArena *arena, Tree *tree, GError **error)
             skep_fail(error, SKEP_ERROR_PATH_NOT_FOUND, "The path %s does not exist.", tree->path));
 }
 
-static bool copy_member(void *data, size_t index, GError **error)
+static bool copy_member(void *data, size_t thread, size_t index, GError **error)
 {
     const Tree *tree = data;
     const SkepFileStatus *object = &tree->objects.items[index];
@@ -118,7 +119,7 @@ static bool copy_member(void *data, size_t index, GError **error)
     return skep_s3_copy(tree->fs->store, object, target, error);
 }
 
-static bool remove_member(void *data, size_t index, GError **error)
+static bool remove_member(void *data, size_t thread, size_t index, GError **error)
 {
     const Tree *tree = data;
     const SkepFileStatus *object = &tree->objects.items[index];
@@ -135,8 +136,8 @@ static bool rename_path(SkepFileSystem *fs, const char *from, const char *to, GE
     g_autoptr(SkepArena) arena = skep_arena_new(NULL);
     Tree tree = { fs, from, to };
     return skep_s3_check_free(fs, to, error) && find_tree(arena, &tree, error) &&
-           skep_run_side_by_side(tree.objects.n, copy_member, &tree, error) &&
-           skep_run_side_by_side(tree.objects.n, remove_member, &tree, error);
+           skep_work_in_parallel(tree.objects.n, SKEP_REQUEST_THREADS, copy_member, &tree, error) &&
+           skep_work_in_parallel(tree.objects.n, SKEP_REQUEST_THREADS, remove_member, &tree, error);
 }
 
 static bool remove_path(SkepFileSystem *fs, const char *path, bool recursive, GError **error)
@@ -150,7 +151,7 @@ static bool remove_path(SkepFileSystem *fs, const char *path, bool recursive, GE
             return skep_fail(error, SKEP_ERROR_IO_ERROR, "Cannot remove %s: Directory not empty.",
                              path);
     }
-    return skep_run_side_by_side(tree.objects.n, remove_member, &tree, error);
+    return skep_work_in_parallel(tree.objects.n, SKEP_REQUEST_THREADS, remove_member, &tree, error);
 }
 
 const SkepBackend skep_s3_backend = {

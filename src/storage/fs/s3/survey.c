@@ -1,4 +1,5 @@
 /* survey.c - whole trees of keys, listed at once and then walked in memory. */
+#include "base/parallel.h"
 #include "storage/fs/s3/s3.h"
 
 struct SkepSurvey {
@@ -91,7 +92,7 @@ static void add_tree(SkepSurvey *survey, const Tree *tree)
         g_hash_table_insert(survey->folders, path, entries);
 }
 
-static bool list_tree(void *trees, size_t index, GError **error)
+static bool list_tree(void *trees, size_t thread, size_t index, GError **error)
 {
     Tree *tree = &((Tree *) trees)[index];
     return skep_s3_list_keys(tree->store, tree->arena, &tree->listing, &tree->found, error);
@@ -118,7 +119,8 @@ SkepFileSystem *skep_fs_survey(SkepContext *context, SkepFileSystem *fs, const c
                                     (GDestroyNotify) skep_arena_free),
         };
     }
-    if (n_trees > 0 && !skep_run_side_by_side(n_trees, list_tree, trees, error))
+    if (n_trees > 0 &&
+        !skep_work_in_parallel(n_trees, SKEP_REQUEST_THREADS, list_tree, trees, error))
         return NULL;
     for (size_t i = 0; i < n_trees; i++)
         add_tree(fs->survey, &trees[i]);
