@@ -73,7 +73,10 @@ class CrashTest(unittest.TestCase):
                                            range(1, len(calls) + 1)))
             if not EXHAUSTIVE:
                 renames = [i + 1 for i, call in enumerate(calls) if call[0] == "rename"]
-                cases = [chance.choice(cases), (Fault.KILL, renames[-1])]
+                marks = [i + 1 for i, call in enumerate(calls) if ".skep-commit" in call[1]]
+                # The last rename retires the record, if there is one.
+                cases = [chance.choice(cases), (Fault.KILL, renames[-2:][0]),
+                         *((Fault.KILL, call) for call in chance.sample(marks, min(len(marks), 1)))]
             for fault, call in cases:
                 with self.subTest(write=name, fault=fault.name, call=calls[call - 1]):
                     self.check(sql, fault, call, old, new)

@@ -5,6 +5,7 @@
 #include "storage/fs/path.h"
 
 #define RECORD_NAME "record"
+#define DRAFT_NAME "draft"
 #define FORMAT_VERSION 1
 /* The version, the keys, the marks, the steps and the catalog's changes. */
 #define RECORD_TYPE "(uaayaaya(uayay)ay)"
@@ -29,8 +30,15 @@ static bool write_file(SkepFileSystem *fs, const char *path, const void *bytes, 
                        GError **error)
 {
     g_autoptr(SkepOutputFile) file = skep_fs_create(fs, path, error);
-    return file != NULL && (size == 0 || skep_output_file_write(file, bytes, size, error)) &&
-           skep_output_file_sync(file, error);
+    if (file == NULL)
+        return false;
+    if ((size == 0 || skep_output_file_write(file, bytes, size, error)) &&
+        skep_output_file_sync(file, error))
+        return true;
+    /* Half a mark points nowhere, so nobody would know whose it is. An empty file is whole. */
+    if (size > 0 && !skep_path_is_object(path))
+        skep_fs_remove(fs, path, false, NULL);
+    return false;
 }
 
 /* Whether the failure is one of these two; else it is passed on. */
@@ -69,21 +77,6 @@ static bool write_mark(SkepFileSystem *fs, const char *mark, const char *staging
            write_file(fs, mark, line, strlen(line), error) && sync_parent(fs, mark, error);
 }
 
-/* Where no mark may be written, no step may change anything either. */
-bool skep_record_write_marks(SkepFileSystem *fs, const SkepRecord *record, GError **error)
-{
-    g_autoptr(GHashTable) written = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < record->keys.n_marks; i++) {
-        const char *mark = record->keys.marks[i];
-        g_autoptr(GError) failure = NULL;
-        if (g_hash_table_add(written, (char *) mark) &&
-            !write_mark(fs, mark, record->staging, &failure) &&
-            !tolerate(failure, SKEP_ERROR_PATH_NOT_ALLOWED, SKEP_ERROR_PATH_NOT_FOUND, error))
-            return false;
-    }
-    return true;
-}
-
 bool skep_mark_read(SkepFileSystem *fs, SkepArena *arena, const char *mark, const char **staging,
                     GError **error)
 {
@@ -97,15 +90,17 @@ bool skep_mark_read(SkepFileSystem *fs, SkepArena *arena, const char *mark, cons
     return true;
 }
 
-void skep_record_remove_marks(SkepFileSystem *fs, const SkepRecord *record)
+bool skep_record_remove_marks(SkepFileSystem *fs, const SkepRecord *record, GError **error)
 {
     g_autoptr(SkepArena) arena = skep_arena_new(NULL);
     for (size_t i = 0; i < record->keys.n_marks; i++) {
+        const char *mark = record->keys.marks[i];
         const char *staging = NULL;
-        if (skep_mark_read(fs, arena, record->keys.marks[i], &staging, NULL) &&
-            g_strcmp0(staging, record->staging) == 0)
-            skep_fs_remove(fs, record->keys.marks[i], false, NULL);
+        if (!skep_mark_read(fs, arena, mark, &staging, error) ||
+            (g_strcmp0(staging, record->staging) == 0 && !skep_fs_remove(fs, mark, false, error)))
+            return false;
     }
+    return true;
 }
 
 /* The record. */
@@ -133,18 +128,39 @@ static GVariant *encode(const SkepRecord *record)
     return to_little_endian(whole);
 }
 
+static bool write_encoded(SkepFileSystem *fs, const SkepRecord *record, const char *name,
+                          GError **error)
+{
+    g_autoptr(GVariant) encoded = encode(record);
+    g_autofree char *path = path_in(record->staging, name);
+    return write_file(fs, path, g_variant_get_data(encoded), g_variant_get_size(encoded), error);
+}
+
+/* Where no mark may be written, no step may change anything either. */
+bool skep_record_write_marks(SkepFileSystem *fs, const SkepRecord *record, GError **error)
+{
+    if (!write_encoded(fs, record, DRAFT_NAME, error))
+        return false;
+    g_autoptr(GHashTable) written = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < record->keys.n_marks; i++) {
+        const char *mark = record->keys.marks[i];
+        g_autoptr(GError) failure = NULL;
+        if (g_hash_table_add(written, (char *) mark) &&
+            !write_mark(fs, mark, record->staging, &failure) &&
+            !tolerate(failure, SKEP_ERROR_PATH_NOT_ALLOWED, SKEP_ERROR_PATH_NOT_FOUND, error))
+            return false;
+    }
+    return true;
+}
+
 /* An object appears whole; a file has to be moved to its name for that. */
 bool skep_record_write(SkepFileSystem *fs, const SkepRecord *record, GError **error)
 {
-    g_autoptr(GVariant) encoded = encode(record);
     g_autofree char *path = path_in(record->staging, RECORD_NAME);
-    g_autofree char *draft = path_in(record->staging, RECORD_NAME ".new");
-    const void *bytes = g_variant_get_data(encoded);
-    size_t size = g_variant_get_size(encoded);
+    g_autofree char *draft = path_in(record->staging, DRAFT_NAME);
     if (skep_path_is_object(path))
-        return write_file(fs, path, bytes, size, error);
-    return write_file(fs, draft, bytes, size, error) && skep_fs_rename(fs, draft, path, error) &&
-           sync_parent(fs, path, error);
+        return write_encoded(fs, record, RECORD_NAME, error);
+    return skep_fs_rename(fs, draft, path, error) && sync_parent(fs, path, error);
 }
 
 static const char **decode_texts(SkepArena *arena, GVariant *whole, size_t index, size_t *n_texts)
@@ -172,10 +188,10 @@ static bool decode_steps(SkepArena *arena, GVariant *whole, SkepStepList *steps)
     return true;
 }
 
-bool skep_record_read(SkepFileSystem *fs, SkepArena *arena, const char *staging, SkepRecord *record,
-                      GError **error)
+static bool read_encoded(SkepFileSystem *fs, SkepArena *arena, const char *staging,
+                         const char *name, SkepRecord *record, GError **error)
 {
-    g_autofree char *path = path_in(staging, RECORD_NAME);
+    g_autofree char *path = path_in(staging, name);
     char *bytes = NULL;
     size_t size = 0;
     *record = (SkepRecord){ 0 };
@@ -201,6 +217,18 @@ bool skep_record_read(SkepFileSystem *fs, SkepArena *arena, const char *staging,
     return true;
 }
 
+bool skep_record_read(SkepFileSystem *fs, SkepArena *arena, const char *staging, SkepRecord *record,
+                      GError **error)
+{
+    return read_encoded(fs, arena, staging, RECORD_NAME, record, error);
+}
+
+void skep_record_read_draft(SkepFileSystem *fs, SkepArena *arena, const char *staging,
+                            SkepRecord *record)
+{
+    read_encoded(fs, arena, staging, DRAFT_NAME, record, NULL);
+}
+
 /* A staging folder that is gone cannot get a record either. */
 static bool make_empty_file(SkepFileSystem *fs, const char *staging, const char *name,
                             GError **error)
@@ -219,14 +247,13 @@ bool skep_record_forestall(SkepFileSystem *fs, const char *staging, GError **err
 bool skep_record_retire(SkepFileSystem *fs, const SkepRecord *record, GError **error)
 {
     g_autofree char *path = path_in(record->staging, RECORD_NAME);
+    g_autofree char *draft = path_in(record->staging, DRAFT_NAME);
     g_autoptr(GError) failure = NULL;
-    if (!skep_fs_remove(fs, path, false, &failure) &&
-        !tolerate(failure, SKEP_ERROR_PATH_NOT_FOUND, SKEP_ERROR_PATH_NOT_FOUND, error))
-        return false;
-    if (!sync_parent(fs, path, error))
-        return false;
-    skep_record_remove_marks(fs, record);
-    return true;
+    bool is_gone = skep_path_is_object(path) ? skep_fs_remove(fs, path, false, &failure)
+                                             : skep_fs_rename(fs, path, draft, &failure);
+    return (is_gone ||
+            tolerate(failure, SKEP_ERROR_PATH_NOT_FOUND, SKEP_ERROR_PATH_NOT_FOUND, error)) &&
+           sync_parent(fs, path, error) && skep_record_remove_marks(fs, record, error);
 }
 
 bool skep_record_set_verdict(SkepFileSystem *fs, const SkepRecord *record, SkepVerdict verdict,

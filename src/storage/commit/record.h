@@ -22,16 +22,20 @@ typedef enum {
     SKEP_VERDICT_REFUSED,
 } SkepVerdict;
 
+/* A draft of the record comes first, and outlasts it, so that start-up can find the marks. */
 bool skep_record_write_marks(SkepFileSystem *fs, const SkepRecord *record, GError **error);
 bool skep_record_write(SkepFileSystem *fs, const SkepRecord *record, GError **error);
 bool skep_record_read(SkepFileSystem *fs, SkepArena *arena, const char *staging, SkepRecord *record,
                       GError **error);
+/* Sets record->staging to NULL unless the draft is there and whole. */
+void skep_record_read_draft(SkepFileSystem *fs, SkepArena *arena, const char *staging,
+                            SkepRecord *record);
 /* Unless the record is there, makes sure that it never will be. */
 bool skep_record_forestall(SkepFileSystem *fs, const char *staging, GError **error);
-/* Durably. Marks that stay behind are harmless. */
+/* Durably, and then its marks. */
 bool skep_record_retire(SkepFileSystem *fs, const SkepRecord *record, GError **error);
 /* Only those that point to this record. */
-void skep_record_remove_marks(SkepFileSystem *fs, const SkepRecord *record);
+bool skep_record_remove_marks(SkepFileSystem *fs, const SkepRecord *record, GError **error);
 
 bool skep_record_set_verdict(SkepFileSystem *fs, const SkepRecord *record, SkepVerdict verdict,
                              GError **error);

@@ -100,7 +100,7 @@ SkepRecordOutcome skep_shared_begin(const SkepSharing *sharing, const SkepRecord
     bool is_recorded = record->staging != NULL;
     if ((is_recorded && !skep_record_write_marks(fs, record, error)) || !confirm_all(held, error)) {
         if (is_recorded)
-            skep_record_remove_marks(fs, record);
+            skep_record_remove_marks(fs, record, NULL);
         return SKEP_RECORD_REFUSED;
     }
     g_autoptr(GError) failure = NULL;
@@ -178,8 +178,8 @@ static bool replay(const SkepSharing *sharing, const SkepRecord *record, GError 
                                            : skep_shared_end(sharing, record, true, error);
 }
 
-bool skep_shared_recover(const SkepSharing *sharing, const SkepContext *context,
-                         const char *staging, GError **error)
+static bool finish_record(const SkepSharing *sharing, const SkepContext *context,
+                          const char *staging, GError **error)
 {
     g_autoptr(SkepArena) arena = skep_arena_new(NULL);
     SkepRecord record;
@@ -223,10 +223,20 @@ static bool settle_mark(const SkepSharing *sharing, const SkepContext *context, 
         return false;
     bool examined = examine_mark(sharing, arena, mark, &staging, error);
     skep_lock_release(lock);
-    if (examined && (staging == NULL || skep_shared_recover(sharing, context, staging, error)))
+    if (examined && (staging == NULL || finish_record(sharing, context, staging, error)))
         return true;
     g_prefix_error(error, "The table is blocked until the write that left %s is finished. ", mark);
     return false;
+}
+
+static bool settle_marks(const SkepSharing *sharing, const SkepContext *context, SkepLockKeys keys,
+                         const GPtrArray *marks, GError **error)
+{
+    for (guint i = 0; i < marks->len; i++) {
+        if (!settle_mark(sharing, context, keys, marks->pdata[i], error))
+            return false;
+    }
+    return true;
 }
 
 typedef struct {
@@ -262,6 +272,19 @@ static bool find_marks(SkepFileSystem *fs, SkepLockKeys keys, GPtrArray *found, 
     return true;
 }
 
+bool skep_shared_recover(const SkepSharing *sharing, const SkepContext *context,
+                         const char *staging, GError **error)
+{
+    g_autoptr(SkepArena) arena = skep_arena_new(NULL);
+    g_autoptr(GPtrArray) marks = g_ptr_array_new();
+    SkepRecord draft;
+    if (!finish_record(sharing, context, staging, error))
+        return false;
+    skep_record_read_draft(sharing->fs, arena, staging, &draft);
+    return find_marks(sharing->fs, draft.keys, marks, error) &&
+           settle_marks(sharing, context, draft.keys, marks, error);
+}
+
 /* REWRITE is kept meanwhile, and then the only new marks are those of appends, which COMMIT sees.
  */
 SkepLock *skep_shared_lock(const SkepSharing *sharing, const SkepContext *context,
@@ -274,10 +297,8 @@ SkepLock *skep_shared_lock(const SkepSharing *sharing, const SkepContext *contex
             return NULL;
         if (marks->len > 0 && mode != SKEP_LOCK_REWRITE)
             g_clear_pointer(&lock, skep_lock_release);
-        for (guint i = 0; i < marks->len; i++) {
-            if (!settle_mark(sharing, context, keys, marks->pdata[i], error))
-                return NULL;
-        }
+        if (!settle_marks(sharing, context, keys, marks, error))
+            return NULL;
         if (lock != NULL)
             return g_steal_pointer(&lock);
         if (!skep_context_check(context, error))

@@ -14,7 +14,7 @@ typedef struct {
 /* This daemon's lock and the coordinator's, with no unfinished commit left on the keys' tables. */
 SkepLock *skep_shared_lock(const SkepSharing *sharing, const SkepContext *context,
                            SkepLockMode mode, SkepLockKeys keys, GError **error);
-/* Finishes the commit whose record lies in `staging`, if one does. */
+/* At start-up: finishes the commit whose record lies in `staging`, and removes its marks. */
 bool skep_shared_recover(const SkepSharing *sharing, const SkepContext *context,
                          const char *staging, GError **error);
 
