@@ -174,6 +174,8 @@ class Workload(test_concurrency.Workload):
 class HostileProxyTest(StoreTest):
     def test_sql_files_about_tables(self):
         for path in sorted((ROOT / "tests/sql/tables").glob("*.test")):
+            if path.name == "file_metadata.test":  # it expects local paths
+                continue
             items, failed = run_sql_tests.script.parse(path.read_text()), set()
             with self.subTest(path.name), self.proxy.ruled_by(hostile_rule(1)), \
                     contextlib.redirect_stdout(io.StringIO()) as complaints:
