@@ -148,12 +148,12 @@ class Bench:
         return figures
 
     def on_spark(self, transport: str) -> dict[str, Figure]:
-        """PyHive fails on a cookie."""
-        settings = {"transport.mode": transport, "thrift.http.port": PORTS["http"],
-                    "thrift.http.cookie.auth.enabled": "false"}
-        command: list[object] = [PEERS, "spark", self.folder / transport, PORTS["binary"]]
-        for key, value in settings.items():
-            command += ["--conf", f"spark.hive.server2.{key}={value}"]
+        """PyHive fails on a cookie, and only a Java property turns those off."""
+        command: list[object] = [
+            PEERS, "spark", self.folder / transport, PORTS["binary"],
+            "--conf", f"spark.hive.server2.transport.mode={transport}",
+            "--conf", f"spark.hive.server2.thrift.http.port={PORTS['http']}",
+            "--driver-java-options", "-Dhive.server2.thrift.http.cookie.auth.enabled=false"]
         with running(command, PORTS[transport]):
             figures = self.drivers(transport)
             return figures | {"beeline": self.beeline()} if transport == "binary" else figures
