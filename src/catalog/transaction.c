@@ -2,6 +2,7 @@
 #include "catalog/transaction.h"
 
 #include "catalog/authority.h"
+#include "catalog/partitions.h"
 #include "catalog/policy.h"
 #include "storage/fs/path.h"
 
@@ -75,6 +76,10 @@ void skep_transaction_add(SkepTransaction *transaction, SkepChange change)
     changes->items =
         skep_arena_grow_array(transaction->arena, changes->items, changes->n, sizeof(SkepChange));
     changes->items[changes->n++] = change;
+    if (change.kind == SKEP_CHANGE_DROP_PARTITION)
+        skep_cache_forget(
+            transaction->warehouse->cache,
+            skep_partition_folder(transaction->arena, change.table, &change.partition));
 }
 
 const char *skep_table_staging_place(SkepArena *arena, const SkepTable *table, const char *folder)

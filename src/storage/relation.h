@@ -12,7 +12,7 @@ typedef struct SkepCache SkepCache;
 /* The engine's one cache of footers, statistics and columns. */
 SkepCache *skep_cache_new(const SkepSettings *settings);
 void skep_cache_free(SkepCache *cache);
-/* Frees what is kept for a table that is gone. Answers are right without this. */
+/* Frees what is kept for a table or a partition that is gone. Answers are right without this. */
 void skep_cache_forget(SkepCache *cache, const char *location);
 /* The bytes of columns and samples that it holds. */
 size_t skep_cache_used(const SkepCache *cache);

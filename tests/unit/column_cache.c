@@ -86,6 +86,18 @@ START_TEST(replaced_files_are_forgotten)
 }
 END_TEST
 
+START_TEST(dropped_partitions_are_forgotten)
+{
+    write_and_settle("CREATE TABLE t USING parquet PARTITIONED BY (p) AS "
+                     "SELECT id * 1000003 AS wide, least(id, 1) AS p FROM range(200000)");
+    expect("SELECT max(wide) FROM t", "199999599997");
+    size_t filled = used();
+    expect("ALTER TABLE t DROP PARTITION (p = 1)", NULL);
+    expect("SELECT max(wide) FROM t", "0");
+    ck_assert_uint_lt(used(), filled / 2);
+}
+END_TEST
+
 /* Rewrites a file in place, and gives it back its time of modification. */
 static void overwrite(const char *path, const char *text)
 {
@@ -164,6 +176,7 @@ Suite *skep_column_cache_suite(void)
     tcase_add_test(tests, a_large_table_is_cached_by_its_second_statement);
     tcase_add_test(tests, no_column_is_kept_with_the_cache_off);
     tcase_add_test(tests, replaced_files_are_forgotten);
+    tcase_add_test(tests, dropped_partitions_are_forgotten);
     tcase_add_test(tests, a_file_changed_in_place_is_read_again);
     tcase_add_test(tests, reading_one_partition_keeps_the_others);
     tcase_add_test(tests, the_cache_gives_way_to_a_statement);

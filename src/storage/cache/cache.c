@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 
 #include "storage/cache/report.h"
+#include "storage/fs/path.h"
 
 #define MOST_TABLES 4096
 /* A file's times have a coarse grain, so one this young could still change and keep them. */
@@ -44,6 +45,7 @@ struct SkepCachedTable {
     char *location;
     GHashTable *files;   /* a set, by identity */
     GHashTable *columns; /* by key */
+    GHashTable *emptied; /* a set of the hashes of folders that hold no file any more */
     uint32_t last_serial;
     uint64_t last_opened;
     _Atomic size_t footer_bytes;
@@ -226,9 +228,9 @@ const SkepFooter *skep_cached_file_set_footer(SkepCachedTable *table, SkepCached
     return footer;
 }
 
-static uint64_t hash_folder(const char *path)
+static uint64_t hash_folder(const char *path, size_t length)
 {
-    SkepString folder = skep_string(path, (size_t) (strrchr(path, '/') - path));
+    SkepString folder = skep_string(path, length);
     return skep_hash_string(&folder);
 }
 
@@ -241,7 +243,8 @@ static SkepCachedFile *open_file(SkepCachedTable *table, const SkepFormat *forma
         file = g_atomic_rc_box_new0(SkepCachedFile);
         file->identity = *identity;
         file->format = format;
-        file->folder = hash_folder(status->path);
+        file->folder =
+            hash_folder(status->path, (size_t) (strrchr(status->path, '/') - status->path));
         if (ABS(now - identity->changed_nanoseconds / 1000) < SETTLING_MICROSECONDS)
             return file;
         file->serial = ++table->last_serial;
@@ -260,9 +263,10 @@ static gboolean is_chunk_of(void *key, void *chunk, void *serials)
 static void forget_unlisted_files(SkepCachedTable *table, const SkepRelation *relation,
                                   SkepCachedFile *const *listed)
 {
-    g_autoptr(GHashTable) folders = g_hash_table_new(g_int64_hash, g_int64_equal);
+    g_autoptr(GHashTable) folders = table->emptied;
+    table->emptied = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < relation->n_files; i++)
-        g_hash_table_add(folders, &listed[i]->folder);
+        g_hash_table_add(folders, GSIZE_TO_POINTER(listed[i]->folder));
     g_autoptr(GHashTable) gone = g_hash_table_new(NULL, NULL);
     size_t footer_bytes = 0;
     GHashTableIter entries;
@@ -272,7 +276,8 @@ static void forget_unlisted_files(SkepCachedTable *table, const SkepRelation *re
         const SkepCachedFile *file = entry;
         const SkepFooter *footer = file->footer;
         if (file->last_listed == table->last_opened ||
-            (relation->n_partition_columns > 0 && !g_hash_table_contains(folders, &file->folder))) {
+            (relation->n_partition_columns > 0 &&
+             !g_hash_table_contains(folders, GSIZE_TO_POINTER(file->folder)))) {
             footer_bytes += footer == NULL ? 0 : footer->memory_size;
             continue;
         }
@@ -292,6 +297,7 @@ static void clear_table(void *data)
 {
     SkepCachedTable *table = data;
     table->cache->footer_bytes -= table->footer_bytes;
+    g_hash_table_unref(table->emptied);
     g_hash_table_unref(table->columns);
     g_hash_table_unref(table->files);
     g_free(table->location);
@@ -349,6 +355,7 @@ static SkepCachedTable *find_table(SkepCache *cache, const SkepRelation *relatio
     table->location = g_strdup(relation->location);
     table->files = g_hash_table_new_full(hash_file, files_equal, release_file, NULL);
     table->columns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_column);
+    table->emptied = g_hash_table_new(NULL, NULL);
     g_hash_table_insert(cache->tables, g_steal_pointer(&key), table);
     return table;
 }
@@ -365,7 +372,7 @@ SkepCachedTable *skep_cache_open_table(SkepContext *context, const SkepRelation 
         files[i] = open_file(table, relation->format, &relation->files[i].status, context->now);
         n_kept += files[i]->serial != 0;
     }
-    if (g_hash_table_size(table->files) > n_kept)
+    if (g_hash_table_size(table->files) > n_kept || g_hash_table_size(table->emptied) > 0)
         forget_unlisted_files(table, relation, files);
     g_mutex_unlock(&cache->lock);
 
@@ -374,15 +381,19 @@ SkepCachedTable *skep_cache_open_table(SkepContext *context, const SkepRelation 
     return skep_arena_own(context->arena, table, release_table);
 }
 
-static gboolean is_table_at(void *key, void *table, void *location)
+/* Returns whether the whole table is gone. One of its partitions is forgotten at its next use. */
+static gboolean forget_folder(void *key, void *entry, void *folder)
 {
-    return strcmp(((const SkepCachedTable *) table)->location, location) == 0;
+    const SkepCachedTable *table = entry;
+    if (skep_path_is_within(folder, table->location))
+        g_hash_table_add(table->emptied, GSIZE_TO_POINTER(hash_folder(folder, strlen(folder))));
+    return strcmp(table->location, folder) == 0;
 }
 
 void skep_cache_forget(SkepCache *cache, const char *location)
 {
     g_mutex_lock(&cache->lock);
-    g_hash_table_foreach_remove(cache->tables, is_table_at, (char *) location);
+    g_hash_table_foreach_remove(cache->tables, forget_folder, (char *) location);
     g_mutex_unlock(&cache->lock);
 }
 
