@@ -17,7 +17,8 @@ ENDLESS = "SELECT max(hash(id)) FROM range(1000000000000000);"
 
 class Terminal(unittest.TestCase):
     def setUp(self):
-        self.home = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        # A shell that was hung up on may still be saving its history there.
+        self.home = Path(self.enterContext(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
         self.environment = {**os.environ, "LC_ALL": "C.UTF-8", "HOME": str(self.home), "PS1": "$ ",
                             "XDG_STATE_HOME": str(self.home), "XDG_DATA_HOME": str(self.home),
                             "HISTFILE": ""}
