@@ -69,23 +69,29 @@ static void open_both_ports(Sources *sources)
     add(sources, skep_setting_transport_mode.name, "all", "--http-port");
 }
 
+static const char *find_directory(SkepArena *arena, const SkepDaemonOptions *options)
+{
+    if (options->config_file != NULL)
+        return skep_arena_own(arena, g_path_get_dirname(options->config_file), g_free);
+    const char *directory = g_getenv("HIVE_CONF_DIR");
+    return directory != NULL ? directory : SKEP_SYSTEM_CONFIG_DIRECTORY;
+}
+
+static const char *find_site_file(SkepArena *arena, const SkepDaemonOptions *options)
+{
+    if (options->config_file != NULL)
+        return options->config_file;
+    const char *file = find_in(arena, find_directory(arena, options), "hive-site.xml");
+    return file != NULL ? file : find_in(arena, SKEP_SYSTEM_CONFIG_DIRECTORY, "hive-site.xml");
+}
+
 static bool gather(Sources *sources, const SkepDaemonOptions *options, GError **error)
 {
     SkepArena *arena = sources->arena;
-    const char *directory = g_getenv("HIVE_CONF_DIR");
-    const char *file = options->config_file;
-    if (file != NULL)
-        directory = skep_arena_own(arena, g_path_get_dirname(file), g_free);
-    else if (directory == NULL)
-        directory = SKEP_SYSTEM_CONFIG_DIRECTORY;
-    if (file == NULL)
-        file = find_in(arena, directory, "hive-site.xml");
-    if (file == NULL)
-        file = find_in(arena, SKEP_SYSTEM_CONFIG_DIRECTORY, "hive-site.xml");
-
+    const char *directory = find_directory(arena, options);
     add(sources, skep_setting_init_file.name, find_in(arena, directory, SKEP_INIT_FILE_NAME),
         directory);
-    if (!add_file(sources, file, error))
+    if (!add_file(sources, find_site_file(arena, options), error))
         return false;
     if (options->http_port != NULL)
         open_both_ports(sources);
@@ -152,6 +158,25 @@ void skep_configuration_clear(SkepConfiguration *configuration)
 {
     skep_settings_free(configuration->settings);
     g_clear_pointer(&configuration->reported, g_hash_table_unref);
+}
+
+static void add_if_file(GStrvBuilder *files, const char *path)
+{
+    if (path != NULL && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        g_strv_builder_add(files, path);
+}
+
+char **skep_configuration_list_files(const SkepConfiguration *configuration)
+{
+    g_autoptr(SkepArena) arena = skep_arena_new(NULL);
+    g_autoptr(GStrvBuilder) files = g_strv_builder_new();
+    add_if_file(files, find_site_file(arena, configuration->options));
+    const char *init_location =
+        skep_settings_text(configuration->settings, &skep_setting_init_file);
+    add_if_file(files, init_location);
+    if (init_location[0] != '\0')
+        add_if_file(files, find_in(arena, init_location, SKEP_INIT_FILE_NAME));
+    return g_strv_builder_end(files);
 }
 
 /* The log names no values, since some are secret. */

@@ -17,6 +17,9 @@ bool skep_configuration_load(SkepConfiguration *configuration, const SkepDaemonO
 void skep_configuration_clear(SkepConfiguration *configuration);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SkepConfiguration, skep_configuration_clear)
 
+/* hive-site.xml and the init file, which may hold passwords. Free it with g_strfreev(). */
+char **skep_configuration_list_files(const SkepConfiguration *configuration);
+
 /* Reads the file again while others use the settings. A change that needs a restart is logged and
  * left out. If it fails, nothing changes. */
 bool skep_configuration_reload(SkepConfiguration *configuration, GError **error);

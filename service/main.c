@@ -81,10 +81,12 @@ static bool run(const SkepDaemonOptions *options, GError **error)
     g_auto(SkepConfiguration) configuration = { 0 };
     if (!skep_configuration_load(&configuration, options, error))
         return false;
+    g_auto(GStrv) own_files = skep_configuration_list_files(&configuration);
     SkepEngineOptions engine_options = {
         .data_directory = options->data_directory,
         .readable_paths = (const char *const *) options->readable_paths,
         .writable_paths = (const char *const *) options->writable_paths,
+        .hidden_files = (const char *const *) own_files,
         .settings = configuration.settings,
     };
     g_autoptr(SkepService) server = skep_hive_server2_new(&engine_options);

@@ -55,6 +55,15 @@ static bool allow_all(SkepFileSystem *fs, const char *const *folders, bool writa
     return true;
 }
 
+static bool deny_all(SkepFileSystem *fs, const char *const *files, GError **error)
+{
+    for (; files != NULL && *files != NULL; files++) {
+        if (!skep_fs_deny(fs, *files, error))
+            return false;
+    }
+    return true;
+}
+
 /* A library that SQL could replace would be a way from SQL to host code. In a user's own
  * program, SQL is that user's and may write anywhere. */
 static bool load_native_functions(const SkepEngine *engine, GError **error)
@@ -97,7 +106,8 @@ static bool start_engine(SkepEngine *engine, const SkepEngineOptions *options, G
     engine->system = options->system;
     engine->cache = skep_cache_new(settings);
     if (!allow_all(engine->fs, options->readable_paths, false, error) ||
-        !allow_all(engine->fs, options->writable_paths, true, error))
+        !allow_all(engine->fs, options->writable_paths, true, error) ||
+        !deny_all(engine->fs, options->hidden_files, error))
         return false;
     engine->warehouse = open_warehouse(engine, options, error);
     if (engine->warehouse == NULL || !load_native_functions(engine, error))

@@ -12,8 +12,9 @@ typedef struct {
     const char *data_directory;
     const char *const *readable_paths; /* each list ends with NULL, or is NULL */
     const char *const *writable_paths;
-    const SkepSettings *settings;   /* the daemon's; they must outlive the engine */
-    bool users_sign_in;             /* so that their statements need privileges */
+    const char *const *hidden_files; /* out of reach, even inside those */
+    const SkepSettings *settings;    /* the daemon's; they must outlive the engine */
+    bool users_sign_in;              /* so that their statements need privileges */
     bool keeps_profiles;            /* counts every plan's rows and time, as EXPLAIN ANALYZE does */
     const SkepSystemTables *system; /* or NULL; they must outlive the engine */
     /* Set for an engine inside a user's program. It reaches every file, finds relative paths here,
@@ -22,7 +23,11 @@ typedef struct {
 } SkepEngineOptions;
 
 /* Threads that plan statements need a stack of this size. */
+#ifdef __SANITIZE_THREAD__
+#define SKEP_STACK_SIZE ((size_t) 4 << 20) /* its record of calls overflows on a deeper one */
+#else
 #define SKEP_STACK_SIZE ((size_t) 32 << 20)
+#endif
 
 SkepEngine *skep_engine_new(const SkepEngineOptions *options, GError **error);
 /* After all its SQL contexts. */

@@ -63,6 +63,14 @@ class ConfigurationTest(unittest.TestCase):
 
 
 class Reading(ConfigurationTest):
+    def test_an_allowed_folder_does_not_give_away_the_servers_own_files(self):
+        (self.folder / ".hiverc").write_text("SET a = 1;")
+        (self.folder / "notes.txt").write_text("public")
+        with self.start(site({}), "--allow-path", self.folder).session() as session:
+            self.assertEqual(session.column(f"FROM text.`{self.folder}/notes.txt`"), ["public"])
+            for name in ("hive-site.xml", ".hiverc"):
+                with self.assertRaisesRegex(SqlError, "among the server's own files"):
+                    session.run(f"DFS -cat {self.folder / name}")
     def test_each_source_of_settings_overrides_the_one_before(self):
         self.file.write_text('\ufeff<?xml version="1.0"?><!-- a comment -->' + site(
             {"a": " ${env:WORD}&amp;<![CDATA[<]]> ", "b": "file", "c": "file",

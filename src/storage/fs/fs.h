@@ -44,7 +44,8 @@ SkepFileSystem *skep_fs_new(const SkepSettings *settings);
 void skep_fs_free(SkepFileSystem *fs);
 /* "s3a://" stands for every bucket. */
 bool skep_fs_allow(SkepFileSystem *fs, const char *folder, bool writable, GError **error);
-/* Keeps a folder out of reach even inside an allowed one; a deeper skep_fs_allow() wins. */
+/* Keeps a folder or file out of reach, even inside an allowed one; a deeper skep_fs_allow() wins.
+ */
 bool skep_fs_deny(SkepFileSystem *fs, const char *folder, GError **error);
 
 /* A missing path fails with SKEP_ERROR_PATH_NOT_FOUND. */
