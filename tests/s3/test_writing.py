@@ -214,3 +214,14 @@ class HostileProxyTest(StoreTest):
         self.assertEqual(sorted(ids), list(range(40000)))
         self.assertTrue(any(r.is_read and ".skep-staging" in r.path for r in requests))
         wait_until(lambda: not daemon.keys(), "the dropped objects are deleted")
+
+
+class RepeatedWriteTest(StoreTest):
+    def test_folder_is_found_behind_many_that_were_emptied(self):
+        folder = f"{self.daemon.bucket}/files/export"
+        overwrite = "INSERT OVERWRITE DIRECTORY '{files}/export' USING parquet SELECT %d AS k"
+        self.daemon.run(overwrite % 1)
+        for number in range(20):
+            self.store.call("PUT", f"{folder}/.emptied{number}/object", body=b"x")
+            self.store.call("DELETE", f"{folder}/.emptied{number}/object")
+        self.assertEqual(self.daemon.run(overwrite % 2, "FROM parquet.`{files}/export`"), [[2]])

@@ -61,6 +61,8 @@ bool skep_s3_head(SkepObjectStore *store, SkepArena *arena, const char *path,
     return await_head(head, arena, status, error);
 }
 
+/* A page has the store's own size, even if one key would do. SeaweedFS spends a small max-keys on
+ * folders that were emptied of late, and then says that there is nothing. */
 static S3Request *request_page(SkepObjectStore *store, const S3Listing *listing, const char *token,
                                GError **error)
 {
@@ -69,7 +71,6 @@ static S3Request *request_page(SkepObjectStore *store, const S3Listing *listing,
         return NULL;
     const char *key = skep_s3_key(listing->folder);
     g_autofree char *prefix = g_strconcat(key, key[0] == '\0' ? "" : "/", NULL);
-    g_autofree char *enough = g_strdup_printf("%zu", listing->enough);
     request->key[0] = '\0';
     if (token != NULL)
         skep_s3_add_parameter(request, "continuation-token", token);
@@ -77,8 +78,6 @@ static S3Request *request_page(SkepObjectStore *store, const S3Listing *listing,
         skep_s3_add_parameter(request, "delimiter", "/");
     skep_s3_add_parameter(request, "encoding-type", "url"); /* XML cannot hold every character */
     skep_s3_add_parameter(request, "list-type", "2");
-    if (listing->enough > 0)
-        skep_s3_add_parameter(request, "max-keys", enough);
     skep_s3_add_parameter(request, "prefix", prefix);
     return request;
 }
@@ -161,7 +160,7 @@ bool skep_s3_list_keys(SkepObjectStore *store, SkepArena *arena, const S3Listing
             !read_page(arena, request, found, &token, error) ||
             (listing->context != NULL && !skep_context_check(listing->context, error)))
             return false;
-    } while (token != NULL && (listing->enough == 0 || found->n < listing->enough));
+    } while (token != NULL && !(listing->needs_only_one && found->n > 0));
     return true;
 }
 
@@ -184,8 +183,8 @@ static bool ask_status(SkepFileSystem *fs, SkepArena *arena, const char *path,
         skep_s3_start(head);
     SkepFileStatusList found = { 0 };
     g_autoptr(GError) failure = NULL;
-    bool is_listed =
-        skep_s3_list_keys(fs->store, arena, &(S3Listing){ path, .enough = 1 }, &found, &failure);
+    S3Listing listing = { path, .needs_only_one = true };
+    bool is_listed = skep_s3_list_keys(fs->store, arena, &listing, &found, &failure);
     *status = (SkepFileStatus){ 0 };
     if (found.n == 0 && !is_bucket && !await_head(head, arena, status, is_listed ? error : NULL) &&
         is_listed)

@@ -22,7 +22,7 @@ bool skep_s3_head(SkepObjectStore *store, SkepArena *arena, const char *path,
 typedef struct {
     const char *folder;
     bool is_shallow;            /* subfolders stand for what lies in them */
-    size_t enough;              /* it may stop at this many; 0 for no limit */
+    bool needs_only_one;        /* it stops after the first page that has any */
     const SkepContext *context; /* that may cancel it; or NULL */
 } S3Listing;
 
