@@ -70,7 +70,8 @@ double skep_session_idle_seconds(const SkepSession *session)
 }
 
 /* Whether the settings stay within their limit if `key` gets a value of that length. */
-static bool check_room(SkepSession *session, const SkepSettings *settings, const char *key, size_t length, GError **error)
+static bool check_room(SkepSession *session, const SkepSettings *settings, const char *key,
+                       size_t length, GError **error)
 {
     g_autoptr(GPtrArray) keys = skep_settings_keys(settings);
     size_t size = strlen(key) + length;

@@ -32,7 +32,7 @@ typedef struct {
     _Atomic bool closed;
     int64_t opened; /* microseconds since 1970 */
     _Atomic int64_t n_statements;
-    SkepQueryLog *queries; /* all sessions' */
+    SkepQueryLog *queries;          /* all sessions' */
     _Atomic size_t settings_excess; /* see session.c */
 
     GMutex lock;                                 /* of the resources */

@@ -242,7 +242,8 @@ bool skep_tokenize(SkepArena *arena, const char *sql, size_t length, SkepLexerOp
             return skep_fail_at(error, SKEP_ERROR_PARSE_SYNTAX_ERROR, here,
                                 "Syntax error: this quote is never closed.");
         add_token(arena, tokens, token);
-        if (tokens->n % TOKENS_PER_CHECK == 0 && arena->memory != NULL && !skep_memory_check(arena->memory, error))
+        if (tokens->n % TOKENS_PER_CHECK == 0 && arena->memory != NULL &&
+            !skep_memory_check(arena->memory, error))
             return false;
         if (token.initial != ';')
             n_before_semicolons = tokens->n;
