@@ -71,6 +71,7 @@ class Reading(ConfigurationTest):
             for name in ("hive-site.xml", ".hiverc"):
                 with self.assertRaisesRegex(SqlError, "among the server's own files"):
                     session.run(f"DFS -cat {self.folder / name}")
+
     def test_each_source_of_settings_overrides_the_one_before(self):
         self.file.write_text('\ufeff<?xml version="1.0"?><!-- a comment -->' + site(
             {"a": " ${env:WORD}&amp;<![CDATA[<]]> ", "b": "file", "c": "file",
