@@ -48,8 +48,8 @@ bool skep_text_check_encoding(const TextRecords *source, SkepArena *arena, SkepS
                               size_t n_records, bool repairs, GError **error);
 
 TextRecords *skep_text_open_records(const SkepContext *context, SkepFile *file,
-                                    const SkepFooter *footer, size_t piece,
-                                    const TextLayout *layout, GError **error);
+                                    const SkepFooter *base, size_t piece, const TextLayout *layout,
+                                    GError **error);
 
 /* The parts of a SkepFormat. Those that take a dialect are wrapped by each format. */
 
