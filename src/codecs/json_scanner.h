@@ -29,11 +29,12 @@ typedef enum {
     SKEP_JSON_OBJECT,
 } SkepJsonKind;
 
+/* It has no padding, so that it is made and passed in two registers. */
 typedef struct {
     const char *text; /* a string's is without its quotes */
     uint32_t length;
-    uint8_t kind;
-    bool escaped;
+    uint16_t kind;
+    uint16_t escaped;
 } SkepJsonToken;
 
 typedef struct {
@@ -45,9 +46,17 @@ typedef struct {
     const char *problem_place;
 } SkepJsonScanner;
 
+/* GCC would build an initializer on the stack and copy it, which stalls once for each record. */
 static inline SkepJsonScanner skep_json_scanner(const char *text, size_t length, unsigned syntax)
 {
-    return (SkepJsonScanner){ text, text + length, syntax };
+    SkepJsonScanner scanner;
+    scanner.next = text;
+    scanner.end = text + length;
+    scanner.syntax = syntax;
+    scanner.depth = 0;
+    scanner.problem = NULL;
+    scanner.problem_place = NULL;
+    return scanner;
 }
 
 SkepJsonToken skep_json_fail(SkepJsonScanner *scanner, const char *problem);
