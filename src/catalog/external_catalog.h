@@ -75,11 +75,12 @@ struct SkepExternalCatalog {
     bool (*list_partitions)(SkepExternalCatalog *catalog, SkepArena *arena, const SkepTable *table,
                             SkepPartitionList *partitions, GError **error);
 
-    /* Optional, for a catalog where listing them all is slow. The first fills in only their names,
-     * and the second gives at least those that the uses need. */
+    /* Fills in only their names. */
     bool (*list_partition_names)(SkepExternalCatalog *catalog, SkepArena *arena,
                                  const SkepTable *table, SkepPartitionList *partitions,
                                  GError **error);
+
+    /* Optional, for a catalog where listing them all is slow: at least those that the uses need. */
     bool (*select_partitions)(SkepExternalCatalog *catalog, SkepContext *context,
                               const SkepTable *table, SkepScanUses uses,
                               SkepPartitionList *partitions, GError **error);

@@ -219,13 +219,16 @@ static bool list_matching(SkepSessionCatalog *catalog, SkepContext *context, con
         return true;
     }
     SkepPartitionList all;
-    names_only &= external->list_partition_names != NULL;
     if (table->temporary ? !skep_partitions_recover(context, warehouse->fs, table, &all, error)
         : names_only     ? !external->list_partition_names(external, arena, table, &all, error)
                          : !external->list_partitions(external, arena, table, &all, error))
         return false;
+    if (spec->n_given == 0) {
+        *partitions = all;
+        return true;
+    }
     for (size_t i = 0; i < all.n; i++) {
-        if (spec->n_given == 0 || matches(arena, table, spec, all.items[i].name))
+        if (matches(arena, table, spec, all.items[i].name))
             skep_partitions_add(arena, partitions, all.items[i]);
     }
     return true;

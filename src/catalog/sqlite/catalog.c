@@ -243,6 +243,25 @@ static bool list_partitions(SkepExternalCatalog *catalog, SkepArena *arena, cons
                              SELECT_PARTITIONS "ORDER BY name", "i", table->id);
 }
 
+static bool read_partition_name(sqlite3_stmt *row, void *data, GError **error)
+{
+    Lookup *lookup = data;
+    skep_partitions_add(lookup->arena, lookup->result,
+                        (SkepPartition){ .name = copy_text(lookup, row, 0) });
+    return true;
+}
+
+static bool list_partition_names(SkepExternalCatalog *catalog, SkepArena *arena,
+                                 const SkepTable *table, SkepPartitionList *partitions,
+                                 GError **error)
+{
+    *partitions = (SkepPartitionList){ 0 };
+    g_auto(Lookup) lookup = lookup_begin(catalog, arena, partitions);
+    return skep_sqlite_query(lookup.reader, read_partition_name, &lookup, error,
+                             "SELECT name FROM partitions WHERE table_id = ? ORDER BY name", "i",
+                             table->id);
+}
+
 static bool read_function(sqlite3_stmt *row, void *data, GError **error)
 {
     Lookup *lookup = data;
@@ -409,6 +428,7 @@ SkepExternalCatalog *skep_sqlite_catalog_open(const char *data_directory, GError
         .list_tables_within = list_tables_within,
         .get_partition = get_partition,
         .list_partitions = list_partitions,
+        .list_partition_names = list_partition_names,
         .get_function = get_function,
         .list_functions = list_functions,
         .list_locations = list_locations,
