@@ -62,15 +62,18 @@ def variations(skep: Session, literal: str) -> list[str]:
     return [f"CAST({literal} + id % {spread} AS {kind})" for spread in (1000, 7, 1)]
 
 
-def mostly_answers(skep: Session, query: str, rows: str) -> bool:
+def answered_share(skep: Session, query: str, rows: str) -> float:
+    """Of the query's rows, those that are not all NULL; -1 if it fails."""
+    query = query.replace("__ROWS__", f"({rows})")
     try:
         skep.run(f"SELECT max(value) FROM ({rows})")
-        sql = f"SELECT count(*), count(coalesce(*)) FROM ({query})"
-        sql = sql.replace("__ROWS__", f"({rows})")
-        total, answered = skep.run(sql).rows[0]
+        names = [f"c{number}" for number in range(len(skep.run(f"DESCRIBE QUERY {query}").rows))]
+        answers = " OR ".join(f"{name} IS NOT NULL" for name in names)
+        total, answered = skep.run(f"SELECT count(*), count_if({answers})"
+                                   f" FROM ({query}) AS result({', '.join(names)})").rows[0]
     except SqlError:
-        return False
-    return bool(2 * answered >= total)
+        return -1
+    return float(answered / total) if total > 0 else 1
 
 
 def make_case(skep: Session, example: str, n_rows: int) -> tuple[str, str]:
@@ -89,11 +92,12 @@ def make_case(skep: Session, example: str, n_rows: int) -> tuple[str, str]:
         end = len(example) if inner < 0 else example.rindex(")")
         example = f"{example[:end]} FROM __ROWS__{example[end:]}"
     literals = sorted(LITERAL.finditer(example), key=lambda found: found[0][0] not in "DT")
+    enough = max(0, answered_share(skep, example, "SELECT 1 AS value") / 2)
     for found in literals:
         query = f"{example[:found.start()]}value{example[found.end():]}"
         for variation in variations(skep, found[0]):
             rows = f"SELECT {variation} AS value FROM range"
-            if mostly_answers(skep, query, f"{rows}({TRIAL_ROWS})"):
+            if answered_share(skep, query, f"{rows}({TRIAL_ROWS})") >= enough:
                 return query, f"{rows}({n_rows})"
     return example, f"SELECT id AS value FROM range({n_rows})"
 
