@@ -1,11 +1,8 @@
 /* byte_finder.h - finds one delimiter after another, comparing 64 bytes at a time. */
 #pragma once
 
+#include "base/byte_block.h"
 #include "types/slice.h"
-
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
 
 #define SKEP_FINDER_BLOCK 64
 
@@ -18,16 +15,9 @@ typedef struct {
 static inline uint64_t skep_match_block(const char *block, char byte)
 {
     uint64_t matches = 0;
-#ifdef __SSE2__
-    for (int i = 0; i < SKEP_FINDER_BLOCK; i += 16) {
-        __m128i equal =
-            _mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *) (block + i)), _mm_set1_epi8(byte));
-        matches |= (uint64_t) _mm_movemask_epi8(equal) << i;
-    }
-#else
-    for (int i = 0; i < SKEP_FINDER_BLOCK; i++)
-        matches |= (uint64_t) (block[i] == byte) << i;
-#endif
+    for (int i = 0; i < SKEP_FINDER_BLOCK; i += SKEP_BYTE_BLOCK_SIZE)
+        matches |= (uint64_t) skep_byte_block_bits(skep_byte_block(block + i) == (uint8_t) byte)
+                   << i;
     return matches;
 }
 

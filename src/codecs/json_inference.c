@@ -13,6 +13,7 @@ typedef struct {
     SkepJsonSpelling spelling;
     const SkepShape *object;
     SkepShape *field;
+    SkepJsonKind seen; /* `field` has nothing to learn from another plain value of this kind */
 } ExpectedKey;
 
 struct SkepJsonInference {
@@ -77,7 +78,7 @@ static inline const SkepType *type_of_flat(const SkepJsonInference *inference, S
     return decimal != NULL ? decimal : skep_type(SKEP_TYPE_DOUBLE);
 }
 
-static SkepShape *take_key(SkepJsonInference *inference, SkepShape *object)
+static ExpectedKey *take_key(SkepJsonInference *inference, SkepShape *object)
 {
     size_t index = inference->n_keys_seen++ % EXPECTED_KEYS;
     if (G_UNLIKELY(index == inference->n_expected)) {
@@ -87,12 +88,37 @@ static SkepShape *take_key(SkepJsonInference *inference, SkepShape *object)
     }
     ExpectedKey *expected = &inference->expected[index];
     if (expected->object == object && skep_json_take_key(&inference->scanner, &expected->spelling))
-        return expected->field;
+        return expected;
     SkepJsonToken key = skep_json_unescape(
         inference->scratch, skep_json_next_spelt_key(&inference->scanner, &expected->spelling));
     expected->object = object;
+    expected->seen = SKEP_JSON_INVALID;
     expected->field = skep_shape_field(object, key.text, key.length);
-    return expected->field;
+    return expected;
+}
+
+/* Whether the kind alone tells the type. */
+static inline bool is_plain(const SkepJsonOptions *options, SkepJsonToken token)
+{
+    if (token.kind == SKEP_JSON_STRING)
+        return token.length > 0 && !options->infer_timestamp;
+    if (token.kind == SKEP_JSON_INTEGER)
+        return token.length <= 18;
+    return token.kind < SKEP_JSON_ARRAY && !options->prefer_decimal;
+}
+
+static void learn(SkepJsonInference *inference, SkepShape *shape, SkepJsonToken token);
+
+static inline void learn_field(SkepJsonInference *inference, SkepShape *object)
+{
+    ExpectedKey *key = take_key(inference, object);
+    SkepJsonToken value = skep_json_next_value(&inference->scanner);
+    if (is_plain(&inference->options, value)) {
+        if (value.kind == key->seen)
+            return;
+        key->seen = value.kind;
+    }
+    learn(inference, key->field, value);
 }
 
 static void learn(SkepJsonInference *inference, SkepShape *shape, SkepJsonToken token)
@@ -105,14 +131,8 @@ static void learn(SkepJsonInference *inference, SkepShape *shape, SkepJsonToken 
         for (size_t i = 0; skep_json_has_item(scanner, token.kind, i); i++)
             learn(inference, element, skep_json_next_value(scanner));
     } else if (token.kind == SKEP_JSON_OBJECT && skep_shape_see_object(shape)) {
-        for (size_t i = 0; skep_json_has_item(scanner, token.kind, i); i++) {
-            SkepShape *field = take_key(inference, shape);
-            SkepJsonToken value = skep_json_next_value(scanner);
-            if (value.kind < SKEP_JSON_ARRAY) /* spares the commonest case a call */
-                skep_shape_see(field, type_of_flat(inference, value));
-            else
-                learn(inference, field, value);
-        }
+        for (size_t i = 0; skep_json_has_item(scanner, token.kind, i); i++)
+            learn_field(inference, shape);
     } else {
         skep_json_skip(scanner, token);
     }

@@ -102,10 +102,10 @@ static inline Match take_key(SkepJsonReader *reader, Keys *keys, size_t index)
 
 static inline bool read_integer(SkepVector *vector, size_t slot, SkepJsonToken token)
 {
-    bool negative = token.text[0] == '-';
-    int64_t value = 0;
     if (token.kind != SKEP_JSON_INTEGER)
         return false;
+    bool negative = token.text[0] == '-';
+    int64_t value = 0;
     if (token.length <= 18) {
         for (uint32_t i = negative; i < token.length; i++)
             value = value * 10 + (token.text[i] - '0');
@@ -190,8 +190,33 @@ static bool read_rarer_value(SkepJsonReader *reader, SkepVector *vector, size_t 
 
 /* Values of any type. */
 
-static bool read_value(SkepJsonReader *reader, SkepSlots *slots, Keys *keys, size_t slot,
-                       SkepJsonToken token);
+static bool read_any_value(SkepJsonReader *reader, SkepSlots *slots, Keys *keys, size_t slot,
+                           SkepJsonToken token);
+
+/* The types that inference gives to most values. */
+static SKEP_ALWAYS_INLINE bool read_usual_value(SkepVector *vector, size_t slot,
+                                                SkepJsonToken token)
+{
+    SkepTypeId id = vector->type->id;
+    if (id == SKEP_TYPE_BIGINT)
+        return read_integer(vector, slot, token);
+    if (id == SKEP_TYPE_DOUBLE)
+        return read_floating(vector, slot, token);
+    if (id != SKEP_TYPE_STRING || token.kind != SKEP_JSON_STRING || token.escaped)
+        return false;
+    ((SkepString *) vector->data)[slot] = skep_string(token.text, token.length);
+    return true;
+}
+
+/* Passes the whole value. False, leaving the slot NULL, if it does not suit the type. */
+static SKEP_ALWAYS_INLINE bool read_value(SkepJsonReader *reader, SkepSlots *slots, Keys *keys,
+                                          size_t slot, SkepJsonToken token)
+{
+    if (!read_usual_value(&slots->vector, slot, token))
+        return read_any_value(reader, slots, keys, slot, token);
+    skep_slots_set_valid(slots, slot);
+    return true;
+}
 
 static void read_struct(SkepJsonReader *reader, SkepSlots *slots, Keys *keys, size_t slot)
 {
@@ -285,9 +310,8 @@ static inline bool read_flat(SkepJsonReader *reader, SkepVector *vector, size_t 
     }
 }
 
-/* Passes the whole value. False, leaving the slot NULL, if it does not suit the type. */
-static bool read_value(SkepJsonReader *reader, SkepSlots *slots, Keys *keys, size_t slot,
-                       SkepJsonToken token)
+static bool read_any_value(SkepJsonReader *reader, SkepSlots *slots, Keys *keys, size_t slot,
+                           SkepJsonToken token)
 {
     SkepVector *vector = &slots->vector;
     SkepTypeId id = vector->type->id;

@@ -3,10 +3,9 @@
 
 #include <math.h>
 
+#include "base/byte_block.h"
 #include "types/text.h"
 #include "vector/value_text.h"
-
-#define EACH_BYTE UINT64_C(0x0101010101010101)
 
 SkepJsonToken skep_json_fail(SkepJsonScanner *scanner, const char *problem)
 {
@@ -52,24 +51,47 @@ char skep_json_skip_blanks(SkepJsonScanner *scanner)
     return '\0';
 }
 
-/* Strings. */
+/* The ends of strings and of digits. */
 
-/* The first quote, backslash or control character, eight bytes at a time; or else `end`. */
-static inline const char *find_special(const char *next, const char *end, char quote)
+#define DIGITS_ONLY '\0' /* in place of a quote */
+
+static SKEP_ALWAYS_INLINE bool is_stop(char byte, char quote)
 {
-    for (; end - next >= 8; next += 8) {
-        uint64_t word;
-        memcpy(&word, next, 8);
-        uint64_t borrows = ((word ^ EACH_BYTE * (uint8_t) quote) - EACH_BYTE) |
-                           ((word ^ EACH_BYTE * '\\') - EACH_BYTE) | (word - EACH_BYTE * ' ');
-        uint64_t found = borrows & ~word & EACH_BYTE * 0x80;
-        if (found != 0)
-            return next + __builtin_ctzll(found) / 8;
-    }
-    while (next < end && *next != quote && *next != '\\' && (uint8_t) *next >= ' ')
-        next++;
-    return next;
+    if (quote == DIGITS_ONLY)
+        return (uint8_t) (byte - '0') > 9;
+    return byte == quote || byte == '\\' || (uint8_t) byte < ' ';
 }
+
+static SKEP_ALWAYS_INLINE unsigned find_stops(const char *block, char quote)
+{
+    SkepByteBlock bytes = skep_byte_block(block);
+    if (quote == DIGITS_ONLY)
+        return skep_byte_block_bits(bytes - '0' > 9);
+    return skep_byte_block_bits((bytes == (uint8_t) quote) | (bytes == '\\') | (bytes < ' '));
+}
+
+/* The first byte that ends a run of digits or of a string's plain bytes; or else the end. The last
+ * block overlaps the one before, since bytes past the end may not be read. */
+static SKEP_ALWAYS_INLINE const char *find_stop(const SkepJsonScanner *scanner, const char *next,
+                                                char quote)
+{
+    const char *end = scanner->end;
+    if (G_UNLIKELY(end - scanner->start < SKEP_BYTE_BLOCK_SIZE)) {
+        while (next < end && !is_stop(*next, quote))
+            next++;
+        return next;
+    }
+    for (; end - next > SKEP_BYTE_BLOCK_SIZE; next += SKEP_BYTE_BLOCK_SIZE) {
+        unsigned stops = find_stops(next, quote);
+        if (stops != 0)
+            return next + __builtin_ctz(stops);
+    }
+    const char *last = end - SKEP_BYTE_BLOCK_SIZE;
+    unsigned stops = find_stops(last, quote) | 1u << SKEP_BYTE_BLOCK_SIZE;
+    return next + __builtin_ctz(stops >> (next - last));
+}
+
+/* Strings. */
 
 /* The length of the escape at `next`; 0 if it is none. */
 static size_t escape_length(const SkepJsonScanner *scanner, const char *next)
@@ -88,11 +110,11 @@ static size_t escape_length(const SkepJsonScanner *scanner, const char *next)
     return known || (scanner->syntax & SKEP_JSON_ANY_ESCAPE) ? 2 : 0;
 }
 
-static inline SkepJsonToken scan_string(SkepJsonScanner *scanner, char quote)
+/* Goes on from the first byte that is not plain. */
+static SkepJsonToken finish_string(SkepJsonScanner *scanner, const char *next, char quote)
 {
     SkepJsonToken token = { .text = scanner->next + 1, .kind = SKEP_JSON_STRING };
-    const char *next = find_special(token.text, scanner->end, quote);
-    while (G_UNLIKELY(next == scanner->end || *next != quote)) {
+    while (next == scanner->end || *next != quote) {
         size_t length = 0;
         if (next < scanner->end && *next == '\\')
             length = escape_length(scanner, next);
@@ -101,11 +123,21 @@ static inline SkepJsonToken scan_string(SkepJsonScanner *scanner, char quote)
         if (length == 0)
             return fail_at(scanner, next, "a string has a bad escape or a control character");
         token.escaped |= length > 1;
-        next = find_special(next + length, scanner->end, quote);
+        next = find_stop(scanner, next + length, quote);
     }
     token.length = (uint32_t) (next - token.text);
     scanner->next = next + 1;
     return token;
+}
+
+static SKEP_ALWAYS_INLINE SkepJsonToken scan_string(SkepJsonScanner *scanner, char quote)
+{
+    const char *text = scanner->next + 1;
+    const char *next = find_stop(scanner, text, quote);
+    if (G_UNLIKELY(next == scanner->end || *next != quote))
+        return finish_string(scanner, next, quote);
+    scanner->next = next + 1;
+    return (SkepJsonToken){ text, (uint32_t) (next - text), SKEP_JSON_STRING };
 }
 
 static gunichar read_code_unit(const char *escape)
@@ -153,21 +185,6 @@ SkepJsonToken skep_json_resolve_escapes(SkepArena *arena, SkepJsonToken token)
 
 /* Numbers and words. */
 
-static inline const char *skip_digits(const char *next, const char *end)
-{
-    for (; end - next >= 8; next += 8) {
-        uint64_t word;
-        memcpy(&word, next, 8);
-        word ^= EACH_BYTE * '0';
-        uint64_t others = ((word + EACH_BYTE * (0x80 - 10)) | word) & EACH_BYTE * 0x80;
-        if (others != 0)
-            return next + __builtin_ctzll(others) / 8;
-    }
-    while (next < end && (uint8_t) (*next - '0') <= 9)
-        next++;
-    return next;
-}
-
 static bool read_non_number(const char *text, size_t length, double *value)
 {
     static const char *const words[] = {
@@ -209,7 +226,7 @@ static inline SkepJsonToken scan_number(SkepJsonScanner *scanner)
     SkepJsonToken token = { .text = scanner->next, .kind = SKEP_JSON_INTEGER };
     const char *end = scanner->end;
     const char *digits = token.text + (*token.text == '-');
-    const char *next = skip_digits(digits, end);
+    const char *next = find_stop(scanner, digits, DIGITS_ONLY);
     if (next == digits)
         return scan_word(scanner);
     if (*digits == '0' && next - digits > 1 && !(scanner->syntax & SKEP_JSON_LEADING_ZEROS))
@@ -217,12 +234,12 @@ static inline SkepJsonToken scan_number(SkepJsonScanner *scanner)
     if (next < end && *next == '.') {
         token.kind = SKEP_JSON_FRACTION;
         digits = next + 1;
-        next = skip_digits(digits, end);
+        next = find_stop(scanner, digits, DIGITS_ONLY);
     }
     if (next > digits && next < end && (*next | 0x20) == 'e') {
         token.kind = SKEP_JSON_FRACTION;
         digits = next + 1 + (end - next > 1 && (next[1] == '-' || next[1] == '+'));
-        next = skip_digits(digits, end);
+        next = find_stop(scanner, digits, DIGITS_ONLY);
     }
     if (next == digits || (scanner->depth == 0 && next < end && !g_ascii_isspace(*next)))
         return fail_at(scanner, next, "a number is malformed");
@@ -242,7 +259,7 @@ bool skep_json_double(SkepJsonToken token, double *value)
 
 /* Values. */
 
-static inline SkepJsonToken scan_value(SkepJsonScanner *scanner)
+SkepJsonToken skep_json_next_value(SkepJsonScanner *scanner)
 {
     char first = skep_json_peek(scanner);
     if (first == '"')
@@ -258,11 +275,6 @@ static inline SkepJsonToken scan_value(SkepJsonScanner *scanner)
     if (first == '\'' && (scanner->syntax & SKEP_JSON_SINGLE_QUOTES))
         return scan_string(scanner, first);
     return scan_word(scanner);
-}
-
-SkepJsonToken skep_json_next_value(SkepJsonScanner *scanner)
-{
-    return scan_value(scanner);
 }
 
 static SkepJsonToken scan_unusual_key(SkepJsonScanner *scanner, char first)
@@ -309,7 +321,7 @@ void skep_json_skip_items(SkepJsonScanner *scanner, SkepJsonKind kind)
     for (size_t i = 0; skep_json_has_item(scanner, kind, i); i++) {
         if (kind == SKEP_JSON_OBJECT)
             scan_key(scanner);
-        skep_json_skip(scanner, scan_value(scanner));
+        skep_json_skip(scanner, skep_json_next_value(scanner));
     }
 }
 

@@ -38,6 +38,7 @@ typedef struct {
 } SkepJsonToken;
 
 typedef struct {
+    const char *start;
     const char *next;
     const char *end;
     unsigned syntax;
@@ -50,6 +51,7 @@ typedef struct {
 static inline SkepJsonScanner skep_json_scanner(const char *text, size_t length, unsigned syntax)
 {
     SkepJsonScanner scanner;
+    scanner.start = text;
     scanner.next = text;
     scanner.end = text + length;
     scanner.syntax = syntax;

@@ -57,15 +57,21 @@ size_t skep_write_float(char *text, float value)
     return write_digits(text, signbit(value) != 0, skep_float_digits(value));
 }
 
-/* Gathers digits, and counts those after the leading zeros. */
-static size_t take_significand(SkepCursor *cursor, SkepDigits *digits, size_t *n_significant)
+/* Gathers digits, which may wrap, and counts them. */
+static size_t take_significand(SkepCursor *cursor, uint64_t *significand)
 {
     const char *start = cursor->next;
-    while (skep_cursor_at_digit(cursor)) {
-        digits->significand = digits->significand * 10 + (uint64_t) (*cursor->next++ - '0');
-        *n_significant += *n_significant != 0 || digits->significand != 0;
-    }
+    while (skep_cursor_at_digit(cursor))
+        *significand = *significand * 10 + (uint64_t) (*cursor->next++ - '0');
     return (size_t) (cursor->next - start);
+}
+
+static size_t count_leading_zeros(SkepCursor number)
+{
+    size_t count = 0;
+    for (; skep_cursor_peek(&number) == '0' || skep_cursor_peek(&number) == '.'; number.next++)
+        count += *number.next == '0';
+    return count;
 }
 
 static bool take_exponent(SkepCursor *cursor, int64_t *exponent)
@@ -126,10 +132,10 @@ static bool read_magnitude(SkepCursor cursor, bool as_float, double *value)
 {
     SkepCursor number = cursor;
     SkepDigits digits = { 0, 0 };
-    size_t n_significant = 0, n_fraction = 0;
-    size_t n_whole = take_significand(&cursor, &digits, &n_significant);
+    size_t n_fraction = 0;
+    size_t n_whole = take_significand(&cursor, &digits.significand);
     if (skep_cursor_take(&cursor, '.'))
-        n_fraction = take_significand(&cursor, &digits, &n_significant);
+        n_fraction = take_significand(&cursor, &digits.significand);
     int64_t exponent = 0;
     if ((skep_cursor_take(&cursor, 'e') || skep_cursor_take(&cursor, 'E')) &&
         !take_exponent(&cursor, &exponent))
@@ -139,7 +145,9 @@ static bool read_magnitude(SkepCursor cursor, bool as_float, double *value)
 
     exponent -= (int64_t) n_fraction;
     digits.exponent = (int) CLAMP(exponent, -1000, 1000);
-    if (n_significant > 19 || !skep_digits_to_double(digits, value) ||
+    size_t n_digits = n_whole + n_fraction;
+    bool wrapped = n_digits > 19 && n_digits - count_leading_zeros(number) > 19;
+    if (wrapped || !skep_digits_to_double(digits, value) ||
         (as_float && !rounds_safely_to_float(*value))) {
         size_t length;
         *value = read_exactly(number, as_float, &length);

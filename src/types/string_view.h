@@ -28,25 +28,33 @@ static inline const char *skep_string_bytes(const SkepString *string)
     return string->length <= SKEP_STRING_INLINE ? string->small.bytes : string->large.bytes;
 }
 
-/* Refers to `bytes` without copying them, unless they are few. */
+static inline uint64_t skep_string_load(const char *bytes, size_t size)
+{
+    uint64_t word = 0;
+    memcpy(&word, bytes, size);
+    return word;
+}
+
+/* Refers to `bytes` without copying them, unless they are few. It is put together in registers,
+ * from loads that may overlap, since reading back what was stored in pieces stalls. */
 static inline SkepString skep_string(const char *bytes, size_t length)
 {
-    SkepString string = { .words = { length, 0 } };
+    uint64_t head = 0, tail = 0;
     if (length > SKEP_STRING_INLINE) {
-        memcpy(string.large.prefix, bytes, 4);
-        string.large.bytes = bytes;
-    } else if (length >= 8) { /* overlapping copies of fixed size beat one of any size */
-        memcpy(string.small.bytes, bytes, 8);
-        memcpy(string.small.bytes + length - 4, bytes + length - 4, 4);
+        head = skep_string_load(bytes, 4);
+        tail = (uintptr_t) bytes;
+    } else if (length >= 8) {
+        head = skep_string_load(bytes, 4);
+        tail = skep_string_load(bytes + length - 8, 8) >> 8 * (SKEP_STRING_INLINE - length);
     } else if (length >= 4) {
-        memcpy(string.small.bytes, bytes, 4);
-        memcpy(string.small.bytes + length - 4, bytes + length - 4, 4);
+        head = skep_string_load(bytes, 4);
+        tail = skep_string_load(bytes + length - 4, 4) >> 8 * (8 - length);
     } else if (length > 0) {
-        string.small.bytes[0] = bytes[0];
-        string.small.bytes[length / 2] = bytes[length / 2];
-        string.small.bytes[length - 1] = bytes[length - 1];
+        head = skep_string_load(bytes, 1) |
+               skep_string_load(bytes + length / 2, 1) << 8 * (length / 2) |
+               skep_string_load(bytes + length - 1, 1) << 8 * (length - 1);
     }
-    return string;
+    return (SkepString){ .words = { length | head << 32, tail } };
 }
 
 static inline SkepString skep_string_copy(SkepArena *arena, const char *bytes, size_t length)
