@@ -84,6 +84,10 @@ bool skep_rpc_get_operation_status(SkepRpc *rpc, GError **error)
     write_status(rpc->response, rpc->operation, &status);
     if (((const SkepTOperationReq *) rpc->request)->getProgressUpdate)
         skep_progress_write(rpc->response, rpc->operation);
+    const SkepTGetOperationStatusResp *response = rpc->response;
+    if (status.state == SKEP_T_OPERATION_STATE_FINISHED &&
+        !response->__isset_progressUpdateResponse)
+        rpc->caller->standing = (SkepStandingAnswer){ true, rpc->operation->handle, status };
     return true;
 }
 

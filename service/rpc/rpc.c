@@ -210,6 +210,7 @@ SkepRpc *skep_rpc_dispatch(SkepDispatcher *dispatcher, SkepCaller *caller, const
 {
     SkepEnvelope envelope;
     size_t offset = skep_envelope_read(&envelope, message);
+    caller->standing.exists = false;
     if (envelope.type != T_CALL) {
         skep_message_write_exception(caller->reply, &envelope,
                                      THRIFT_APPLICATION_EXCEPTION_ERROR_INVALID_MESSAGE_TYPE,
@@ -236,6 +237,18 @@ SkepRpc *skep_rpc_dispatch(SkepDispatcher *dispatcher, SkepCaller *caller, const
     if (begin(rpc, message + offset, length - offset))
         g_clear_pointer(&rpc, free_rpc);
     return rpc;
+}
+
+bool skep_rpc_answer_stands(const SkepDispatcher *dispatcher, const SkepStandingAnswer *answer)
+{
+    SkepOperation *operation =
+        skep_cli_service_find_operation(dispatcher->cli, &answer->operation, NULL);
+    if (operation == NULL)
+        return false;
+    SkepOperationStatus status = skep_operation_get_status(operation);
+    skep_operation_unref(operation);
+    return status.state == answer->status.state && status.settled == answer->status.settled &&
+           status.n_modified_rows == answer->status.n_modified_rows;
 }
 
 void skep_rpc_abandon(SkepRpc *rpc)

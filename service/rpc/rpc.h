@@ -17,6 +17,13 @@ typedef struct {
     SkepMessageCodec *codec;
 } SkepDispatcher;
 
+/* The same call gets the same reply for as long as this operation has this status. */
+typedef struct {
+    bool exists;
+    SkepHandle operation;
+    SkepOperationStatus status;
+} SkepStandingAnswer;
+
 /* The transport's side of a call. It must last until the call is answered or abandoned. */
 typedef struct SkepCaller {
     const char *user; /* as the transport learnt it, or NULL */
@@ -25,6 +32,7 @@ typedef struct SkepCaller {
     const char *acts_for; /* if the transport was asked for another user's name */
     GArray *sessions;     /* if set, the handles of the open sessions that this caller opened */
     struct evbuffer *reply;
+    SkepStandingAnswer standing;                 /* of that reply */
     void (*answered)(struct SkepCaller *caller); /* for a call that was parked */
 } SkepCaller;
 
@@ -33,5 +41,6 @@ typedef struct SkepRpc SkepRpc;
 /* Returns NULL if caller->reply holds the answer already, and otherwise the parked call. */
 SkepRpc *skep_rpc_dispatch(SkepDispatcher *dispatcher, SkepCaller *caller, const uint8_t *message,
                            size_t length);
+bool skep_rpc_answer_stands(const SkepDispatcher *dispatcher, const SkepStandingAnswer *answer);
 /* Frees a parked call whose caller is gone. */
 void skep_rpc_abandon(SkepRpc *rpc);

@@ -121,6 +121,7 @@ static SkepScanStatus scan_call(SkepBinaryConnection *self, const uint8_t *bytes
 static bool take_protected_frame(SkepBinaryConnection *self, const SkepSaslMessage *frame,
                                  GError **error)
 {
+    skep_echo_forget(&self->base.echo); /* no two protected frames are alike */
     g_autoptr(GBytes) part = skep_sasl_layer_unwrap(&self->layer, frame, error);
     if (part == NULL || g_bytes_get_size(part) == 0)
         return part != NULL;

@@ -20,6 +20,15 @@ typedef enum {
     TRANSFER_BROKEN,
 } Transfer;
 
+static void set_reading(SkepChannel *channel, bool reads)
+{
+    if (reads && !channel->is_reading)
+        event_add(channel->readable, NULL);
+    if (!reads && channel->is_reading)
+        event_del(channel->readable);
+    channel->is_reading = reads;
+}
+
 static bool make_room_for_input(SkepChannel *channel)
 {
     if (channel->input == NULL)
@@ -80,7 +89,7 @@ static Transfer read_tls(SkepChannel *channel, size_t room)
     channel->input_end += length;
     if (transfer == TRANSFER_BLOCKED && SSL_want_write(channel->tls)) {
         channel->read_awaits_room = true;
-        event_del(channel->readable);
+        set_reading(channel, false);
         event_add(channel->writable, NULL);
     }
     return transfer;
@@ -159,7 +168,7 @@ static void on_writable(evutil_socket_t socket, short what, void *data)
     SkepChannel *channel = data;
     if (channel->read_awaits_room) {
         channel->read_awaits_room = false;
-        event_add(channel->readable, NULL);
+        set_reading(channel, true);
         event_active(channel->readable, EV_READ, 0);
     }
     Transfer transfer = write_what_fits(channel);
@@ -192,7 +201,7 @@ void skep_channel_open(SkepChannel *channel, struct event_base *base, int socket
     channel->readable = event_new(base, socket, EV_READ | EV_PERSIST, on_readable, channel);
     channel->writable = event_new(base, socket, EV_WRITE, on_writable, channel);
     channel->deadline = evtimer_new(base, on_deadline, channel);
-    event_add(channel->readable, NULL);
+    set_reading(channel, true);
 }
 
 void skep_channel_close(SkepChannel *channel)
@@ -220,11 +229,16 @@ void skep_channel_consume(SkepChannel *channel, size_t length)
 
 void skep_channel_want_input(SkepChannel *channel, bool wanted)
 {
-    if (wanted || channel->is_hanging_up ||
-        channel->input_end - channel->input_start < UNWANTED_INPUT_SIZE)
-        event_add(channel->readable, NULL);
-    else
-        event_del(channel->readable);
+    set_reading(channel, wanted || channel->is_hanging_up ||
+                             channel->input_end - channel->input_start < UNWANTED_INPUT_SIZE);
+}
+
+void skep_channel_send(SkepChannel *channel, const uint8_t *bytes, size_t length)
+{
+    ssize_t sent = channel->tls == NULL ? send(channel->socket, bytes, length, MSG_NOSIGNAL) : 0;
+    size_t n_gone = MAX(sent, 0); /* a failure shows again in the flush */
+    if (n_gone < length)
+        evbuffer_add(channel->output, bytes + n_gone, length - n_gone);
 }
 
 bool skep_channel_flush(SkepChannel *channel)
@@ -251,6 +265,6 @@ void skep_channel_hang_up(SkepChannel *channel)
     channel->is_hanging_up = true;
     if (!evtimer_pending(channel->deadline, NULL))
         skep_channel_set_deadline(channel, LINGER_MILLISECONDS);
-    event_add(channel->readable, NULL);
+    set_reading(channel, true);
     event_add(channel->writable, NULL);
 }

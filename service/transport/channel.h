@@ -33,6 +33,7 @@ struct SkepChannel {
     uint8_t *input;
     size_t input_start, input_end;
     bool is_hanging_up;
+    bool is_reading;
 
     SSL_CTX *tls_on_offer; /* until the first byte has come */
     SSL *tls;
@@ -54,6 +55,8 @@ static inline const uint8_t *skep_channel_input(const SkepChannel *channel, size
 void skep_channel_consume(SkepChannel *channel, size_t length);
 /* A channel that does not want input still reads a little, and so notices the peer's end. */
 void skep_channel_want_input(SkepChannel *channel, bool wanted);
+/* As adding to an empty `output`, but it spares the buffer if it can. */
+void skep_channel_send(SkepChannel *channel, const uint8_t *bytes, size_t length);
 /* Returns whether all the output has gone. If not, `ready` or `broken` follows. */
 bool skep_channel_flush(SkepChannel *channel);
 

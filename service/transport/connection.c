@@ -39,6 +39,7 @@ void skep_connection_free(SkepConnection *connection)
                    &connection->link);
     skep_quota_place_free(connection->place);
     evbuffer_free(connection->caller.reply);
+    skep_echo_clear(&connection->echo);
     skep_channel_close(&connection->channel);
     g_free(connection->user);
     g_free(connection->acts_for);
@@ -51,6 +52,20 @@ static bool wants_input(const SkepConnection *connection)
            !connection->channel.is_hanging_up;
 }
 
+static bool take_request(SkepConnection *connection, const uint8_t *input, size_t length)
+{
+    SkepChannel *channel = &connection->channel;
+    if (connection->is_between_calls &&
+        skep_echo_answer(&connection->echo, channel, &connection->loop->dispatcher))
+        return true;
+    connection->is_between_calls = false;
+    bool has_done = class_of(connection)->take_input(connection, input, length);
+    size_t n_left = 0;
+    skep_channel_input(channel, &n_left);
+    skep_echo_note_input(&connection->echo, length - n_left, channel);
+    return has_done;
+}
+
 /* Returns whether anything was done. */
 static bool take_input(SkepConnection *connection)
 {
@@ -59,7 +74,7 @@ static bool take_input(SkepConnection *connection)
     if (length == 0 || !wants_input(connection))
         return false;
     if (connection->has_spoken)
-        return class_of(connection)->take_input(connection, input, length);
+        return take_request(connection, input, length);
     connection->has_spoken = true;
     class_of(connection)->take_first_byte(connection, input[0]);
     return true;
@@ -124,8 +139,11 @@ void skep_connection_call(SkepConnection *connection, const uint8_t *message, si
     connection->caller.acts_for = connection->acts_for;
     connection->parked =
         skep_rpc_dispatch(&connection->loop->dispatcher, &connection->caller, message, length);
-    if (connection->parked == NULL)
-        class_of(connection)->send_answer(connection);
+    connection->is_between_calls = true;
+    if (connection->parked != NULL)
+        return;
+    skep_echo_note_call(&connection->echo, message, length, &connection->caller);
+    class_of(connection)->send_answer(connection);
 }
 
 static void on_answered(SkepCaller *caller)

@@ -7,6 +7,7 @@
 
 #include "service/auth/admission.h"
 #include "service/transport/channel.h"
+#include "service/transport/echo.h"
 #include "service/transport/thrift_cli_service.h"
 
 #define SKEP_TLS_NEEDED_TEXT                                                                       \
@@ -20,6 +21,8 @@ typedef struct {
     SkepEventLoop *loop;
     GList link;
     bool has_spoken;
+    bool is_between_calls;
+    SkepEcho echo;
     SkepQuotaPlace *place; /* NULL for a newcomer */
     char *user;
     char *acts_for;
