@@ -36,6 +36,9 @@ SkepRows *skep_describe_column_as_hive(SkepArena *arena, const SkepCommand *comm
                                        const SkepTable *table, const SkepField *column);
 SkepRows *skep_describe_as_hive(const SkepContext *context, const SkepCommand *command,
                                 const SkepTable *table, const SkepPartition *partition);
+/* The lines of SHOW TABLE EXTENDED in Hive's layout. `partition` may be NULL. */
+void skep_append_hive_status(GString *text, SkepCommandCall *call, const SkepTable *table,
+                             const SkepPartition *partition);
 /* The document of DESCRIBE ... AS JSON. */
 const char *skep_describe_as_json(const SkepContext *context, const SkepTable *table,
                                   const SkepPartition *partition);

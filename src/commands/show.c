@@ -150,40 +150,6 @@ static void append_tree(GString *text, SkepArena *arena, const char *indent, con
         append_tree(text, arena, indent, field->name, field->type, "nullable", field->nullable);
 }
 
-static void append_hive_columns(GString *text, SkepArena *arena, const char *name,
-                                const SkepField *columns, size_t n_columns)
-{
-    for (size_t i = 0; i < n_columns; i++) {
-        g_string_append_printf(text, i == 0 ? "struct %s { " : ", ", name);
-        g_string_append_printf(text, "%s %s", skep_type_name(arena, columns[i].type),
-                               columns[i].name);
-    }
-    g_string_append(text, n_columns > 0 ? "}\n" : "\n");
-}
-
-static void append_hive_information(GString *text, SkepArena *arena, const SkepTable *table,
-                                    const char *location)
-{
-    const SkepOption facts[] = {
-        { "tableName", table->name },
-        { "owner", table->owner },
-        { "location", skep_format_location(arena, location) },
-        { "inputformat", table->input_format },
-        { "outputformat", table->output_format },
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++)
-        g_string_append_printf(text, "%s:%s\n", facts[i].key,
-                               facts[i].value ? facts[i].value : "null");
-    g_string_append(text, "columns:");
-    append_hive_columns(text, arena, "columns", table->schema->fields,
-                        skep_table_n_data_columns(table));
-    g_string_append_printf(text, "partitioned:%s\npartitionColumns:",
-                           table->n_partition_columns > 0 ? "true" : "false");
-    append_hive_columns(text, arena, "partition_columns", skep_table_partition_columns(table),
-                        table->n_partition_columns);
-    g_string_append_c(text, '\n');
-}
-
 static bool append_information(SkepCommandCall *call, const SkepCommand *command,
                                const SkepTable *table, GString *text, GError **error)
 {
@@ -193,9 +159,7 @@ static bool append_information(SkepCommandCall *call, const SkepCommand *command
         !skep_command_partition(call, table, &command->partition, &partition, error))
         return false;
     if (skep_uses_hive_layouts(call->context)) {
-        append_hive_information(text, arena, table,
-                                partition.name ? skep_partition_folder(arena, table, &partition)
-                                               : table->location);
+        skep_append_hive_status(text, call, table, partition.name ? &partition : NULL);
         return true;
     }
     SkepOptions details = partition.name ? skep_partition_details(call->context, table, &partition)

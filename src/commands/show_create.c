@@ -5,7 +5,48 @@
 #include "catalog/table_format.h"
 #include "commands/report.h"
 
+/* What goes between the words. */
 typedef struct {
+    bool is_hives;
+    const char *before_columns, *between_lines;
+    const char *open_list, *between_items;
+    const char *equals;
+    const char *before_serde, *before_serde_properties;
+    const char *before_input_format, *before_output_format, *before_location;
+    const char *line_end; /* of the clauses about storage */
+} Layout;
+
+static const Layout spark_layout = {
+    .before_columns = " (\n  ",
+    .between_lines = ",\n  ",
+    .open_list = " (",
+    .between_items = ", ",
+    .equals = " = ",
+    .before_serde = "ROW FORMAT SERDE ",
+    .before_serde_properties = "WITH SERDEPROPERTIES (\n  ",
+    .before_input_format = "STORED AS\n  INPUTFORMAT ",
+    .before_output_format = "  OUTPUTFORMAT ",
+    .before_location = "LOCATION ",
+    .line_end = "\n",
+};
+
+static const Layout hive_layout = {
+    .is_hives = true,
+    .before_columns = "(\n  ",
+    .between_lines = ", \n  ",
+    .open_list = " ( \n  ",
+    .between_items = ", \n  ",
+    .equals = "=",
+    .before_serde = "ROW FORMAT SERDE \n  ",
+    .before_serde_properties = "WITH SERDEPROPERTIES ( \n  ",
+    .before_input_format = "STORED AS INPUTFORMAT \n  ",
+    .before_output_format = "OUTPUTFORMAT \n  ",
+    .before_location = "LOCATION\n  ",
+    .line_end = " \n",
+};
+
+typedef struct {
+    const Layout *layout;
     GString *text;
     SkepArena *arena;
     const SkepTable *table;
@@ -37,14 +78,37 @@ static void append_clause(Script *script, const char *before, const char *value,
     g_string_append(script->text, after);
 }
 
-static void append_properties(Script *script, const char *keyword, SkepOptions properties)
+static void append_properties(Script *script, const char *opening, SkepOptions properties,
+                              const char *line_end)
 {
     properties = skep_properties_to_show(script->arena, properties);
     for (size_t i = 0; i < properties.n; i++) {
-        g_string_append_printf(script->text, i == 0 ? "%s (\n  " : ",\n  ", keyword);
-        append_string(script, properties.items[i].key);
-        append_clause(script, " = ", properties.items[i].value, i + 1 == properties.n ? ")\n" : "");
+        append_clause(script, i == 0 ? opening : script->layout->between_lines,
+                      properties.items[i].key, script->layout->equals);
+        append_string(script, properties.items[i].value);
     }
+    if (properties.n > 0)
+        g_string_append_printf(script->text, ")%s", line_end);
+}
+
+static void append_identifier(Script *script, const char *name)
+{
+    g_string_append(script->text, script->layout->is_hives
+                                      ? skep_identifier_quote(script->arena, name)
+                                      : skep_identifier_quote_if_needed(script->arena, name));
+}
+
+/* Hive's spelling has no room for a field's quotes, comment or NOT NULL. */
+static const char *spell_type(const Script *script, const SkepType *type)
+{
+    const char *sql = skep_type_sql(script->arena, type);
+    if (!script->layout->is_hives)
+        return sql;
+    const char *name = skep_type_name(script->arena, type);
+    g_autoptr(GString) compact = g_string_new(sql);
+    g_string_replace(compact, ": ", ":", 0);
+    g_string_replace(compact, ", ", ",", 0);
+    return g_ascii_strcasecmp(compact->str, name) == 0 ? name : sql;
 }
 
 static void append_columns(Script *script, size_t first, size_t end, const char *separator)
@@ -52,11 +116,10 @@ static void append_columns(Script *script, size_t first, size_t end, const char 
     const SkepTable *table = script->table;
     for (size_t i = first; i < end; i++) {
         const SkepField *column = &table->schema->fields[i];
-        g_string_append_printf(script->text, "%s%s", i > first ? separator : "",
-                               skep_identifier_quote_if_needed(script->arena, column->name));
+        g_string_append(script->text, i > first ? separator : "");
+        append_identifier(script, column->name);
         if (table->kind != SKEP_TABLE_VIEW)
-            g_string_append_printf(script->text, " %s%s",
-                                   skep_type_sql(script->arena, column->type),
+            g_string_append_printf(script->text, " %s%s", spell_type(script, column->type),
                                    column->nullable ? "" : " NOT NULL");
         if (skep_table_default(table, i) != NULL)
             g_string_append_printf(script->text, " DEFAULT %s", skep_table_default(table, i));
@@ -65,22 +128,24 @@ static void append_columns(Script *script, size_t first, size_t end, const char 
     g_string_append(script->text, ")\n");
 }
 
-static void append_names(Script *script, const char *keyword, SkepName names)
+static void append_names(Script *script, const char *keyword, SkepName names, const char *suffix)
 {
-    for (size_t i = 0; i < names.n; i++) {
-        g_string_append_printf(script->text, i == 0 ? "%s (" : ", ", keyword);
-        g_string_append(script->text,
-                        skep_identifier_quote_if_needed(script->arena, names.parts[i]));
-    }
-    if (names.n > 0)
-        g_string_append(script->text, ")\n");
+    const Layout *layout = script->layout;
+    if (names.n == 0)
+        return;
+    g_string_append(script->text, keyword);
+    for (size_t i = 0; i < names.n; i++)
+        g_string_append_printf(
+            script->text, "%s%s%s", i == 0 ? layout->open_list : layout->between_items,
+            skep_identifier_quote_if_needed(script->arena, names.parts[i]), suffix);
+    g_string_append_printf(script->text, ")%s", layout->line_end);
 }
 
 static void append_buckets(Script *script)
 {
     const SkepTable *table = script->table;
-    append_names(script, "CLUSTERED BY", table->bucket_columns);
-    append_names(script, "SORTED BY", table->sort_columns);
+    append_names(script, "CLUSTERED BY", table->bucket_columns, "");
+    append_names(script, "SORTED BY", table->sort_columns, script->layout->is_hives ? " ASC" : "");
     if (table->n_buckets > 0)
         g_string_append_printf(script->text, "INTO %d BUCKETS\n", table->n_buckets);
 }
@@ -90,18 +155,22 @@ static void append_head(Script *script, const char *kind, size_t n_columns)
     SkepName name = skep_table_name(script->arena, script->table);
     if (script->table->kind == SKEP_TABLE_VIEW || skep_table_is_hive(script->table))
         name = (SkepName){ name.parts + 1, name.n - 1 };
-    g_string_append_printf(script->text, "CREATE %s %s (\n  ", kind,
-                           skep_format_name(script->arena, name));
-    append_columns(script, 0, n_columns, ",\n  ");
+    g_string_append_printf(script->text, "CREATE %s ", kind);
+    for (size_t i = 0; i < name.n; i++) {
+        append_identifier(script, name.parts[i]);
+        g_string_append(script->text, i + 1 < name.n ? "." : script->layout->before_columns);
+    }
+    append_columns(script, 0, n_columns, script->layout->between_lines);
 }
 
+/* Hive gives a managed table's location too, but with one the statement makes an external table. */
 static void append_tail(Script *script)
 {
     const SkepTable *table = script->table;
     if (table->kind == SKEP_TABLE_EXTERNAL)
-        append_clause(script, "LOCATION ", skep_format_location(script->arena, table->location),
-                      "\n");
-    append_properties(script, "TBLPROPERTIES", table->properties);
+        append_clause(script, script->layout->before_location,
+                      skep_format_location(script->arena, table->location), "\n");
+    append_properties(script, "TBLPROPERTIES (\n  ", table->properties, "\n");
 }
 
 static void append_view(Script *script)
@@ -123,9 +192,9 @@ static void append_using(Script *script, const char *provider)
                        skep_table_partition_columns(table)[i].name);
     append_head(script, "TABLE", table->schema->n_fields);
     g_string_append_printf(script->text, "USING %s\n", provider);
-    append_properties(script, "OPTIONS", table->options);
+    append_properties(script, "OPTIONS (\n  ", table->options, "\n");
     append_names(script, "PARTITIONED BY",
-                 (SkepName){ partition_columns.items, partition_columns.n });
+                 (SkepName){ partition_columns.items, partition_columns.n }, "");
     append_buckets(script);
     append_clause(script, "COMMENT ", table->comment, "\n");
     append_tail(script);
@@ -134,19 +203,20 @@ static void append_using(Script *script, const char *provider)
 static void append_hive(Script *script)
 {
     const SkepTable *table = script->table;
+    const Layout *layout = script->layout;
     size_t n_data_columns = skep_table_n_data_columns(table);
     append_head(script, table->kind == SKEP_TABLE_EXTERNAL ? "EXTERNAL TABLE" : "TABLE",
                 n_data_columns);
     append_clause(script, "COMMENT ", table->comment, "\n");
     if (table->n_partition_columns > 0) {
-        g_string_append(script->text, "PARTITIONED BY (");
-        append_columns(script, n_data_columns, table->schema->n_fields, ", ");
+        g_string_append_printf(script->text, "PARTITIONED BY%s", layout->open_list);
+        append_columns(script, n_data_columns, table->schema->n_fields, layout->between_items);
     }
     append_buckets(script);
-    append_clause(script, "ROW FORMAT SERDE ", table->serde, "\n");
-    append_properties(script, "WITH SERDEPROPERTIES", table->options);
-    append_clause(script, "STORED AS\n  INPUTFORMAT ", table->input_format, "\n");
-    append_clause(script, "  OUTPUTFORMAT ", table->output_format, "\n");
+    append_clause(script, layout->before_serde, table->serde, layout->line_end);
+    append_properties(script, layout->before_serde_properties, table->options, layout->line_end);
+    append_clause(script, layout->before_input_format, table->input_format, layout->line_end);
+    append_clause(script, layout->before_output_format, table->output_format, "\n");
     append_tail(script);
 }
 
@@ -159,7 +229,7 @@ bool skep_run_show_create_table(SkepCommandCall *call, const SkepPlan *plan, GEr
         return false;
     bool as_hive = skep_uses_hive_layouts(call->context);
     g_autoptr(GString) text = g_string_new(NULL);
-    Script script = { text, arena, table };
+    Script script = { as_hive ? &hive_layout : &spark_layout, text, arena, table };
     const SkepFormat *format = skep_table_is_hive(table) ? skep_table_format(table, NULL) : NULL;
     if (table->kind == SKEP_TABLE_VIEW)
         append_view(&script);
