@@ -35,20 +35,16 @@ void skep_join_allow_spilling(SkepPlanner *planner, SkepJoin *join, const SkepJo
                        skep_split_by_hash(arena, probe_places, n_keys, HASH_SHIFT, n_bits));
 }
 
-static void add_blocks(SkepArena *arena, SkepSpillBlocks *blocks, SkepSpillBlocks more)
-{
-    for (size_t i = 0; i < more.n; i++)
-        skep_spill_blocks_add(arena, blocks, more.items[i]);
-}
-
 static void take_parts(Rounds *rounds, SkepSpill *build, size_t threshold)
 {
     skep_arena_reset(rounds->arena);
     *rounds = (Rounds){ rounds->join, rounds->next_part, rounds->arena };
     do {
-        add_blocks(rounds->arena, &rounds->build, skep_spill_get_part(build, rounds->next_part));
-        add_blocks(rounds->arena, &rounds->probe,
-                   skep_spill_get_part(rounds->join->probe_spill, rounds->next_part++));
+        skep_spill_blocks_append(rounds->arena, &rounds->build,
+                                 skep_spill_get_part(build, rounds->next_part));
+        skep_spill_blocks_append(
+            rounds->arena, &rounds->probe,
+            skep_spill_get_part(rounds->join->probe_spill, rounds->next_part++));
     } while (rounds->next_part < skep_spill_count_parts(build) &&
              rounds->build.footprint + skep_spill_get_part(build, rounds->next_part).footprint <=
                  threshold);

@@ -4,6 +4,8 @@
 #include "vector/builder.h"
 #include "vector/selection.h"
 
+/* The bits above and below these are for a window's buckets. */
+#define GROUP_HASH_SHIFT 40
 #define SAMPLED_BLOCKS 256
 #define SAMPLED_ROWS 4096
 #define MAX_SPLITTERS (SKEP_MAX_SPILL_PARTS / 2 - 1)
@@ -141,6 +143,15 @@ typedef struct {
     size_t next_part;
 } Progress;
 
+static void add_loaded_ranges(SkepPlanner *planner, const SkepRanges *ranges, SkepSpill *spill,
+                              SkepSpillBlocks blocks)
+{
+    SkepStore *store = skep_store_new(planner, ranges->plan, ranges->columns);
+    skep_store_allow_spilling(planner, store, NULL);
+    skep_store_add_loading(planner, store, spill, blocks);
+    skep_add_ranges(planner, ranges, store);
+}
+
 static bool plan_next_part(SkepPlanner *planner, void *owner, GError **error)
 {
     Progress *progress = owner;
@@ -156,10 +167,7 @@ static bool plan_next_part(SkepPlanner *planner, void *owner, GError **error)
         if (!ranges->plan_tied(planner, ranges, progress->parts, blocks, error))
             return false;
     } else if (blocks.n > 0) {
-        SkepStore *store = skep_store_new(planner, ranges->plan, ranges->columns);
-        skep_store_allow_spilling(planner, store, NULL);
-        skep_store_add_loading(planner, store, progress->parts, blocks);
-        skep_add_ranges(planner, ranges, store);
+        add_loaded_ranges(planner, ranges, progress->parts, blocks);
     }
     skep_add_planning(planner, progress, plan_next_part);
     return true;
@@ -215,4 +223,55 @@ void skep_add_ranges(SkepPlanner *planner, const SkepRanges *ranges, SkepStore *
     Progress *progress = skep_new(planner->arena, Progress);
     *progress = (Progress){ ranges, store };
     skep_add_planning(planner, progress, plan_ranges);
+}
+
+/* Takes as many of the hashed parts as fit together, or else ranges of the one that does not. */
+static bool plan_next_groups(SkepPlanner *planner, void *owner, GError **error)
+{
+    Progress *progress = owner;
+    SkepSpill *spill = skep_store_get_spill(progress->store);
+    size_t n_parts = skep_spill_count_parts(spill);
+    if (progress->next_part == n_parts || skep_chain_is_satisfied(progress->ranges->consumer)) {
+        skep_store_release(progress->store);
+        return true;
+    }
+    size_t threshold = skep_spill_threshold(planner->execution, 0);
+    SkepSpillBlocks blocks = { 0 };
+    for (; progress->next_part < n_parts; progress->next_part++) {
+        SkepSpillBlocks part = skep_spill_get_part(spill, progress->next_part);
+        if (blocks.n > 0 && blocks.footprint + part.footprint > threshold / 2)
+            break;
+        skep_spill_blocks_append(skep_store_get_arena(progress->store), &blocks, part);
+    }
+    if (blocks.footprint <= threshold)
+        add_loaded_ranges(planner, progress->ranges, spill, blocks);
+    else if (!skep_add_spilled_ranges(planner, progress->ranges, spill, blocks, error))
+        return false;
+    skep_add_planning(planner, progress, plan_next_groups);
+    return true;
+}
+
+static bool plan_groups(SkepPlanner *planner, void *owner, GError **error)
+{
+    const Progress *progress = owner;
+    return skep_store_get_spill(progress->store) != NULL ? plan_next_groups(planner, owner, error)
+                                                         : plan_ranges(planner, owner, error);
+}
+
+void skep_store_allow_grouping(SkepPlanner *planner, const SkepRanges *ranges, SkepStore *store)
+{
+    SkepSortSpec spec = ranges->spec;
+    unsigned n_bits = skep_spill_affordable_bits(planner->execution);
+    skep_store_allow_spilling(planner, store,
+                              spec.orders.n == 0
+                                  ? NULL
+                                  : skep_split_by_hash(planner->arena, spec.places, spec.orders.n,
+                                                       GROUP_HASH_SHIFT, n_bits));
+}
+
+void skep_add_groups(SkepPlanner *planner, const SkepRanges *ranges, SkepStore *store)
+{
+    Progress *progress = skep_new(planner->arena, Progress);
+    *progress = (Progress){ ranges, store };
+    skep_add_planning(planner, progress, plan_groups);
 }

@@ -27,3 +27,8 @@ void skep_add_ranges(SkepPlanner *planner, const SkepRanges *ranges, SkepStore *
 /* The same for rows that have spilled. The spill is not released. */
 bool skep_add_spilled_ranges(SkepPlanner *planner, const SkepRanges *ranges, SkepSpill *spill,
                              SkepSpillBlocks blocks, GError **error);
+
+/* Where equal keys need only come together, a hash splits the rows as they spill, which spares
+ * writing them twice. The first is for before the store's input, and the second for after it. */
+void skep_store_allow_grouping(SkepPlanner *planner, const SkepRanges *ranges, SkepStore *store);
+void skep_add_groups(SkepPlanner *planner, const SkepRanges *ranges, SkepStore *store);

@@ -9,6 +9,7 @@
 #define SMALLEST_BLOCK_BYTES ((size_t) 48 << 10)
 /* The share of the memory limit that a spill's lanes may fill with rows to be written. */
 #define GATHERING_SHARE 24
+#define FEWEST_PARTS 8
 /* An operator may always have the first share of the limit, and never more than the second of what
  * others have left, since the operators after it need some too. */
 #define LEAST_SHARE 32
@@ -57,6 +58,13 @@ size_t skep_spill_threshold(const SkepExecution *execution, size_t held)
     size_t others = MAX(skep_memory_total_firm(), held) - held;
     size_t share = MAX(limit / LEAST_SHARE, (limit - MIN(others, limit)) / 100 * MOST_PERCENT);
     return fixed != 0 ? MIN((size_t) fixed, share) : share;
+}
+
+unsigned skep_spill_affordable_bits(const SkepExecution *execution)
+{
+    size_t n_parts =
+        skep_memory_limit() / GATHERING_SHARE / SMALLEST_BLOCK_BYTES / execution->n_lanes;
+    return skep_bit_width(CLAMP(n_parts, FEWEST_PARTS, SKEP_MAX_SPILL_PARTS)) - 1;
 }
 
 size_t skep_spill_footprint(size_t size, size_t n_rows)
@@ -121,6 +129,12 @@ void skep_spill_blocks_add(SkepArena *arena, SkepSpillBlocks *blocks, SkepSpillB
     blocks->items[blocks->n++] = block;
     blocks->n_rows += block.n_rows;
     blocks->footprint += skep_spill_footprint(block.size_in_memory, block.n_rows);
+}
+
+void skep_spill_blocks_append(SkepArena *arena, SkepSpillBlocks *blocks, SkepSpillBlocks more)
+{
+    for (size_t i = 0; i < more.n; i++)
+        skep_spill_blocks_add(arena, blocks, more.items[i]);
 }
 
 static bool open_lane(SkepSpill *spill, LaneRows *lane, GError **error)

@@ -40,6 +40,9 @@ struct SkepSplit {
 const SkepSplit *skep_split_by_hash(SkepArena *arena, const size_t *places, size_t n_places,
                                     unsigned shift, unsigned n_bits);
 
+/* As many bits as give parts that every lane can gather rows for. */
+unsigned skep_spill_affordable_bits(const SkepExecution *execution);
+
 /* How many bytes an operator that holds `held` may grow to before it must spill. */
 size_t skep_spill_threshold(const SkepExecution *execution, size_t held);
 /* What a join or a sort needs for rows that take `size` bytes: them twice, and an index. */
@@ -58,6 +61,7 @@ bool skep_spill_finish(SkepSpill *spill, GError **error);
 size_t skep_spill_count_parts(const SkepSpill *spill);
 SkepSpillBlocks skep_spill_get_part(const SkepSpill *spill, size_t part);
 void skep_spill_blocks_add(SkepArena *arena, SkepSpillBlocks *blocks, SkepSpillBlock block);
+void skep_spill_blocks_append(SkepArena *arena, SkepSpillBlocks *blocks, SkepSpillBlocks more);
 bool skep_spill_read(SkepSpill *spill, SkepSpillBlock block, SkepArena *arena, SkepBatch *batch,
                      GError **error);
 

@@ -213,7 +213,7 @@ static const SkepSideways *filters_for_child(SkepArena *arena, const SkepExpr *o
     return skep_sideways_through(arena, filters, keys, keys);
 }
 
-/* Rows that have spilled are taken in ranges of whole partitions, each by a copy of `model`. */
+/* Rows that have spilled are taken in sets of whole partitions, each by a copy of `model`. */
 typedef struct {
     SkepRanges ranges;
     Window model;
@@ -302,10 +302,10 @@ bool skep_plan_window(SkepPlanner *planner, const SkepPlan *plan, SkepDemand dem
     planned->ranges =
         (SkepRanges){ plan, stored, partitioning, demand.consumer, plan_stored, plan_partition };
     SkepStore *store = skep_store_new(planner, plan, stored);
-    skep_store_allow_spilling(planner, store, NULL);
+    skep_store_allow_grouping(planner, &planned->ranges, store);
     if (!skep_store_add_input(planner, store, child,
                               filters_for_child(arena, first, demand.filters), error))
         return false;
-    skep_add_ranges(planner, &planned->ranges, store);
+    skep_add_groups(planner, &planned->ranges, store);
     return true;
 }
