@@ -1,6 +1,8 @@
 /* context.c - what every stage knows about the statement at hand. */
 #include "plan/context.h"
 
+#define FAULT_STEP ((size_t) 2 << 20) /* a huge page */
+
 SkepContext *skep_context_new(const SkepSettings *settings)
 {
     SkepContext *context = g_new0(SkepContext, 1);
@@ -39,4 +41,24 @@ bool skep_context_check(const SkepContext *context, GError **error)
     if (context->canceled)
         return skep_fail(error, SKEP_ERROR_QUERY_CANCELED, "The statement was canceled.");
     return skep_memory_check(context->memory, error);
+}
+
+bool skep_context_clear(const SkepContext *context, void *memory, size_t size, GError **error)
+{
+    for (size_t done = 0; done < size; done += FAULT_STEP) {
+        if (done > 0 && !skep_context_check(context, error))
+            return false;
+        memset((char *) memory + done, 0, MIN(size - done, FAULT_STEP));
+    }
+    return true;
+}
+
+bool skep_context_touch(const SkepContext *context, void *memory, size_t size, GError **error)
+{
+    for (size_t done = FAULT_STEP; done < size; done += FAULT_STEP) {
+        if (!skep_context_check(context, error))
+            return false;
+        ((volatile char *) memory)[done] = 0;
+    }
+    return true;
 }

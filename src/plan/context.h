@@ -45,6 +45,10 @@ void skep_context_use_settings(SkepContext *context, const SkepSettings *setting
 
 /* Fails once the statement is canceled or over the memory budget. Every long loop calls it. */
 bool skep_context_check(const SkepContext *context, GError **error);
+/* Fresh memory takes long to fault in, and scattered writes would fault in all of it at once. These
+ * do that in steps, with a check after each. The second leaves no defined content. */
+bool skep_context_clear(const SkepContext *context, void *memory, size_t size, GError **error);
+bool skep_context_touch(const SkepContext *context, void *memory, size_t size, GError **error);
 
 static inline SkepMode skep_context_mode(const SkepContext *context)
 {

@@ -12,11 +12,11 @@ SkepAggregator *skep_grouping_new_aggregators(const SkepGrouping *grouping, Skep
 
 void skep_group_lane_init(SkepGroupLane *lane, const SkepGrouping *grouping, SkepArena *lasting)
 {
-    bool fast_paths = grouping->base.execution->context->fast_paths;
+    const SkepContext *context = grouping->base.execution->context;
     *lane = (SkepGroupLane){ 0 };
-    lane->table =
-        skep_group_table_new(lasting, &grouping->layout, grouping->states_size, fast_paths);
-    lane->finder = skep_group_finder_new(lane->table, fast_paths);
+    lane->table = skep_group_table_new(context, lasting, &grouping->layout, grouping->states_size,
+                                       context->fast_paths);
+    lane->finder = skep_group_finder_new(lane->table, context->fast_paths);
     lane->aggregators = skep_grouping_new_aggregators(grouping, lasting);
 }
 

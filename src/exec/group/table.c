@@ -8,6 +8,7 @@
 /* A directory up to this size, and its rows, are likely to be in the processor's cache. */
 #define CACHED_DIRECTORY_BITS 14
 
+#define ENTRIES_PER_CHECK 65536
 #define MAX_EARLY_ROWS 8192
 #define MAX_PAGE_BYTES ((size_t) 32 << 10)
 
@@ -21,10 +22,12 @@ static void drop_directory(void *table)
     skep_group_table_drop_directory(table);
 }
 
-SkepGroupTable *skep_group_table_new(SkepArena *arena, const SkepKeyLayout *layout,
-                                     size_t states_size, bool may_sample)
+SkepGroupTable *skep_group_table_new(const SkepContext *context, SkepArena *arena,
+                                     const SkepKeyLayout *layout, size_t states_size,
+                                     bool may_sample)
 {
     SkepGroupTable *table = skep_new(arena, SkepGroupTable);
+    table->context = context;
     table->layout = layout;
     table->row_size = 8 * layout->n_words + states_size;
     table->arena = arena;
@@ -174,6 +177,25 @@ static SKEP_ALWAYS_INLINE void find_rows(SkepGroupTable *table, const SkepVector
     table->n_misses += n_misses;
 }
 
+static bool move_entries(const SkepContext *context, SkepGroupDirectory old,
+                         SkepGroupDirectory grown, GError **error)
+{
+    size_t mask = ((size_t) 1 << grown.bits) - 1;
+    for (size_t i = 0, n_old = old.entries == NULL ? 0 : (size_t) 1 << old.bits; i < n_old; i++) {
+        if (i % ENTRIES_PER_CHECK == ENTRIES_PER_CHECK - 1 && !skep_context_check(context, error))
+            return false;
+        if (i + 4 * PREFETCH_DISTANCE < n_old)
+            __builtin_prefetch(row_of(old.entries[i + 4 * PREFETCH_DISTANCE]));
+        if (old.entries[i] == 0)
+            continue;
+        size_t index = home_of(&grown, *(const uint64_t *) row_of(old.entries[i]));
+        while (grown.entries[index] != 0)
+            index = (index + 1) & mask;
+        grown.entries[index] = old.entries[i];
+    }
+    return true;
+}
+
 static bool make_room(SkepGroupTable *table, size_t n_more, GError **error)
 {
     SkepGroupDirectory old = table->directory;
@@ -184,16 +206,9 @@ static bool make_room(SkepGroupTable *table, size_t n_more, GError **error)
     grown.entries = skep_buffer_new_zeroed(table->arena->memory, (size_t) 8 << grown.bits, error);
     if (grown.entries == NULL)
         return false;
-    size_t mask = ((size_t) 1 << grown.bits) - 1;
-    for (size_t i = 0, n_old = old.entries == NULL ? 0 : (size_t) 1 << old.bits; i < n_old; i++) {
-        if (i + 4 * PREFETCH_DISTANCE < n_old)
-            __builtin_prefetch(row_of(old.entries[i + 4 * PREFETCH_DISTANCE]));
-        if (old.entries[i] == 0)
-            continue;
-        size_t index = home_of(&grown, *(const uint64_t *) row_of(old.entries[i]));
-        while (grown.entries[index] != 0)
-            index = (index + 1) & mask;
-        grown.entries[index] = old.entries[i];
+    if (!move_entries(table->context, old, grown, error)) {
+        skep_buffer_free(grown.entries);
+        return false;
     }
     skep_group_table_drop_directory(table);
     table->directory = grown;

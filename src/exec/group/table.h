@@ -10,6 +10,7 @@
 #pragma once
 
 #include "exec/group/keys.h"
+#include "plan/context.h"
 
 #define SKEP_GROUP_PARTITION_BITS 6
 #define SKEP_GROUP_PARTITIONS (1 << SKEP_GROUP_PARTITION_BITS)
@@ -35,6 +36,7 @@ typedef struct {
 } SkepGroupDirectory;
 
 typedef struct {
+    const SkepContext *context;
     const SkepKeyLayout *layout;
     size_t row_size;
     SkepArena *arena;
@@ -51,8 +53,9 @@ typedef struct {
 } SkepGroupTable;
 
 /* A row has `states_size` bytes after its key, zero at first. */
-SkepGroupTable *skep_group_table_new(SkepArena *arena, const SkepKeyLayout *layout,
-                                     size_t states_size, bool may_sample);
+SkepGroupTable *skep_group_table_new(const SkepContext *context, SkepArena *arena,
+                                     const SkepKeyLayout *layout, size_t states_size,
+                                     bool may_sample);
 /* Finds or makes the group of each row. */
 bool skep_group_table_find(SkepGroupTable *table, SkepArena *arena, const SkepVector *keys,
                            size_t n_rows, char **groups, GError **error);

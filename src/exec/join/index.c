@@ -106,7 +106,10 @@ static bool measure_keys(IndexBuild *build)
 static void *allocate(const IndexBuild *build, size_t size, bool zeroed, GError **error)
 {
     void *memory = skep_arena_try_alloc(skep_store_get_arena(build->store), size, error);
-    return memory != NULL && zeroed ? memset(memory, 0, size) : memory;
+    if (memory != NULL && zeroed &&
+        !skep_context_clear(build->execution->context, memory, size, error))
+        return NULL;
+    return memory;
 }
 
 static bool start_words(void *owner, size_t *n_units, GError **error)
@@ -186,7 +189,7 @@ static bool start_counting(void *owner, size_t *n_units, GError **error)
         index->shift = 64 - skep_bit_width(n_rows);
         index->n_slots = (size_t) 1 << (64 - index->shift);
         cut_parts(build, (SkepUInt128) 1 << 64, (SkepUInt128) 1 << index->shift);
-        index->directory = allocate(build, 8 * (index->n_slots + 1), true, error);
+        index->directory = allocate(build, 8 * (index->n_slots + 1), false, error);
     }
     *n_units = build->n_parts;
     return index->bitmap != NULL || index->directory != NULL;
@@ -207,11 +210,21 @@ static SKEP_SIMD size_t select_rows(const IndexBuild *build, const Part *part, s
     return skep_select_by_mask(mask, NULL, n_rows, selected);
 }
 
+static bool clear_hashed_slots(const IndexBuild *build, const Part *part, GError **error)
+{
+    size_t first = part->first >> build->index.shift;
+    size_t n_slots = (part->last >> build->index.shift) + 1 - first;
+    return skep_context_clear(build->execution->context, build->index.directory + first,
+                              8 * n_slots, error);
+}
+
 static bool count_part(void *owner, const SkepLane *lane, GError **error)
 {
     IndexBuild *build = owner;
     const SkepJoinIndex index = build->index;
     Part *part = &build->parts[lane->unit];
+    if (index.kind == SKEP_INDEX_HASHED && !clear_hashed_slots(build, part, error))
+        return false;
     uint32_t *rows = skep_selection_new(lane->scratch, SKEP_VECTOR_SIZE);
     for (size_t first = 0; first < index.stored->n_rows; first += SKEP_VECTOR_SIZE) {
         size_t n_rows = select_rows(build, part, first, rows);
@@ -282,7 +295,9 @@ static bool start_placing(void *owner, size_t *n_units, GError **error)
 static SKEP_SIMD void count_dense_slots(const IndexBuild *build, const Part *part, uint32_t *rows)
 {
     const SkepJoinIndex index = build->index;
-    for (size_t first = 0; first < index.stored->n_rows; first += SKEP_VECTOR_SIZE) {
+    const SkepContext *context = build->execution->context;
+    for (size_t first = 0; first < index.stored->n_rows && !context->canceled;
+         first += SKEP_VECTOR_SIZE) {
         for (size_t i = 0, n_rows = select_rows(build, part, first, rows); i < n_rows; i++)
             index.directory[skep_join_index_rank(&index, build->words[first + rows[i]])] +=
                 UINT64_C(1) << 32;
@@ -325,6 +340,17 @@ static SKEP_SIMD void place_rows(const IndexBuild *build, size_t first, const ui
     }
 }
 
+static bool touch_rows(const IndexBuild *build, const Part *part, GError **error)
+{
+    const SkepJoinIndex *index = &build->index;
+    const SkepContext *context = build->execution->context;
+    if (index->kind == SKEP_INDEX_HASHED)
+        return skep_context_touch(context, index->hashed_rows + part->first_row,
+                                  part->n_rows * sizeof(SkepHashedRow), error);
+    return skep_context_touch(context, index->rows + part->first_row,
+                              part->n_rows * sizeof(uint32_t), error);
+}
+
 static bool place_part(void *owner, const SkepLane *lane, GError **error)
 {
     const IndexBuild *build = owner;
@@ -333,6 +359,8 @@ static bool place_part(void *owner, const SkepLane *lane, GError **error)
     uint32_t *rows = skep_selection_new(lane->scratch, SKEP_VECTOR_SIZE);
     if (index->kind == SKEP_INDEX_DENSE && index->directory != NULL)
         count_dense_slots(build, part, rows);
+    if (!skep_execution_check(build->execution, error) || !touch_rows(build, part, error))
+        return false;
     if (index->directory != NULL)
         accumulate_counts(index, part);
     for (size_t first = skep_round_up(index->stored->n_rows, SKEP_VECTOR_SIZE); first > 0;) {

@@ -306,6 +306,7 @@ bool skep_ordering_work(SkepOrdering *ordering, size_t unit, GError **error)
     if (ordering->phase == PHASE_FILL) {
         fill_block(ordering, unit, first, end);
     } else if (ordering->phase == PHASE_COUNT) {
+        spare[first].word = 0; /* faults its page in now, and not with all others in one scatter */
         for (size_t i = first; i < end; i++)
             ordering->blocks[unit].places[(entries[i].word >> shift) % N_DIGITS]++;
     } else if (ordering->phase == PHASE_SCATTER) {

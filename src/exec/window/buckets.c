@@ -2,10 +2,12 @@
 #include "exec/window/buckets.h"
 
 #include "exec/window/partitions.h"
+#include "vector/builder.h"
 #include "vector/compare.h"
 
 #define ROWS_PER_BUCKET 16384
 #define MAX_BUCKET_BITS 10
+#define MOST_ROWS_AT_ONCE 500000
 #define ROWS_PER_SPAN 65536
 /* Enough to tell a bucket's partitions apart, and few enough to share a word with the order. */
 #define SORTED_HASH_MASK ((UINT64_C(1) << 40) - 1)
@@ -143,6 +145,22 @@ SkepBuckets *skep_add_sorted_bucket(SkepPlanner *planner, const SkepPlan *plan, 
 
 /* Sorting one bucket. */
 
+/* A large partition goes a vector at a time, so that a cancel can cut it short. */
+static SkepVector gather_column(const SkepContext *context, SkepArena *arena,
+                                const SkepVector *column, const uint32_t *rows, size_t n_rows)
+{
+    if (n_rows <= MOST_ROWS_AT_ONCE)
+        return skep_vector_gather(arena, column, rows, n_rows);
+    SkepBuilder *builder = skep_builder_new(arena, column->type);
+    skep_builder_reserve(builder, n_rows);
+    for (size_t first = 0; first < n_rows && !context->canceled; first += SKEP_VECTOR_SIZE) {
+        size_t count = MIN(n_rows - first, SKEP_VECTOR_SIZE);
+        SkepVector piece = skep_vector_select(arena, column, rows + first, count);
+        skep_builder_append_borrowing(builder, &piece, count);
+    }
+    return *builder->vector;
+}
+
 static SkepStoredRows gather_bucket(const SkepBuckets *buckets, size_t index, SkepArena *arena)
 {
     SkepStoredRows rows = *skep_store_get_rows(buckets->store);
@@ -152,8 +170,8 @@ static SkepStoredRows gather_bucket(const SkepBuckets *buckets, size_t index, Sk
     rows.n_rows = buckets->starts[index + 1] - buckets->starts[index];
     rows.columns = skep_new_unset(arena, SkepVector, rows.n_columns);
     for (size_t i = 0; i < rows.n_columns && rows.n_rows > 0; i++)
-        rows.columns[i] = skep_vector_gather(arena, &stored[i],
-                                             buckets->rows + buckets->starts[index], rows.n_rows);
+        rows.columns[i] = gather_column(buckets->context, arena, &stored[i],
+                                        buckets->rows + buckets->starts[index], rows.n_rows);
     return rows;
 }
 
@@ -224,6 +242,8 @@ bool skep_buckets_sort(const SkepBuckets *buckets, size_t index, bool with_peers
 {
     SkepStoredRows *rows = &sorted->rows;
     *rows = gather_bucket(buckets, index, arena);
+    if (!skep_context_check(buckets->context, error))
+        return false;
     if (rows->n_rows == 0)
         return true;
     size_t n_keys = buckets->spec.orders.n;

@@ -180,9 +180,9 @@ static bool add_level(SkepFramedAggregate *self, const SkepWindowRows *rows, GEr
     size_t level = self->n_levels++;
     size_t n_nodes = rows->n_positions >> level;
     self->levels[level] = skep_arena_try_alloc(self->lasting, n_nodes * self->state_size, error);
-    if (self->levels[level] == NULL)
+    if (self->levels[level] == NULL ||
+        !skep_context_clear(self->context, self->levels[level], n_nodes * self->state_size, error))
         return false;
-    memset(self->levels[level], 0, n_nodes * self->state_size);
     for (size_t i = 0; level > 0 && i < 2 * n_nodes; i++) {
         if (!merge(self, node(self, level, i / 2), node(self, level - 1, i), error))
             return false;
