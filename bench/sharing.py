@@ -9,17 +9,19 @@
 from __future__ import annotations
 
 import argparse
-import multiprocessing
+import itertools
 import random
 import tempfile
 import time
+from multiprocessing.pool import Pool
 from pathlib import Path
-from statistics import geometric_mean, quantiles
+from statistics import geometric_mean, median, quantiles
 
 from hs2 import Server, Session
 from race import open_server, read_queries
 
 N_CLIENTS = 16
+N_ROUNDS = 5
 ROWS = "(SELECT id, hash(id) AS k, string(id * 7919) AS s FROM range(20000000))"
 LONG_QUERIES = {
     "scan": "SELECT count(*) FROM range(1000000000000) WHERE hash(id) = 0",
@@ -67,23 +69,34 @@ def run_shuffled(port: int, queries: list[str], seed: int) -> None:
     seconds(connect(port), *random.Random(seed).sample(queries, len(queries)))
 
 
+def share_once(session: Session, pool: Pool,
+               runs: list[tuple[int, list[str], int]]) -> tuple[float, float, list[float]]:
+    """The time of the runs one after another, that of all at once, and of lookups among those."""
+    start = time.perf_counter()
+    for run in runs:
+        run_shuffled(*run)
+    middle = time.perf_counter()
+    work = pool.starmap_async(run_shuffled, runs, chunksize=1)
+    lookups: list[float] = []
+    while not work.ready():
+        lookups.append(seconds(session, f"SELECT s FROM lookup WHERE id = {len(lookups)}"))
+        work.wait(0.02)
+    work.get()
+    return middle - start, time.perf_counter() - middle, lookups
+
+
 def measure_clients(server: Server, queries: list[str]) -> None:
     session = connect(server.port)
     session.run("CREATE TABLE lookup USING parquet AS SELECT id, string(id) AS s FROM range(10000)")
-    alone = warm_seconds(session, queries)
-    with multiprocessing.Pool(N_CLIENTS) as pool:
-        start = time.perf_counter()
-        work = pool.starmap_async(run_shuffled,
-                                  [(server.port, queries, seed) for seed in range(N_CLIENTS)])
-        lookups: list[float] = []
-        while not work.ready():
-            lookups.append(seconds(session, f"SELECT s FROM lookup WHERE id = {len(lookups)}"))
-            work.wait(0.02)
-        work.get()
-        together = time.perf_counter() - start
-    print(f"{N_CLIENTS} clients have {N_CLIENTS * alone / together:.2f} times one's throughput")
-    print(f"a lookup's 99th percentile is {quantiles(lookups, n=100)[98] * 1e3:.1f} ms, "
-          f"and a query alone takes {alone / len(queries) * 1e3:.1f} ms on average")
+    warm_seconds(session, queries)
+    runs = [(server.port, queries, seed) for seed in range(N_CLIENTS)]
+    with Pool(N_CLIENTS) as pool:
+        rounds = [share_once(session, pool, runs) for _ in range(N_ROUNDS)]
+    alone, together, lookups = zip(*rounds)
+    slow_lookup = quantiles(itertools.chain(*lookups), n=100)[98]
+    print(f"{N_CLIENTS} clients have {median(alone) / median(together):.2f} times one's throughput")
+    print(f"a lookup's 99th percentile is {slow_lookup * 1e3:.1f} ms, and a query alone takes "
+          f"{median(alone) / N_CLIENTS / len(queries) * 1e3:.1f} ms on average")
 
 
 def measure_threads(server: Server, queries: list[str]) -> None:

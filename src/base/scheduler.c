@@ -21,7 +21,7 @@ struct SkepScheduler {
     GCond wake;
     Queue young, old;
     size_t n_young_in_a_row;
-    _Atomic size_t n_queued;
+    _Atomic size_t n_queued, n_young;
     bool stopping;
     pthread_t *threads;
     size_t n_threads;
@@ -54,6 +54,7 @@ static SkepTask *take(SkepScheduler *scheduler)
     if (task != NULL) {
         queue->first = task->next;
         scheduler->n_queued--;
+        scheduler->n_young -= task->is_young;
     }
     g_mutex_unlock(&scheduler->lock);
     return task;
@@ -128,6 +129,7 @@ void skep_scheduler_submit(SkepScheduler *scheduler, SkepTask *task)
         queue->last->next = task;
     queue->last = task;
     scheduler->n_queued++;
+    scheduler->n_young += task->is_young;
     g_mutex_unlock(&scheduler->lock);
     g_cond_signal(&scheduler->wake);
 }
@@ -135,4 +137,9 @@ void skep_scheduler_submit(SkepScheduler *scheduler, SkepTask *task)
 bool skep_scheduler_is_contended(const SkepScheduler *scheduler)
 {
     return atomic_load_explicit(&scheduler->n_queued, memory_order_relaxed) > 0;
+}
+
+bool skep_scheduler_has_young_task(const SkepScheduler *scheduler)
+{
+    return atomic_load_explicit(&scheduler->n_young, memory_order_relaxed) > 0;
 }

@@ -26,3 +26,5 @@ size_t skep_scheduler_n_threads(const SkepScheduler *scheduler);
 void skep_scheduler_submit(SkepScheduler *scheduler, SkepTask *task);
 /* Whether any task is waiting for a thread; cheap enough to ask after each batch. */
 bool skep_scheduler_is_contended(const SkepScheduler *scheduler);
+/* Whether a young one is. */
+bool skep_scheduler_has_young_task(const SkepScheduler *scheduler);

@@ -5,8 +5,10 @@
 
 #include "exec/planner.h"
 
-/* How long a lane keeps its thread while another task waits for one. */
+/* How long a lane keeps its thread while another task waits for one. Among old queries turns are
+ * longer, since each turn begins with a cold cache. */
 #define SLICE_MICROSECONDS 1000
+#define OLD_SLICE_MICROSECONDS 10000
 /* A query is young to the scheduler for so many turns. */
 #define YOUNG_TURNS 3
 
@@ -41,8 +43,13 @@ bool skep_execution_check(const SkepExecution *execution, GError **error)
 
 bool skep_lane_should_yield(const SkepLane *lane)
 {
-    return skep_scheduler_is_contended(lane->execution->scheduler) &&
-           g_get_monotonic_time() - lane->slice_start > SLICE_MICROSECONDS;
+    const SkepScheduler *scheduler = lane->execution->scheduler;
+    if (!skep_scheduler_is_contended(scheduler))
+        return false;
+    bool is_among_old =
+        lane->execution->n_turns >= YOUNG_TURNS && !skep_scheduler_has_young_task(scheduler);
+    return g_get_monotonic_time() - lane->slice_start >
+           (is_among_old ? OLD_SLICE_MICROSECONDS : SLICE_MICROSECONDS);
 }
 
 static void submit(SkepLane *lane)
