@@ -8,6 +8,7 @@
 #include <libdeflate.h>
 #include <lz4.h>
 #include <snappy-c.h>
+#include <sys/uio.h>
 #include <zstd.h>
 
 #define DEFLATE_LEVEL 3
@@ -125,13 +126,35 @@ static bool decompress(SkepCodec codec, SkepInput from, void *to, size_t *size)
     }
 }
 
+static bool fail_data(GError **error)
+{
+    return skep_fail_damaged(error, "Its compressed data is damaged.");
+}
+
 bool skep_decompress(SkepCodec codec, SkepInput from, void *to, size_t *size, GError **error)
 {
     if (codec == SKEP_CODEC_LZO)
         return skep_fail(error, SKEP_ERROR_CODEC_NOT_AVAILABLE,
                          "The LZO codec is not supported. Write the file with another.");
-    return decompress(codec, from, to, size) ||
-           skep_fail_damaged(error, "Its compressed data is damaged.");
+    return decompress(codec, from, to, size) || fail_data(error);
+}
+
+/* snappy::RawUncompressToIOVec(), which snappy-c.h leaves out. */
+bool snappy_uncompress_to_iovec(
+    const void *from, size_t stored, const struct iovec *to,
+    size_t n_to) __asm__("_ZN6snappy20RawUncompressToIOVecEPKcmPK5iovecm");
+
+/* snappy_uncompress() moves 64 bytes for each copy, and stalls if it has only just written them.
+ * The other decoder is a third slower on text, but 1.3 to 3 times as fast on runs. */
+bool skep_decompress_runs(SkepCodec codec, SkepInput from, void *to, size_t *size, GError **error)
+{
+    if (codec != SKEP_CODEC_SNAPPY)
+        return skep_decompress(codec, from, to, size, error);
+    struct iovec room = { to, *size };
+    size_t stored = skep_input_left(&from);
+    return (snappy_uncompressed_length((const char *) from.next, stored, size) == SNAPPY_OK &&
+            *size <= room.iov_len && snappy_uncompress_to_iovec(from.next, stored, &room, 1)) ||
+           fail_data(error);
 }
 
 /* *made is the room at `to`, and becomes the number of bytes made. */

@@ -18,6 +18,8 @@ typedef enum {
 
 /* *size is the room at `to`, and becomes the number of bytes made. */
 bool skep_decompress(SkepCodec codec, SkepInput from, void *to, size_t *size, GError **error);
+/* The same, for bytes that are likely to be runs of equal numbers. */
+bool skep_decompress_runs(SkepCodec codec, SkepInput from, void *to, size_t *size, GError **error);
 /* Appends to `to`. */
 bool skep_compress(SkepCodec codec, const void *from, size_t size, SkepBytes *to, GError **error);
 

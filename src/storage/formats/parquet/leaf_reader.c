@@ -75,7 +75,7 @@ ParquetLeafReader *skep_parquet_leaf_new(SkepArena *arena, const SkepReadRequest
     reader->entries_left = chunk->n_entries;
     reader->page_arena = skep_arena_new(arena->memory);
     reader->retired = g_ptr_array_new_with_free_func((GDestroyNotify) skep_arena_free);
-    skep_parquet_pages_init(&reader->pages, request, chunk);
+    skep_parquet_pages_init(&reader->pages, request, chunk, field->element);
     return skep_arena_own(arena, reader, close_reader);
 }
 

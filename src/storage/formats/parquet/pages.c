@@ -9,12 +9,13 @@
 #define LARGEST_HEADER ((size_t) 16 << 20)
 
 void skep_parquet_pages_init(ParquetPageReader *reader, const SkepReadRequest *request,
-                             const ParquetChunk *chunk)
+                             const ParquetChunk *chunk, const ParquetElement *element)
 {
     *reader = (ParquetPageReader){
         .memory = request->context->memory,
         .file = request->file,
         .chunk = chunk,
+        .holds_numbers = element->type != PARQUET_BYTE_ARRAY && element->type != PARQUET_BOOLEAN,
         .next_offset = chunk->pages.offset,
     };
 }
@@ -148,6 +149,14 @@ bool skep_parquet_next_page(ParquetPageReader *reader, ParquetPage *page, GError
     return true;
 }
 
+/* Writers give a column of few distinct values a dictionary. Many distinct numbers shrink this much
+ * only where neighbours repeat, as the keys of clustered rows do. */
+static bool has_runs(const ParquetPageReader *reader, const ParquetPage *page)
+{
+    return reader->holds_numbers && page->type != PARQUET_DICTIONARY_PAGE &&
+           page->encoding == PARQUET_PLAIN && page->size >= 3 * page->stored_size;
+}
+
 bool skep_parquet_load_page(ParquetPageReader *reader, const ParquetPage *page, uint8_t *body,
                             GError **error)
 {
@@ -161,7 +170,10 @@ bool skep_parquet_load_page(ParquetPageReader *reader, const ParquetPage *page, 
     memcpy(body, skep_input_take(&stored, levels_size).next, levels_size);
     size_t size = page->size - levels_size;
     SkepCodec codec = page->compressed ? reader->chunk->codec : SKEP_CODEC_NONE;
-    if (size > 0 && !skep_decompress(codec, stored, body + levels_size, &size, error))
+    uint8_t *values = body + levels_size;
+    if (size > 0 &&
+        !(has_runs(reader, page) ? skep_decompress_runs(codec, stored, values, &size, error)
+                                 : skep_decompress(codec, stored, values, &size, error)))
         return false;
     return size == page->size - levels_size ||
            skep_fail_damaged(error, "The page at byte %" G_GUINT64_FORMAT " is too short.",

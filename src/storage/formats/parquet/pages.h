@@ -22,13 +22,14 @@ typedef struct {
     SkepMemory *memory;
     SkepFile *file;
     const ParquetChunk *chunk;
+    bool holds_numbers;
     uint64_t next_offset;
     uint8_t *window; /* the bytes of the file that were read last */
     ParquetExtent windowed;
 } ParquetPageReader;
 
 void skep_parquet_pages_init(ParquetPageReader *reader, const SkepReadRequest *request,
-                             const ParquetChunk *chunk);
+                             const ParquetChunk *chunk, const ParquetElement *element);
 void skep_parquet_pages_clear(ParquetPageReader *reader);
 
 /* The header of the next data or dictionary page. The end of the chunk is an error. */
