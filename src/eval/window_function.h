@@ -8,8 +8,8 @@
 
 typedef struct {
     const uint32_t *order; /* the input row at each position */
-    /* Whole partitions, which one thread works through from first to last. The call's `local` and
-     * `lasting_arena` last as long as that takes. */
+    /* Whole partitions. One thread works through a stretch of them in order, which under IGNORE
+     * NULLS is all. The call's `local` and `lasting_arena` last as long as that takes. */
     size_t n_positions;
     size_t first; /* the position of the call's first row */
 

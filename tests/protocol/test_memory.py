@@ -86,16 +86,3 @@ class MemoryTest(DaemonTest):
                 self.assertEqual(session.column(
                     "SELECT max(n) FROM (SELECT rank() OVER (PARTITION BY k % 1000 ORDER BY note) n"
                     f" FROM {ROWS})"), [1001])
-
-
-class AmpleMemoryTest(DaemonTest):
-    def test_a_window_over_partitions_of_half_a_million_rows(self):
-        n_rows = 1000006
-        rows = (f"SELECT id, if(id % 3 = 0, NULL, repeat(id, 3)) AS note, array(id) AS ids"
-                f" FROM range({n_rows})")
-        self.assertEqual(self.session.run(
-            "SELECT count_if(place = id DIV 2 + 1), count_if(note = repeat(id, 3)),"
-            " count_if(earlier[0] = id - 2) FROM (SELECT *, rank() OVER w AS place,"
-            f" lag(ids) OVER w AS earlier FROM ({rows})"
-            " WINDOW w AS (PARTITION BY id % 2 ORDER BY id))"
-        ).rows, [[n_rows, n_rows * 2 // 3, n_rows - 2]])

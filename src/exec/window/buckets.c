@@ -17,7 +17,10 @@ struct SkepBuckets {
     SkepStore *store;
     SkepSortSpec spec;
     size_t n_partition_keys;
-    unsigned n_bits; /* 0 if all rows are one bucket, in which case nothing below is set */
+    bool with_peers;
+    const SkepPlan *plan;
+    SkepSortedBucket whole; /* if it has marks */
+    unsigned n_bits;        /* 0 if all rows are one bucket, in which case nothing below is set */
     size_t n_spans;
     uint64_t *hashes;
     uint32_t *places; /* for each span and bucket: first its count, then where its rows go */
@@ -74,9 +77,8 @@ static bool hash_span(void *owner, const SkepLane *lane, GError **error)
     return true;
 }
 
-static bool start_placing(void *owner, size_t *n_units, GError **error)
+static void accumulate_counts(SkepBuckets *buckets)
 {
-    SkepBuckets *buckets = owner;
     uint32_t next = 0;
     for (size_t bucket = 0; buckets->n_bits > 0 && bucket < skep_buckets_count(buckets); bucket++) {
         for (size_t span = 0; span < buckets->n_spans; span++) {
@@ -86,7 +88,11 @@ static bool start_placing(void *owner, size_t *n_units, GError **error)
         }
         buckets->starts[bucket + 1] = next;
     }
-    *n_units = buckets->n_spans;
+}
+
+static bool start_placing(void *owner, size_t *n_units, GError **error)
+{
+    *n_units = ((SkepBuckets *) owner)->n_spans;
     return true;
 }
 
@@ -101,18 +107,87 @@ static bool place_span(void *owner, const SkepLane *lane, GError **error)
     return true;
 }
 
+/* Marks the positions after `first` and before `end`. */
+static bool mark_positions(const SkepBuckets *buckets, const SkepSortedBucket *sorted, size_t first,
+                           size_t end, GError **error)
+{
+    const SkepStoredRows *rows = &sorted->rows;
+    size_t n_keys = buckets->with_peers ? buckets->spec.orders.n : buckets->n_partition_keys;
+    memset(sorted->marks + first + 1, SKEP_BEGINS_NOTHING, end - first - 1);
+    for (size_t i = n_keys; i-- > 0;) {
+        SkepBeginning beginning =
+            i < buckets->n_partition_keys ? SKEP_BEGINS_PARTITION : SKEP_BEGINS_PEERS;
+        if (!skep_mark_changes(buckets->context, &rows->columns[buckets->spec.places[i]],
+                               rows->order + first, end - first, beginning, sorted->marks + first,
+                               error))
+            return false;
+    }
+    return true;
+}
+
+static bool start_marking(void *owner, size_t *n_units, GError **error)
+{
+    SkepBuckets *buckets = owner;
+    SkepSortedBucket *whole = &buckets->whole;
+    whole->rows = *skep_store_get_rows(buckets->store);
+    whole->marks =
+        skep_arena_try_alloc(skep_store_get_arena(buckets->store), whole->rows.n_rows + 1, error);
+    *n_units = (whole->rows.n_rows + ROWS_PER_SPAN - 1) / ROWS_PER_SPAN;
+    return whole->marks != NULL;
+}
+
+static bool mark_span(void *owner, const SkepLane *lane, GError **error)
+{
+    const SkepBuckets *buckets = owner;
+    size_t end = MIN(end_of_span(buckets, lane->unit) + 1, buckets->whole.rows.n_rows);
+    return mark_positions(buckets, &buckets->whole, lane->unit * ROWS_PER_SPAN, end, error);
+}
+
+static void keep_whole(SkepPlanner *planner, SkepBuckets *buckets)
+{
+    buckets->n_bits = 0;
+    skep_add_sorting(planner, buckets->plan, buckets->store, buckets->spec);
+    skep_add_job(planner, buckets->plan, buckets, start_marking, mark_span);
+}
+
+/* Whether the lane with the largest bucket would work on long after the others. */
+static bool is_skewed(const SkepBuckets *buckets, size_t n_lanes)
+{
+    size_t largest = 0;
+    for (size_t i = 0; buckets->n_bits > 0 && i < skep_buckets_count(buckets); i++)
+        largest = MAX(largest, buckets->starts[i + 1] - buckets->starts[i]);
+    return largest > ROWS_PER_SPAN &&
+           2 * largest * n_lanes > 3 * skep_store_get_rows(buckets->store)->n_rows;
+}
+
+static bool plan_placing(SkepPlanner *planner, void *owner, GError **error)
+{
+    SkepBuckets *buckets = owner;
+    accumulate_counts(buckets);
+    if (is_skewed(buckets, planner->execution->n_lanes))
+        keep_whole(planner, buckets);
+    else
+        skep_add_job(planner, buckets->plan, buckets, start_placing, place_span);
+    return true;
+}
+
 SkepBuckets *skep_add_bucketing(SkepPlanner *planner, const SkepPlan *plan, SkepStore *store,
-                                SkepSortSpec spec, size_t n_partition_keys)
+                                SkepSortSpec spec, size_t n_partition_keys, bool with_peers)
 {
     SkepBuckets *buckets = skep_new(planner->arena, SkepBuckets);
-    *buckets = (SkepBuckets){ planner->context, store, spec, n_partition_keys };
-    if (n_partition_keys == 0) { /* one bucket, which all lanes sort together */
-        skep_add_sorting(planner, plan, store, spec);
+    *buckets = (SkepBuckets){ planner->context, store, spec, n_partition_keys, with_peers, plan };
+    if (n_partition_keys == 0) {
+        keep_whole(planner, buckets);
         return buckets;
     }
     skep_add_job(planner, plan, buckets, start_hashing, hash_span);
-    skep_add_job(planner, plan, buckets, start_placing, place_span);
+    skep_add_planning(planner, buckets, plan_placing);
     return buckets;
+}
+
+const SkepSortedBucket *skep_buckets_get_whole(const SkepBuckets *buckets)
+{
+    return buckets->whole.marks != NULL ? &buckets->whole : NULL;
 }
 
 static bool start_numbering(void *owner, size_t *n_units, GError **error)
@@ -135,11 +210,12 @@ static bool number_span(void *owner, const SkepLane *lane, GError **error)
 }
 
 SkepBuckets *skep_add_sorted_bucket(SkepPlanner *planner, const SkepPlan *plan, SkepStore *store,
-                                    SkepSortSpec spec)
+                                    SkepSortSpec spec, bool with_peers)
 {
     SkepBuckets *buckets = skep_new(planner->arena, SkepBuckets);
-    *buckets = (SkepBuckets){ planner->context, store, spec };
+    *buckets = (SkepBuckets){ planner->context, store, spec, .with_peers = with_peers };
     skep_add_job(planner, plan, buckets, start_numbering, number_span);
+    skep_add_job(planner, plan, buckets, start_marking, mark_span);
     return buckets;
 }
 
@@ -190,20 +266,11 @@ static bool sort_rows(const SkepContext *context, SkepArena *arena, const SkepSo
     return ordering != NULL;
 }
 
-static bool mark_bucket(const SkepBuckets *buckets, bool with_peers, SkepArena *arena,
-                        SkepSortedBucket *sorted, GError **error)
+static bool mark_bucket(const SkepBuckets *buckets, SkepArena *arena, SkepSortedBucket *sorted,
+                        GError **error)
 {
-    const SkepStoredRows *rows = &sorted->rows;
-    uint8_t *marks = skep_arena_alloc_zeroed(arena, rows->n_rows);
-    sorted->marks = marks;
-    for (size_t i = with_peers ? buckets->spec.orders.n : buckets->n_partition_keys; i-- > 0;) {
-        SkepBeginning beginning =
-            i < buckets->n_partition_keys ? SKEP_BEGINS_PARTITION : SKEP_BEGINS_PEERS;
-        if (!skep_mark_changes(buckets->context, &rows->columns[buckets->spec.places[i]],
-                               rows->order, rows->n_rows, beginning, marks, error))
-            return false;
-    }
-    return true;
+    sorted->marks = skep_arena_alloc(arena, sorted->rows.n_rows);
+    return mark_positions(buckets, sorted, 0, sorted->rows.n_rows, error);
 }
 
 /* Partitions need only be together, so a hash can stand in for keys that are slow to sort. */
@@ -237,7 +304,7 @@ static bool has_collision(const SkepSortedBucket *sorted, const uint64_t *hashes
     return false;
 }
 
-bool skep_buckets_sort(const SkepBuckets *buckets, size_t index, bool with_peers, SkepArena *arena,
+bool skep_buckets_sort(const SkepBuckets *buckets, size_t index, SkepArena *arena,
                        SkepSortedBucket *sorted, GError **error)
 {
     SkepStoredRows *rows = &sorted->rows;
@@ -253,14 +320,13 @@ bool skep_buckets_sort(const SkepBuckets *buckets, size_t index, bool with_peers
         SkepSortKey *keys = skep_sort_spec_keys(arena, buckets->spec, rows->columns) + n_skipped;
         keys[0].column = &hashes;
         if (!sort_rows(buckets->context, arena, keys, n_keys - n_skipped, rows, error) ||
-            !mark_bucket(buckets, with_peers, arena, sorted, error))
+            !mark_bucket(buckets, arena, sorted, error))
             return false;
         if (!has_collision(sorted, hashes.data))
             return true;
     }
-    if (buckets->n_partition_keys > 0 &&
-        !sort_rows(buckets->context, arena,
+    if (!sort_rows(buckets->context, arena,
                    skep_sort_spec_keys(arena, buckets->spec, rows->columns), n_keys, rows, error))
         return false;
-    return mark_bucket(buckets, with_peers, arena, sorted, error);
+    return mark_bucket(buckets, arena, sorted, error);
 }

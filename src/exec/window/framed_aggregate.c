@@ -39,6 +39,7 @@ struct SkepFramedAggregate {
 
     char *levels[MAX_LEVELS];
     size_t n_levels;
+    size_t tree_start, tree_end; /* positions */
 
     /* Merges that wait for their vector to fill. They are done in order. */
     char **into, **from;
@@ -67,6 +68,7 @@ SkepFramedAggregate *skep_framed_aggregate_new(const SkepContext *context, SkepA
         .scratch = child_arena(arena),
         .aggregator = skep_aggregator(context, aggregate, arena),
         .last = { UINT32_MAX, UINT32_MAX },
+        .tree_end = SIZE_MAX,
         .into = skep_new_unset(arena, char *, SKEP_VECTOR_SIZE),
         .from = skep_new_unset(arena, char *, SKEP_VECTOR_SIZE),
     };
@@ -170,6 +172,15 @@ static char **grow_states(SkepFramedAggregate *self, SkepArena *arena, const uin
 
 /* The segment tree. */
 
+/* It starts where a node of the whole tree would, so that sums of doubles round alike. */
+void skep_framed_aggregate_confine(SkepFramedAggregate *self, size_t first, size_t end,
+                                   size_t reach)
+{
+    unsigned top_level = skep_bit_width(2 * reach + 1);
+    self->tree_start = (first - MIN(reach, first)) >> top_level << top_level;
+    self->tree_end = end + reach;
+}
+
 static char *node(const SkepFramedAggregate *self, size_t level, size_t index)
 {
     return self->levels[level] + index * self->state_size;
@@ -178,7 +189,7 @@ static char *node(const SkepFramedAggregate *self, size_t level, size_t index)
 static bool add_level(SkepFramedAggregate *self, const SkepWindowRows *rows, GError **error)
 {
     size_t level = self->n_levels++;
-    size_t n_nodes = rows->n_positions >> level;
+    size_t n_nodes = (MIN(rows->n_positions, self->tree_end) - self->tree_start) >> level;
     self->levels[level] = skep_arena_try_alloc(self->lasting, n_nodes * self->state_size, error);
     if (self->levels[level] == NULL ||
         !skep_context_clear(self->context, self->levels[level], n_nodes * self->state_size, error))
@@ -192,7 +203,7 @@ static bool add_level(SkepFramedAggregate *self, const SkepWindowRows *rows, GEr
         size_t n_leaves = MIN(n_nodes - first, SKEP_VECTOR_SIZE);
         for (size_t i = 0; i < n_leaves; i++)
             leaves[i] = node(self, 0, first + i);
-        if (!update(self, rows->order + first, n_leaves, leaves, error))
+        if (!update(self, rows->order + self->tree_start + first, n_leaves, leaves, error))
             return false;
     }
     return true;
@@ -202,9 +213,9 @@ static bool add_level(SkepFramedAggregate *self, const SkepWindowRows *rows, GEr
 static bool collect_frame(SkepFramedAggregate *self, const SkepWindowRows *rows, Frame frame,
                           char *state, GError **error)
 {
-    size_t end = frame.end;
+    size_t end = frame.end - self->tree_start;
     bool is_short = frame.end - frame.start <= SHORT_FRAME;
-    for (size_t position = frame.start; position < end;) {
+    for (size_t position = frame.start - self->tree_start; position < end;) {
         size_t level = is_short ? 0 : skep_bit_width(end - position) - 1;
         if (position != 0)
             level = MIN(level, (size_t) __builtin_ctzll(position));

@@ -11,6 +11,10 @@ SkepFramedAggregate *skep_framed_aggregate_new(const SkepContext *context, SkepA
                                                const SkepExpr *aggregate, const SkepVector *inputs,
                                                bool grows);
 
+/* Before any rows: only those from `first` to `end` will come, with frames of this reach. */
+void skep_framed_aggregate_confine(SkepFramedAggregate *self, size_t first, size_t end,
+                                   size_t reach);
+
 /* For the next rows of the bucket. The result lies in `arena`. */
 bool skep_framed_aggregate_compute(SkepFramedAggregate *self, SkepArena *arena,
                                    const SkepWindowRows *rows, size_t n_rows, SkepVector *out,

@@ -58,6 +58,18 @@ bool skep_frame_reads_peers(const SkepFrame *frame)
                                      frame->end.kind == SKEP_BOUND_CURRENT_ROW);
 }
 
+static size_t reach_of(const SkepFrameEdge *edge)
+{
+    bool is_counted =
+        edge->by_rows && (has_offset(edge->kind) || edge->kind == SKEP_BOUND_CURRENT_ROW);
+    return is_counted ? (size_t) ABS(edge->offset) : SIZE_MAX;
+}
+
+size_t skep_frame_reach(const SkepFrame *frame)
+{
+    return MAX(reach_of(&frame->start), reach_of(&frame->end));
+}
+
 /* A start is the first row that is not before the limit, and an end the first that is after it. */
 static void search_range(const SkepFrameEdge *edge, bool is_end, const SkepVector *columns,
                          size_t *cursor, const SkepWindowRows *rows, size_t n_rows, uint32_t *found)

@@ -25,6 +25,8 @@ typedef struct {
 bool skep_frame_init(SkepContext *context, const SkepExpr *window, SkepFrame *frame,
                      GError **error);
 bool skep_frame_reads_peers(const SkepFrame *frame);
+/* How many rows from its own a row's frame may reach; SIZE_MAX if that depends on the rows. */
+size_t skep_frame_reach(const SkepFrame *frame);
 
 /* Sets the frames of rows whose partitions and peers are described. */
 void skep_find_frames(SkepArena *arena, const SkepFrame *frame, const SkepVector *columns,

@@ -50,6 +50,41 @@ static size_t find_partition(const uint8_t *marks, size_t from, size_t end)
     return found == NULL ? end : (size_t) (found - marks);
 }
 
+static uint32_t find_peer_end(const uint8_t *marks, uint32_t position, uint32_t partition_end)
+{
+    do
+        position++;
+    while (position < partition_end && marks[position] == SKEP_BEGINS_NOTHING);
+    return position;
+}
+
+static SKEP_SIMD uint32_t count_beginnings(const uint8_t *marks, size_t first, size_t end)
+{
+    uint32_t count = 0;
+    for (size_t position = first; position < end; position++)
+        count += marks[position] != SKEP_BEGINS_NOTHING;
+    return count;
+}
+
+void skep_partition_cursor_seek(SkepPartitionCursor *cursor, const uint8_t *marks,
+                                size_t n_positions, size_t position, bool with_peers)
+{
+    if (position >= cursor->partition_end) {
+        const uint8_t *found = memrchr(marks + 1, SKEP_BEGINS_PARTITION, position);
+        uint32_t start = found == NULL ? 0 : (uint32_t) (found - marks);
+        uint32_t end = (uint32_t) find_partition(marks, position + 1, n_positions);
+        *cursor = (SkepPartitionCursor){ start, end, start, .peer_number = 1 };
+    }
+    if (!with_peers || position < cursor->peer_end)
+        return;
+    uint32_t peer_start = (uint32_t) position;
+    while (peer_start > cursor->peer_start && marks[peer_start] == SKEP_BEGINS_NOTHING)
+        peer_start--;
+    cursor->peer_number += count_beginnings(marks, cursor->peer_start + 1, peer_start + 1);
+    cursor->peer_start = peer_start;
+    cursor->peer_end = find_peer_end(marks, (uint32_t) position, cursor->partition_end);
+}
+
 static void describe_peers(SkepArena *arena, const uint8_t *marks, SkepPartitionCursor *cursor,
                            SkepWindowRows *rows, size_t n_rows)
 {
@@ -62,10 +97,7 @@ static void describe_peers(SkepArena *arena, const uint8_t *marks, SkepPartition
             cursor->peer_number =
                 position == rows->partition_starts[row] ? 1 : cursor->peer_number + 1;
             cursor->peer_start = position;
-            cursor->peer_end = position + 1;
-            while (cursor->peer_end < rows->partition_ends[row] &&
-                   marks[cursor->peer_end] == SKEP_BEGINS_NOTHING)
-                cursor->peer_end++;
+            cursor->peer_end = find_peer_end(marks, position, rows->partition_ends[row]);
         }
         rows->peer_starts[row] = cursor->peer_start;
         rows->peer_ends[row] = cursor->peer_end;

@@ -21,6 +21,10 @@ typedef struct {
     uint32_t peer_start, peer_end, peer_number;
 } SkepPartitionCursor;
 
+/* Lets the rows be described from `position` on. It must lie after the last that was. */
+void skep_partition_cursor_seek(SkepPartitionCursor *cursor, const uint8_t *marks,
+                                size_t n_positions, size_t position, bool with_peers);
+
 /* Fills in the partitions of so many rows from rows->first on, and their peers if asked. */
 void skep_describe_rows(SkepArena *arena, const uint8_t *marks, bool with_peers,
                         SkepPartitionCursor *cursor, SkepWindowRows *rows, size_t n_rows);

@@ -1,12 +1,15 @@
 /* window.c - WINDOW: stores its input, sorts it by partition and order, and reads it back with the
  * functions' results.
  *
- * Rows are sorted and read a bucket of whole partitions at a time, by lanes side by side. */
+ * Rows are sorted and read a bucket of whole partitions at a time, by lanes side by side. Rows
+ * that have stayed whole are read in slices, unless a function must see all rows before its own. */
 #include "exec/sort/ranges.h"
 #include "exec/window/buckets.h"
 #include "exec/window/framed_aggregate.h"
 #include "exec/window/frames.h"
 #include "exec/window/partitions.h"
+
+#define ROWS_PER_SLICE 32768
 
 typedef struct {
     const SkepExpr *call;
@@ -22,6 +25,7 @@ typedef struct {
     SkepSortSpec spec; /* the partition's keys, then the order's */
     size_t n_partition_keys;
     bool reads_peers;
+    bool reads_far; /* a function could not start at a slice without going over those before */
     Function *functions;
     size_t n_functions;
     SkepExprList outputs;
@@ -36,16 +40,26 @@ typedef struct {
 } Progress;
 
 typedef struct {
-    SkepArena *arena; /* for the bucket at hand */
+    SkepArena *arena; /* for the bucket or slice at hand */
     SkepSortedBucket bucket;
     SkepWindowRows rows;
+    size_t end; /* of the positions to be read */
     SkepPartitionCursor cursor;
     Progress *progress;
 } Lane;
 
+static bool reads_slices(const Window *window)
+{
+    return skep_buckets_get_whole(window->buckets) != NULL && !window->reads_far;
+}
+
 static bool start_reading(SkepOperator *self, size_t *n_units, GError **error)
 {
-    *n_units = skep_buckets_count(((Window *) self)->buckets);
+    const Window *window = (Window *) self;
+    *n_units = skep_buckets_count(window->buckets);
+    if (reads_slices(window))
+        *n_units = (skep_buckets_get_whole(window->buckets)->rows.n_rows + ROWS_PER_SLICE - 1) /
+                   ROWS_PER_SLICE;
     return true;
 }
 
@@ -78,17 +92,38 @@ static Progress start_function(const Window *window, const Function *function, c
                                  .lasting_arena = arena } };
 }
 
-static bool start_bucket(Window *window, Lane *lane, size_t index, GError **error)
+/* A lane's slices come in order, so its cursor goes on from one to the next. */
+static void confine_to_slice(const Window *window, Lane *lane, size_t slice)
+{
+    SkepWindowRows *rows = &lane->rows;
+    rows->first = slice * ROWS_PER_SLICE;
+    lane->end = MIN(rows->first + ROWS_PER_SLICE, rows->n_positions);
+    skep_partition_cursor_seek(&lane->cursor, lane->bucket.marks, rows->n_positions, rows->first,
+                               window->reads_peers);
+    for (size_t i = 0; i < window->n_functions; i++) {
+        if (lane->progress[i].aggregate != NULL)
+            skep_framed_aggregate_confine(lane->progress[i].aggregate, rows->first, lane->end,
+                                          skep_frame_reach(&window->functions[i].frame));
+    }
+}
+
+static bool start_unit(Window *window, Lane *lane, size_t unit, GError **error)
 {
     skep_arena_reset(lane->arena);
-    if (!skep_buckets_sort(window->buckets, index, window->reads_peers, lane->arena, &lane->bucket,
-                           error))
+    const SkepSortedBucket *whole = skep_buckets_get_whole(window->buckets);
+    if (whole != NULL)
+        lane->bucket = *whole;
+    else if (!skep_buckets_sort(window->buckets, unit, lane->arena, &lane->bucket, error))
         return false;
-    lane->rows = (SkepWindowRows){ lane->bucket.rows.order, lane->bucket.rows.n_rows };
-    lane->cursor = (SkepPartitionCursor){ 0 };
+    lane->end = lane->bucket.rows.n_rows;
+    lane->rows = (SkepWindowRows){ lane->bucket.rows.order, lane->end };
     lane->progress = skep_new_unset(lane->arena, Progress, window->n_functions);
-    for (size_t i = 0; i < window->n_functions && lane->rows.n_positions > 0; i++)
+    for (size_t i = 0; i < window->n_functions && lane->end > 0; i++)
         lane->progress[i] = start_function(window, &window->functions[i], lane);
+    if (reads_slices(window))
+        confine_to_slice(window, lane, unit);
+    else
+        lane->cursor = (SkepPartitionCursor){ 0 };
     return true;
 }
 
@@ -115,10 +150,10 @@ static bool read_rows(SkepOperator *self, SkepOperatorCall *call, const SkepBatc
 {
     Window *window = (Window *) self;
     Lane *lane = call->state;
-    if (!call->again && !start_bucket(window, lane, call->lane->unit, error))
+    if (!call->again && !start_unit(window, lane, call->lane->unit, error))
         return false;
     SkepWindowRows *rows = &lane->rows;
-    size_t n_rows = MIN(rows->n_positions - rows->first, SKEP_VECTOR_SIZE);
+    size_t n_rows = MIN(lane->end - rows->first, SKEP_VECTOR_SIZE);
     if (n_rows == 0)
         return true;
     skep_describe_rows(call->arena, lane->bucket.marks, window->reads_peers, &lane->cursor, rows,
@@ -139,7 +174,7 @@ static bool read_rows(SkepOperator *self, SkepOperatorCall *call, const SkepBatc
                                                    rows->order + rows->first, n_rows);
     }
     rows->first += n_rows;
-    call->more = rows->first < rows->n_positions;
+    call->more = rows->first < lane->end;
     return true;
 }
 
@@ -187,6 +222,13 @@ static bool plan_function(SkepPlanner *planner, Window *window, const SkepExpr *
     place_edge(arena, stored, &function->frame.end);
     window->reads_peers |= skep_frame_reads_peers(&function->frame);
     return true;
+}
+
+static bool reads_far(const Function *function)
+{
+    if (function->window_function != NULL && function->call->call.ignore_nulls)
+        return true;
+    return function->reads_frame && skep_frame_reach(&function->frame) > ROWS_PER_SLICE / 4;
 }
 
 static SkepExprList sort_orders(SkepArena *arena, const SkepExpr *over)
@@ -238,9 +280,9 @@ static void add_reading(SkepPlanner *planner, const SkepRanges *ranges, const Sk
 static void plan_stored(SkepPlanner *planner, const SkepRanges *ranges, SkepStore *store)
 {
     const Window *model = &((const WindowPlan *) ranges)->model;
-    add_reading(
-        planner, ranges,
-        skep_add_bucketing(planner, ranges->plan, store, model->spec, model->n_partition_keys));
+    add_reading(planner, ranges,
+                skep_add_bucketing(planner, ranges->plan, store, model->spec,
+                                   model->n_partition_keys, model->reads_peers));
 }
 
 /* One partition that is too large for memory. It is sorted on disk into a store that may page.
@@ -259,7 +301,8 @@ static bool plan_large_partition(SkepPlanner *planner, const SkepRanges *ranges,
     if (!skep_add_spill_sorting(planner, ranges->plan, order, spill, blocks, demand, error))
         return false;
     skep_store_add_completion(planner, store);
-    add_reading(planner, ranges, skep_add_sorted_bucket(planner, ranges->plan, store, order));
+    add_reading(planner, ranges,
+                skep_add_sorted_bucket(planner, ranges->plan, store, order, model->reads_peers));
     return true;
 }
 
@@ -293,6 +336,9 @@ bool skep_plan_window(SkepPlanner *planner, const SkepPlan *plan, SkepDemand dem
                            error))
             return false;
     }
+    window->reads_far = !planner->context->fast_paths;
+    for (size_t i = 0; i < window->n_functions; i++)
+        window->reads_far |= reads_far(&window->functions[i]);
     window->outputs = demand.columns;
     window->sources =
         skep_column_places(arena, demand.columns, skep_exprs_concat(arena, stored, plan->exprs));
