@@ -42,9 +42,11 @@ AC_SUBST([LIBRARY_CPPFLAGS])
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
+# Neither sanitizer sees a variable that was never set, so it gets a value that does harm.
+memory_checks="-fsanitize=address,undefined -fno-sanitize-recover=all -ftrivial-auto-var-init=pattern"
 AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
 AS_IF([test "$enable_sanitizers" = yes],
-      [AC_SUBST([SANITIZERS], ["-fsanitize=address,undefined -fno-sanitize-recover=all"])])
+      [AC_SUBST([SANITIZERS], [$memory_checks])])
 
 AC_ARG_ENABLE([thread-sanitizer],
     [AS_HELP_STRING([--enable-thread-sanitizer], [build with ThreadSanitizer])])
@@ -54,7 +56,7 @@ AM_CONDITIONAL([THREAD_SANITIZER], [test "$enable_thread_sanitizer" = yes])
 AC_ARG_ENABLE([fuzzers],
     [AS_HELP_STRING([--enable-fuzzers], [instrument for libFuzzer, ASan and UBSan; needs CC=clang])])
 AS_IF([test "$enable_fuzzers" = yes],
-      [SANITIZERS="-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"])
+      [SANITIZERS="-fsanitize=fuzzer-no-link $memory_checks"])
 AM_CONDITIONAL([FUZZERS], [test "$enable_fuzzers" = yes])
 
 AC_CONFIG_FILES([Makefile])

@@ -43,6 +43,17 @@ class ReadFiles(DaemonTest):
                 self.assertEqual(result.types, ["string", "string", "double", "date"])
                 self.assertEqual(result.rows, ROWS)
 
+    def test_a_file_of_only_blanks(self):
+        for content in "\n", " \r\n\n", "\0":
+            self.assert_fails(self.query(content, name="export"), "UNABLE_TO_INFER_SCHEMA")
+
+    def test_a_blank_first_file_does_not_hide_the_format(self):
+        folder = self.daemon.files / "exports"
+        folder.mkdir()
+        (folder / "part-0").write_text("\n")
+        (folder / "part-1").write_text('{"a": 1, "b": 2}\n')
+        self.assertEqual(self.session.run(f"FROM read_files('{folder}')").rows, [[1, 2]])
+
     def test_quotes(self):
         self.assertEqual(self.rows('n,text\n1,"a\nb, ""c"""\n2,"C:\\"\n3,5" nail\n'),
                          [[1, 'a\nb, "c"'], [2, "C:\\"], [3, '5" nail']])

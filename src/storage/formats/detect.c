@@ -143,7 +143,7 @@ static bool detect_text(SkepContext *context, SkepFile *const *files, size_t n_f
     TextLayout layout = { .skips_blank = true };
     SkepSlice first;
     if (!skep_text_describe_lines(detection->options, &layout, error) ||
-        !skep_text_first_record(context, files[0], &layout, true, &first, error))
+        !skep_text_first_record(context, files, n_files, &layout, true, &first, error))
         return false;
     if (detection->format == NULL) {
         bool is_json = has_extension(files[0], ".json") || has_extension(files[0], ".jsonl") ||

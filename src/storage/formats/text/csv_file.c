@@ -116,12 +116,10 @@ static const SkepType *infer_schema(SkepContext *context, SkepFile *const *files
         !skep_options_flag(options, "inferSchema", &infers_types, error))
         return NULL;
     csv->forgiving = false;
-    SkepSlice first = { NULL, 0 };
-    for (size_t i = 0; i < n_files && first.bytes == NULL; i++) {
-        if (!skep_text_first_record(context, files[i], &layout, csv->mode == SKEP_PARSE_FAILFAST,
-                                    &first, error))
-            return NULL;
-    }
+    SkepSlice first;
+    if (!skep_text_first_record(context, files, n_files, &layout, csv->mode == SKEP_PARSE_FAILFAST,
+                                &first, error))
+        return NULL;
     if (first.bytes == NULL)
         return skep_type_struct(context->arena, NULL, 0);
     Inference state = { csv };

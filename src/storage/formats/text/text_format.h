@@ -96,9 +96,10 @@ bool skep_text_visit_records(TextRecords *records, TextVisitor visit, void *data
 bool skep_text_visit(const SkepContext *context, SkepFile *const *files, size_t n_files,
                      const TextLayout *layout, uint64_t most_bytes, TextVisitor visit, void *data,
                      GError **error);
-/* The file's first record, in the context's arena; its text is NULL if there is none. */
-bool skep_text_first_record(SkepContext *context, SkepFile *file, const TextLayout *layout,
-                            bool strict, SkepSlice *record, GError **error);
+/* The files' first record, in the context's arena; it is empty, and NULL, if there is none. */
+bool skep_text_first_record(SkepContext *context, SkepFile *const *files, size_t n_files,
+                            const TextLayout *layout, bool strict, SkepSlice *record,
+                            GError **error);
 
 /* For Hive's SerDes. */
 

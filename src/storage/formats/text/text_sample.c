@@ -66,15 +66,21 @@ bool skep_text_visit(const SkepContext *context, SkepFile *const *files, size_t 
     return true;
 }
 
-bool skep_text_first_record(SkepContext *context, SkepFile *file, const TextLayout *layout,
-                            bool strict, SkepSlice *record, GError **error)
+bool skep_text_first_record(SkepContext *context, SkepFile *const *files, size_t n_files,
+                            const TextLayout *layout, bool strict, SkepSlice *record,
+                            GError **error)
 {
-    g_autoptr(TextRecords) records = skep_records_open_all(context, file, layout, error);
-    size_t count = 1;
-    if (records == NULL || !skep_records_next(records, record, &count, error) ||
-        !skep_text_check_encoding(records, context->arena, record, count, !strict, error))
-        return skep_fail_in_file(error, file);
-    record->bytes =
-        count > 0 ? skep_arena_strndup(context->arena, record->bytes, record->length) : NULL;
+    *record = (SkepSlice){ 0 };
+    for (size_t i = 0; i < n_files && record->bytes == NULL; i++) {
+        g_autoptr(TextRecords) records = skep_records_open_all(context, files[i], layout, error);
+        SkepSlice first = { 0 };
+        size_t count = 1;
+        if (records == NULL || !skep_records_next(records, &first, &count, error) ||
+            !skep_text_check_encoding(records, context->arena, &first, count, !strict, error))
+            return skep_fail_in_file(error, files[i]);
+        if (count > 0)
+            *record = (SkepSlice){ skep_arena_strndup(context->arena, first.bytes, first.length),
+                                   first.length };
+    }
     return true;
 }
