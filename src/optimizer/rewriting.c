@@ -27,11 +27,14 @@ void skep_optimizer_fail(SkepOptimizer *optimizer, SkepCondition condition, Skep
 const SkepPlan *skep_map_children(SkepOptimizer *optimizer, const SkepPlan *plan,
                                   SkepPlanMapper map, void *state)
 {
-    if (plan->children.n == 0 || !skep_may_descend(optimizer))
+    if (plan->children.n == 0)
         return plan;
     SkepPlanList children = { 0 };
-    for (size_t i = 0; i < plan->children.n; i++)
+    for (size_t i = 0; i < plan->children.n; i++) {
+        if (!skep_may_descend(optimizer))
+            return plan;
         skep_plans_add(optimizer->arena, &children, map(state, skep_plan_child(plan, i)));
+    }
     return skep_plan_with_children(optimizer->arena, plan, children);
 }
 
